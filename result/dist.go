@@ -1,0 +1,35 @@
+package result
+
+// Dist is a distribution of times. Min, Max and Mean are exact; a percentile is
+// within 0.1% of its distance from Histogram.Origin, or a microsecond.
+type Dist struct {
+	Count     int64      `json:"count"`
+	Min       float64    `json:"min"`
+	Mean      float64    `json:"mean"`
+	P50       float64    `json:"p50"`
+	P90       float64    `json:"p90"`
+	P99       float64    `json:"p99"`
+	P999      float64    `json:"p999"`
+	Max       float64    `json:"max"`
+	Histogram *Histogram `json:"histogram,omitempty"`
+}
+
+// Histogram holds microseconds above and below Origin, each side as a base64 HdrHistogram (V2, compressed).
+type Histogram struct {
+	Origin float64 `json:"origin,omitempty"`
+	Above  string  `json:"above,omitempty"`
+	Below  string  `json:"below,omitempty"`
+}
+
+// Latency is the Dist of healthy messages, where those still waiting at the end enter at their age.
+type Latency struct {
+	Dist
+	Unfinished int64    `json:"unfinished"`
+	Youngest   *float64 `json:"youngest_unfinished,omitempty"` // the lowest of those ages
+}
+
+// LowerBound tells whether one of the percentiles (or Min or Max) rests on unfinished
+// messages, so that the true value may be higher. The mean always does if any is unfinished.
+func (l *Latency) LowerBound(value float64) bool {
+	return l.Youngest != nil && value >= *l.Youngest
+}

@@ -1,0 +1,55 @@
+package result
+
+// Move is a way in which a message enters or leaves a queue.
+type Move string
+
+// Moves that clients make.
+const (
+	MovePublish   Move = "publish"
+	MoveAck       Move = "ack"
+	MoveRequeue   Move = "requeue"
+	MoveReject    Move = "reject"
+	MoveRepublish Move = "republish"
+	MoveDrop      Move = "drop"
+	MoveHold      Move = "hold"
+	MoveCrash     Move = "crash"
+)
+
+// Moves that the broker makes, named as x-death names them.
+const (
+	MoveExpired       Move = "expired"
+	MoveMaxLen        Move = "maxlen"
+	MoveDeliveryLimit Move = "delivery_limit"
+)
+
+// DeadEnd is why a move reaches no queue.
+type DeadEnd string
+
+// The dead ends.
+const (
+	NoDeadLetter    DeadEnd = "no-dead-letter" // the queue has no dead-letter exchange
+	MissingExchange DeadEnd = "missing-exchange"
+	Unroutable      DeadEnd = "unroutable"
+	ExpiryCycle     DeadEnd = "expiry-cycle" // back to a queue that it expired from, with no reject between
+)
+
+// Route is where a move leads.
+type Route struct {
+	From     string   `json:"from"` // a queue, or for a publish the publisher group
+	Move     Move     `json:"move"`
+	To       []string `json:"to,omitempty"`
+	Exchange string   `json:"exchange,omitempty"`
+	Key      string   `json:"key,omitempty"`
+	DeadEnd  DeadEnd  `json:"dead_end,omitempty"`
+}
+
+// Flow is an edge of the topology with the moves seen on it. The broker's own moves
+// are counted only where the message was seen afterwards.
+type Flow struct {
+	Route
+	Count    int64 `json:"count"`
+	Returned int64 `json:"returned,omitempty"` // publishes that the broker could not route
+	Nacked   int64 `json:"nacked,omitempty"`
+	// Onward is the first dead end that messages meet if they are left to expire after this move.
+	Onward *Route `json:"onward,omitempty"`
+}

@@ -1,0 +1,229 @@
+// Package result owns the stored format and the pure judging of it. It knows nothing
+// of brokers or of how a result is shown.
+//
+// Times are seconds, rates are per second and sizes are bytes. What was not measured
+// is a nil pointer, never 0.
+package result
+
+import "time"
+
+// Format is the version of the stored format that this release writes.
+const Format = 1
+
+// Result is the content of result.json.
+type Result struct {
+	Format      int       `json:"format"`
+	Scenario    string    `json:"scenario"`
+	Description string    `json:"description,omitempty"`
+	Version     string    `json:"version"` // of dlxbench
+	Started     time.Time `json:"started"`
+	Command     []string  `json:"command"` // the arguments that repeat it, without passwords
+	Machine     Machine   `json:"machine"`
+	Runs        []*Run    `json:"runs"`
+}
+
+// Machine is where the harness ran.
+type Machine struct {
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	Cores int    `json:"cores"`
+}
+
+// Verdict is the answer of a check, a run or a whole result.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass    Verdict = "pass"
+	Fail    Verdict = "fail"
+	Unknown Verdict = "unknown"
+)
+
+// Run is one variant played once.
+type Run struct {
+	Variant  string  `json:"variant"`
+	Verdict  Verdict `json:"verdict"`
+	Complete bool    `json:"complete"`
+	Stopped  string  `json:"stopped,omitempty"` // why it is not complete
+	Broker   Broker  `json:"broker"`
+	Expanded string  `json:"expanded"` // the scenario as played, in YAML
+	Window   float64 `json:"window"`   // how long publishers sent; rates are taken over it
+	Elapsed  float64 `json:"elapsed"`  // from the first publish to the start of the census
+
+	Messages       Messages          `json:"messages"`
+	Census         Census            `json:"census"`
+	Losses         []Loss            `json:"losses,omitempty"`
+	Publish        Publish           `json:"publish"`
+	Deliveries     Deliveries        `json:"deliveries"`
+	Latency        *Latency          `json:"latency,omitempty"`
+	RetriedLatency *Dist             `json:"retried_latency,omitempty"`
+	Delays         map[string]*Delay `json:"delays,omitempty"`
+	Poison         Poison            `json:"poison"`
+	Attempts       []Attempts        `json:"attempts,omitempty"`
+	Queues         map[string]*Queue `json:"queues"`
+	Consumers      []Consumer        `json:"consumers,omitempty"`
+	Flows          []Flow            `json:"flows"`
+	Findings       []Finding         `json:"findings"`
+	Checks         []Check           `json:"checks"`
+	Harness        Harness           `json:"harness"`
+	Series         []Sample          `json:"series"`
+}
+
+// Broker is what the run was played against.
+type Broker struct {
+	Version string `json:"version"`
+	Nodes   *int   `json:"nodes"` // known only for a broker that dlxbench started
+}
+
+// Messages is the ledger: Published is the sum of the seven fates after it.
+type Messages struct {
+	Published  int64 `json:"published"`
+	Processed  int64 `json:"processed"`
+	Parked     int64 `json:"parked"`
+	Pending    int64 `json:"pending"`
+	Dropped    int64 `json:"dropped"`
+	Refused    int64 `json:"refused"`
+	Unknown    int64 `json:"unknown"`
+	Lost       int64 `json:"lost"`
+	Duplicates int64 `json:"duplicates"`
+}
+
+// Census says how far the ledger can be trusted.
+type Census struct {
+	Finished bool  `json:"finished"` // if not, what it did not find is unknown rather than lost
+	Held     int64 `json:"held"`     // unknown messages that an at-least-once queue may still hold
+}
+
+// Loss is a number of lost messages with the last thing known of them.
+type Loss struct {
+	Flow  int   `json:"flow"` // index in Flows of their last known move
+	Count int64 `json:"count"`
+}
+
+// Publish describes the first publishes; republishes are in Flows.
+type Publish struct {
+	Count      int64    `json:"count"`
+	TargetRate *float64 `json:"target_rate"` // nil if a publisher runs at max
+	Rate       float64  `json:"rate"`
+	Unsent     int64    `json:"unsent"` // scheduled, but never sent
+	Nacked     int64    `json:"nacked"`
+	Returned   int64    `json:"returned"`
+	MeanSize   float64  `json:"mean_size"`
+	Lag        *Dist    `json:"lag,omitempty"`
+	Confirm    *Dist    `json:"confirm,omitempty"`
+}
+
+// Deliveries counts the attempts that handlers made.
+type Deliveries struct {
+	Count         int64    `json:"count"`
+	Rate          float64  `json:"rate"`
+	Failed        int64    `json:"failed"`
+	Goodput       float64  `json:"goodput"`
+	Amplification *float64 `json:"amplification"` // deliveries per published message
+}
+
+// Delay sets the time that messages spent in a queue against the time asked for.
+type Delay struct {
+	Nominal *Dist `json:"nominal"`
+	Actual  *Dist `json:"actual"`
+	Late    *Dist `json:"late"`
+	Early   int64 `json:"early"`
+	// Backlog is the part of Late spent queueing for a consumer after the expiry,
+	// estimated from sampled depths; nil where that queue cannot be polled.
+	Backlog *Dist `json:"backlog,omitempty"`
+	// Blocked counts messages that were late because one with a later deadline was ahead of them.
+	Blocked int64 `json:"blocked"`
+}
+
+// Poison describes the messages that can never succeed.
+type Poison struct {
+	Messages    int64    `json:"messages"`
+	Deliveries  int64    `json:"deliveries"`
+	Rate        float64  `json:"rate"`
+	Share       *float64 `json:"share"`
+	MaxAttempts int64    `json:"max_attempts"`
+}
+
+// Attempts is a bar of the histogram of attempts per message; From and To are inclusive.
+type Attempts struct {
+	From     int64 `json:"from"`
+	To       int64 `json:"to"`
+	Messages int64 `json:"messages"`
+}
+
+// The roles of a queue.
+const (
+	RoleWork = "work"
+	RoleWait = "wait"
+	RoleDead = "dead"
+)
+
+// Queue is one of the scenario's queues. A depth counts ready and unacknowledged messages.
+type Queue struct {
+	Role     string           `json:"role"`
+	Depth    *int64           `json:"depth"`
+	MaxDepth *int64           `json:"max_depth"`
+	Growth   *float64         `json:"growth"`
+	Fit      *Fit             `json:"fit,omitempty"`
+	Reasons  map[string]int64 `json:"reasons,omitempty"`
+	Gone     bool             `json:"gone,omitempty"` // the census found no such queue
+
+	Order         int      `json:"order"` // its place in the scenario
+	Type          string   `json:"type"`
+	TTL           *float64 `json:"ttl,omitempty"`
+	Expires       *float64 `json:"expires,omitempty"`
+	MaxLength     *int64   `json:"max_length,omitempty"`
+	MaxBytes      *int64   `json:"max_bytes,omitempty"`
+	Overflow      string   `json:"overflow,omitempty"`
+	DeliveryLimit *int64   `json:"delivery_limit,omitempty"`
+}
+
+// Fit is the line whose slope is a queue's growth: it has Depth at From, and ends at To.
+type Fit struct {
+	From  float64 `json:"from"`
+	To    float64 `json:"to"`
+	Depth float64 `json:"depth"`
+}
+
+// Consumer is the evidence on how one consumer group's retries went.
+type Consumer struct {
+	Name     string `json:"name"`
+	Queue    string `json:"queue"`
+	Strategy string `json:"strategy,omitempty"`
+	Counter  string `json:"counter"`
+	// Planned is the attempt at which the last step should first be taken.
+	Planned int64 `json:"planned"`
+	// Overrun counts messages that failed their Planned attempt and the next one,
+	// while the counter still chose an earlier step.
+	Overrun      int64 `json:"overrun"`
+	MaxAttempts  int64 `json:"max_attempts"`
+	MaxCounter   int64 `json:"max_counter"` // the highest count that the application read
+	Deliveries   int64 `json:"deliveries"`
+	Retries      int64 `json:"retries"`       // attempts after a message's first
+	OverCapacity int64 `json:"over_capacity"` // attempts that the dependency turned away
+	// RetriesOverCapacity is the part of OverCapacity that hit retries.
+	RetriesOverCapacity int64 `json:"retries_over_capacity"`
+}
+
+// Finding explains something that the run's evidence shows.
+type Finding struct {
+	Code    string `json:"code"`
+	Queue   string `json:"queue,omitempty"`
+	Message string `json:"message"`
+}
+
+// Check is one condition with its measured value.
+type Check struct {
+	Check   string   `json:"check"`
+	Value   *float64 `json:"value"`
+	Verdict Verdict  `json:"verdict"`
+}
+
+// Harness is what the run cost dlxbench itself.
+type Harness struct {
+	CPU            float64  `json:"cpu"` // from the first publish to the end of the drain
+	CPUPerDelivery *float64 `json:"cpu_per_delivery"`
+	MaxRSS         *int64   `json:"max_rss"`
+	Saturated      bool     `json:"saturated"`
+	WakeLag        *Dist    `json:"wake_lag,omitempty"` // how late the harness's own timers fired
+}

@@ -1,0 +1,210 @@
+// Package scenarios owns the scenario language and the bundled files: it parses,
+// validates and expands a file into plans. It is pure; playing a plan is the runner's job.
+package scenarios
+
+import "time"
+
+// HeaderSize is the smallest body: a message's id and scheduled time fill it.
+const HeaderSize = 16
+
+// DefaultExchange names the exchange that reaches every queue by its name.
+const DefaultExchange = ""
+
+// Plan is one variant, valid and expanded: defaults are filled in, strategies are
+// written out as queues and steps, and lists keep the order of the file.
+type Plan struct {
+	Name       string
+	Variant    string
+	Duration   time.Duration // 0 when every publisher ends by itself
+	Drain      time.Duration
+	Seed       int64
+	MaxBacklog int64 // bytes of bodies
+	Exchanges  []Exchange
+	Queues     []Queue
+	Publishers []Publisher
+	Consumers  []Consumer
+}
+
+// Table is an AMQP field table. Values are string, bool, int64 or float64.
+type Table map[string]any
+
+// ExchangeType is how an exchange matches messages to bindings.
+type ExchangeType string
+
+// The exchange types.
+const (
+	Direct  ExchangeType = "direct"
+	Fanout  ExchangeType = "fanout"
+	Topic   ExchangeType = "topic"
+	Headers ExchangeType = "headers"
+)
+
+// Exchange is an exchange to declare; an amq.* one that the file uses is listed too.
+type Exchange struct {
+	Name      string
+	Type      ExchangeType
+	Alternate string    // "" for none; it need not exist
+	Bind      []Binding // the exchanges that feed this one
+	Arguments Table     // only those that no field above stands for
+}
+
+// Binding feeds its owner from Exchange.
+type Binding struct {
+	Exchange  string
+	Key       string
+	Arguments Table // what a headers exchange matches, with x-match
+}
+
+// QueueType is the broker's implementation of a queue.
+type QueueType string
+
+// The queue types.
+const (
+	Classic QueueType = "classic"
+	Quorum  QueueType = "quorum"
+)
+
+// Role decides the fate of a message that the census finds in a queue.
+type Role string
+
+// The roles.
+const (
+	Work Role = "work"
+	Wait Role = "wait"
+	Dead Role = "dead"
+)
+
+// Overflow is what a full queue does.
+type Overflow string
+
+// The overflow modes.
+const (
+	DropHead         Overflow = "drop-head"
+	RejectPublish    Overflow = "reject-publish"
+	RejectPublishDLX Overflow = "reject-publish-dlx"
+)
+
+// Queue is a queue to declare. Pointers are nil where unset, since 0 is a real limit.
+type Queue struct {
+	Name          string
+	Type          QueueType
+	Durable       bool
+	Exclusive     bool
+	AutoDelete    bool
+	Role          Role           // "" leaves it to the routes
+	TTL           *time.Duration // whole milliseconds
+	Expires       time.Duration  // whole milliseconds; 0 for never
+	MaxLength     *int64
+	MaxBytes      *int64
+	Overflow      Overflow // "" for the broker's default
+	DeliveryLimit *int64
+	MaxPriority   int
+	DeadLetter    *DeadLetter
+	Bind          []Binding
+	Arguments     Table // only those that no field above stands for
+}
+
+// DeadLetter is where a queue sends what dies in it.
+type DeadLetter struct {
+	Exchange    string  // it need not exist
+	Key         *string // nil keeps the message's own key
+	AtLeastOnce bool
+}
+
+// Target is where a publish goes. A queue is the default exchange with its name as key.
+type Target struct {
+	Exchange string
+	Key      string
+}
+
+// Stage is a stretch of a schedule whose rate moves evenly from From to To a second.
+type Stage struct {
+	For      time.Duration
+	From, To float64
+}
+
+// Publisher is a group of publishers that share one schedule.
+type Publisher struct {
+	Name       string
+	To         Target
+	Max        bool    // as fast as confirms allow
+	Rate       float64 // per second for the group, unless Max or Stages
+	Stages     []Stage
+	Poisson    bool
+	Messages   int64 // 0 for no limit
+	Count      int
+	InFlight   int             // unconfirmed publishes for each of Count
+	Size       []int           // used in turn; never empty, each at least HeaderSize
+	Expiration []time.Duration // used in turn; whole milliseconds
+	Priority   []uint8         // used in turn
+	Persistent bool
+	Headers    Table
+}
+
+// Consumer is a group of consumers of one queue.
+type Consumer struct {
+	Name      string
+	Queue     string
+	Count     int
+	Prefetch  int // at least 1
+	Work      time.Duration
+	AutoAck   bool
+	Fail      Fail
+	Strategy  string // the shorthand that OnFailure came from, if any; only a label
+	OnFailure OnFailure
+}
+
+// Fail says which attempts fail. Shares run from 0 to 1, and Poison + Transient is at most 1.
+type Fail struct {
+	Poison       float64
+	Transient    float64
+	Times        int
+	Random       float64
+	OverCapacity float64 // calls a second for the group; 0 for no limit
+}
+
+// Counter is how the imitated application counts a message's earlier failures.
+type Counter string
+
+// The counters.
+const (
+	CountHeader        Counter = "header"
+	CountXDeath        Counter = "x-death"
+	CountXDeathSum     Counter = "x-death-sum"
+	CountXDeathLength  Counter = "x-death-length"
+	CountDeliveryCount Counter = "x-delivery-count"
+	CountRedelivered   Counter = "redelivered"
+	CountMemory        Counter = "memory"
+)
+
+// OnFailure is what a consumer does with a failed attempt. Steps is never empty.
+type OnFailure struct {
+	Counter Counter
+	Steps   []Step
+}
+
+// Action is one way to get rid of a failed delivery.
+type Action string
+
+// The actions.
+const (
+	Requeue   Action = "requeue"
+	Reject    Action = "reject"
+	Drop      Action = "drop"
+	Republish Action = "republish"
+	Hold      Action = "hold"
+	Crash     Action = "crash"
+)
+
+// Step is taken for Times values of the counter; the last step holds for ever.
+type Step struct {
+	Times       int // at least 1
+	Do          Action
+	WithReject  bool           // requeue: by basic.reject, where the default is basic.nack
+	To          Target         // republish
+	Expiration  *time.Duration // republish; whole milliseconds
+	Jitter      float64        // republish: the share of Expiration that may be taken off at random
+	DropHeaders bool           // republish
+	AckFirst    bool           // republish
+	For         time.Duration  // hold
+}
