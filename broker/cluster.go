@@ -1,0 +1,201 @@
+// Package broker starts and stops a real, throwaway RabbitMQ on free loopback
+// ports, and installs one when the machine has none. It owns the broker's
+// processes and folder, and leaves what is declared or published to others.
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	bootTimeout  = 90 * time.Second
+	bootAttempts = 4
+)
+
+// Options says which broker to start and whom to tell about the slow steps.
+type Options struct {
+	// Version is a conda-forge release such as 3.13.7. Empty means an
+	// installed rabbitmq-server if there is one, else DefaultVersion.
+	Version string
+	// Installing, if set, is called before a slow install.
+	Installing func(version string)
+	// Booting, if set, is called once before the nodes boot.
+	Booting func()
+}
+
+// Cluster is a running throwaway broker. Its methods are safe for concurrent use.
+type Cluster struct {
+	release  release
+	folder   *folder
+	epmdPort int
+	epmd     *process
+	nodes    []*node
+
+	// Stop ends running Ctl commands through alive, then waits for them on commands.
+	alive    context.Context
+	end      context.CancelFunc
+	commands sync.RWMutex
+	stopOnce sync.Once
+	stopErr  error
+}
+
+// Start returns a broker that accepts connections. The context bounds the
+// install and the boot only: the broker runs until Stop.
+func Start(ctx context.Context, opts Options) (*Cluster, error) {
+	if errUnsupported != nil {
+		return nil, errUnsupported
+	}
+	removeAbandoned()
+	rel, err := findRelease(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Booting != nil {
+		opts.Booting()
+	}
+	return boot(ctx, rel, freePorts)
+}
+
+// boot tries again when another program takes a port between our choosing it
+// and the broker's binding it.
+func boot(ctx context.Context, rel release, pickPorts func() (ports, error)) (*Cluster, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, bootTimeout, errBootTimeout)
+	defer cancel()
+	for attempt := 1; ; attempt++ {
+		listen, err := pickPorts()
+		if err != nil {
+			return nil, fmt.Errorf("find free loopback ports for RabbitMQ: %w", err)
+		}
+		dir, err := newFolder()
+		if err != nil {
+			return nil, fmt.Errorf("make a temporary folder for RabbitMQ: %w", err)
+		}
+		c := &Cluster{release: rel, folder: dir, epmdPort: listen.epmd}
+		c.alive, c.end = context.WithCancel(context.Background())
+		if err = c.launch(ctx, listen); err == nil {
+			return c, nil
+		}
+		err = errors.Join(err, c.Stop())
+		if !errors.Is(err, errPortTaken) || attempt == bootAttempts {
+			return nil, fmt.Errorf("RabbitMQ in %s did not start: %w", rel.scripts, err)
+		}
+	}
+}
+
+func (c *Cluster) launch(ctx context.Context, listen ports) error {
+	if err := c.folder.writeCookie(); err != nil {
+		return err
+	}
+	// Left to itself Erlang starts epmd as a daemon, which outlives the node.
+	epmd, err := c.release.erlangProgram("epmd")
+	if err != nil {
+		return err
+	}
+	if c.epmd, err = c.spawn(c.command(epmd)); err != nil {
+		return err
+	}
+	if err := awaitReady(ctx, func() bool { return accepts(c.epmdPort) }, c.epmd); err != nil {
+		return err
+	}
+	n := newNode(c.folder, 1, listen)
+	if err := n.start(c); err != nil {
+		return err
+	}
+	c.nodes = append(c.nodes, n)
+	return awaitReady(ctx, func() bool { return n.serves(ctx) }, c.epmd, n.process)
+}
+
+// command builds the environment from nothing, so that the user's RABBITMQ_*
+// and ERL_* settings cannot reach the broker.
+func (c *Cluster) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir = c.folder.path
+	cmd.Env = []string{
+		c.folder.mark(),
+		"HOME=" + c.folder.path,
+		"TMPDIR=" + c.folder.path,
+		"PATH=" + c.release.searchPath,
+		"ERL_EPMD_ADDRESS=" + loopback,
+		fmt.Sprintf("ERL_EPMD_PORT=%d", c.epmdPort),
+		"ERL_CRASH_DUMP_SECONDS=0",
+		// These reach every Erlang VM, including the short-lived ones that
+		// RabbitMQ starts. Busy-waiting would take cores from the harness.
+		"ERL_AFLAGS=+fnu +sbwt none +sbwtdcpu none +sbwtdio none -start_epmd false -kernel inet_dist_use_interface {127,0,0,1}",
+		// Naming a file that does not exist keeps the system's from being read.
+		"RABBITMQ_CONF_ENV_FILE=" + filepath.Join(c.folder.path, "absent"),
+	}
+	return cmd
+}
+
+// spawn starts a long-lived process and records it for removeAbandoned.
+func (c *Cluster) spawn(cmd *exec.Cmd) (*process, error) {
+	p, err := startProcess(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.folder.record(cmd.Process.Pid); err != nil {
+		p.kill()
+		return nil, err
+	}
+	return p, nil
+}
+
+// URLs has one address for each node. They carry no credentials: AMQP clients
+// then use the guest account, which RabbitMQ admits from loopback only.
+func (c *Cluster) URLs() []string {
+	urls := make([]string, len(c.nodes))
+	for i, n := range c.nodes {
+		urls[i] = n.url()
+	}
+	return urls
+}
+
+// Nodes is the number of nodes in the cluster.
+func (c *Cluster) Nodes() int { return len(c.nodes) }
+
+// Ctl runs rabbitmqctl against the first node and returns its standard output.
+func (c *Cluster) Ctl(ctx context.Context, args ...string) (string, error) {
+	c.commands.RLock()
+	defer c.commands.RUnlock()
+	if c.alive.Err() != nil {
+		return "", errors.New("rabbitmqctl: the broker has been stopped")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.alive, cancel)()
+
+	cmd := c.command(filepath.Join(c.release.scripts, "rabbitmqctl"), args...)
+	cmd.Env = append(cmd.Env, c.nodes[0].environment()...)
+	var stdout strings.Builder
+	cmd.Stdout = &stdout
+	if err := runProcess(ctx, cmd); err != nil {
+		// The arguments stay out of the error, as they may hold a password.
+		return stdout.String(), fmt.Errorf("rabbitmqctl: %w", err)
+	}
+	return stdout.String(), nil
+}
+
+// Stop kills the broker and removes its folder; the data is not worth a
+// graceful shutdown. Every call returns only once that is done.
+func (c *Cluster) Stop() error {
+	c.stopOnce.Do(func() {
+		c.end()
+		c.commands.Lock()
+		defer c.commands.Unlock()
+		for _, n := range c.nodes {
+			n.process.kill()
+		}
+		if c.epmd != nil {
+			c.epmd.kill()
+		}
+		c.stopErr = c.folder.remove()
+	})
+	return c.stopErr
+}

@@ -1,0 +1,18 @@
+//go:build !linux && !darwin
+
+package broker
+
+import (
+	"errors"
+	"io/fs"
+	"os/exec"
+	"runtime"
+)
+
+// Start returns this before anything below is reached.
+var errUnsupported = errors.New("dlxbench cannot start RabbitMQ on " + runtime.GOOS + "; start one yourself and pass --url")
+
+func joinGroup(*exec.Cmd, int)          {}
+func killGroup(int)                     {}
+func ownedByUser(fs.FileInfo) bool      { return false }
+func environmentOf(int) ([]byte, error) { return nil, errUnsupported }

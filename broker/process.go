@@ -1,0 +1,90 @@
+package broker
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+// process is a child in a process group of its own, out of reach of the
+// terminal's Ctrl-C. The group's leader is a guard: a shell that kills the
+// group when its input closes, as it does even if we die by kill -9.
+type process struct {
+	cmd      *exec.Cmd
+	guard    *exec.Cmd
+	log      logTail
+	done     chan struct{}
+	err      error // valid once done is closed
+	killOnce sync.Once
+}
+
+// startProcess sends the command's output to the log, except a Stdout that is already set.
+func startProcess(cmd *exec.Cmd) (*process, error) {
+	p := &process{cmd: cmd, done: make(chan struct{})}
+	p.guard = exec.Command("/bin/sh", "-c", "read -r line; kill -s KILL 0")
+	joinGroup(p.guard, 0)
+	// The guard's Cmd holds this pipe open until Wait.
+	if _, err := p.guard.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := p.guard.Start(); err != nil {
+		return nil, err
+	}
+	joinGroup(cmd, p.guard.Process.Pid)
+	cmd.Stderr = &p.log
+	if cmd.Stdout == nil {
+		cmd.Stdout = &p.log
+	}
+	// Erlang's erl_child_setup and inet_gethost leave the group, and exit when
+	// the VM does. They share its output pipe, so Wait waits for them too.
+	cmd.WaitDelay = 5 * time.Second
+	if err := cmd.Start(); err != nil {
+		close(p.done)
+		p.kill()
+		return nil, err
+	}
+	go func() {
+		p.err = cmd.Wait()
+		close(p.done)
+	}()
+	return p, nil
+}
+
+// runProcess runs a command to its end, or kills it when the context ends.
+func runProcess(ctx context.Context, cmd *exec.Cmd) error {
+	p, err := startProcess(cmd)
+	if err != nil {
+		return err
+	}
+	defer p.kill()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-p.done:
+	}
+	if p.err != nil {
+		return fmt.Errorf("%w: %s", p.err, p.log.cause())
+	}
+	return nil
+}
+
+func (p *process) exited() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// kill ends the whole group and waits for it. The guard is reaped last, so
+// the group's id cannot have passed to a stranger.
+func (p *process) kill() {
+	p.killOnce.Do(func() {
+		killGroup(p.guard.Process.Pid)
+		<-p.done
+		_ = p.guard.Wait() // always "killed"
+	})
+}
