@@ -98,7 +98,8 @@ func (c *Cluster) launch(ctx context.Context, listen ports) error {
 	if err != nil {
 		return err
 	}
-	if c.epmd, err = c.spawn(c.command(epmd)); err != nil {
+	// Without -d it exits in silence when its port is taken.
+	if c.epmd, err = c.spawn(c.command(epmd, "-d")); err != nil {
 		return err
 	}
 	if err := awaitReady(ctx, func() bool { return accepts(c.epmdPort) }, c.epmd); err != nil {

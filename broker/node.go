@@ -16,7 +16,7 @@ import (
 const nodeConfig = `[{rabbit, [
   {tcp_listeners, [{"%s", %d}]},
   {cluster_name, <<"%s">>},
-  {log, [{console, [{enabled, true}, {level, warning}, {use_colors, false}]}, {file, [{file, false}]}]}
+  {log, [{console, [{enabled, true}, {level, warning}]}]}
 ]}].
 `
 
@@ -53,6 +53,7 @@ func (n *node) environment() []string {
 		"RABBITMQ_ENABLED_PLUGINS_FILE=" + n.file("enabled_plugins"),
 		"RABBITMQ_MNESIA_BASE=" + n.file("data"),
 		"RABBITMQ_LOG_BASE=" + n.file("log"),
+		"RABBITMQ_LOGS=-",
 		"RABBITMQ_PID_FILE=" + n.file("pid"),
 		// Schedulers pinned to cores could not move away from the harness.
 		"RABBITMQ_SCHEDULER_BIND_TYPE=u",

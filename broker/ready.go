@@ -13,7 +13,7 @@ var (
 	errBootTimeout = fmt.Errorf("it was not ready after %v", bootTimeout)
 
 	// How epmd, the AMQP listener and Erlang distribution each report a taken port.
-	portTakenLog = regexp.MustCompile(`(?i)already running|eaddrinuse|already[ _]in[ _]use|dist_port_already_used|distribution port \d+ in use`)
+	portTakenLog = regexp.MustCompile(`(?i)already a epmd|eaddrinuse|already[ _]in[ _]use|dist_port_already_used|distribution port \d+ in use`)
 )
 
 // awaitReady polls ready until it holds, one of the needed processes exits, or
