@@ -1,0 +1,103 @@
+package result
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/google/renameio/v2/maybe"
+)
+
+// The reasons for which Read refuses a file.
+var (
+	ErrTruncated = errors.New("the file is truncated")
+	ErrForeign   = errors.New("not a dlxbench result")
+	ErrNewer     = errors.New("written by a newer dlxbench")
+)
+
+// Encode gives the content of result.json.
+func Encode(r *Result) ([]byte, error) {
+	stored := *r
+	stored.Command, stored.Runs = orEmpty(r.Command), orEmpty(r.Runs)
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false) // checks are full of < and >
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(stored); err != nil {
+		return nil, fmt.Errorf("encoding the result: %w", err)
+	}
+	return out.Bytes(), nil
+}
+
+// Write replaces the file at path in one step, so that a killed run leaves no half
+// result. Windows has no such step, and gets a plain write.
+func Write(path string, r *Result) error {
+	data, err := Encode(r)
+	if err != nil {
+		return err
+	}
+	return maybe.WriteFile(path, data, 0o644)
+}
+
+// Read loads a stored result.
+func Read(path string) (*Result, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	r, err := decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+func decode(data []byte) (*Result, error) {
+	// The format is read alone first, since a newer one may give any other field a new type.
+	var head struct {
+		Format int `json:"format"`
+	}
+	err := json.NewDecoder(bytes.NewReader(data)).Decode(&head)
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, fmt.Errorf("%w: its JSON breaks off after %d bytes; copy it again", ErrTruncated, len(data))
+	case err != nil, head.Format < 1:
+		return nil, fmt.Errorf(`%w: expected the result.json of a run, a JSON object with "format": %d`, ErrForeign, Format)
+	case head.Format > Format:
+		return nil, fmt.Errorf("%w: it has format %d, and this release reads format %d; upgrade dlxbench", ErrNewer, head.Format, Format)
+	}
+	var r Result
+	if err := json.Unmarshal(data, &r); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrForeign, err)
+	}
+	if r.Runs == nil || slices.ContainsFunc(r.Runs, hollow) {
+		return nil, fmt.Errorf(`%w: "runs" is missing, or a run, queue or delay in it is null`, ErrForeign)
+	}
+	return &r, nil
+}
+
+// hollow tells whether a decoded run has a null where readers rely on a value.
+func hollow(run *Run) bool {
+	return run == nil || holdsNil(run.Queues) || holdsNil(run.Delays)
+}
+
+func holdsNil[T any](m map[string]*T) bool {
+	for _, v := range m {
+		if v == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// orEmpty makes a list encode as [] rather than null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

@@ -1,0 +1,66 @@
+package result
+
+// Judge fills in a run's Checks, Verdict and Findings from its measurements, and
+// leaves none of its lists nil. Judging again gives the same answer.
+func Judge(run *Run) {
+	run.Checks = []Check{nothingLost(run)}
+	run.Verdict = Pass
+	if !run.Complete {
+		run.Verdict = Unknown
+	}
+	for _, check := range run.Checks {
+		run.Verdict = worse(run.Verdict, check.Verdict)
+	}
+	run.Findings = find(run)
+	run.Flows, run.Series = orEmpty(run.Flows), orEmpty(run.Series)
+	if run.Queues == nil {
+		run.Queues = map[string]*Queue{}
+	}
+}
+
+// Lost is the number of lost messages, or nil where the census ended too soon to tell.
+func (r *Run) Lost() *int64 {
+	if !r.Census.Finished && r.Messages.Lost == 0 {
+		return nil
+	}
+	return new(r.Messages.Lost)
+}
+
+func nothingLost(run *Run) Check {
+	check := Check{Check: "messages.lost == 0", Verdict: Unknown}
+	lost := run.Lost()
+	if lost == nil {
+		return check
+	}
+	check.Value = new(float64(*lost))
+	switch {
+	case *lost > 0:
+		check.Verdict = Fail
+	case run.Census.Held == 0:
+		check.Verdict = Pass
+	}
+	return check
+}
+
+// Verdict is the worst verdict of the runs, and unknown if there are none.
+func (r *Result) Verdict() Verdict {
+	if len(r.Runs) == 0 {
+		return Unknown
+	}
+	verdict := Pass
+	for _, run := range r.Runs {
+		verdict = worse(verdict, run.Verdict)
+	}
+	return verdict
+}
+
+func worse(a, b Verdict) Verdict {
+	switch {
+	case a == Fail || b == Fail:
+		return Fail
+	case a == Pass && b == Pass:
+		return Pass
+	default:
+		return Unknown
+	}
+}
