@@ -1,0 +1,163 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"dlxbench/result"
+)
+
+// Answer is what a reader needs first, in plain sentences that are not yet escaped for any medium.
+type Answer struct {
+	Warning    string   // a rate that was not reached, which puts every other figure in doubt
+	Verdict    string   // with its reason
+	Comparison []string // what the variants' numbers say
+}
+
+// maxNamed is how many variants one sentence names.
+const maxNamed = 4
+
+// Summarise gives the answer of a result.
+func Summarise(r *result.Result) Answer {
+	answer := Answer{Warning: missedRates(r.Runs), Verdict: verdict(r)}
+	// A run that was cut short does not compare with a whole one.
+	whole := slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return !run.Complete || !hasWindow(run) })
+	if len(whole) == 0 {
+		return answer
+	}
+	for _, sentence := range []func([]*result.Run) string{compareGoodput, comparePoison, latestDelay} {
+		if text := sentence(whole); text != "" {
+			answer.Comparison = append(answer.Comparison, text)
+		}
+	}
+	return answer
+}
+
+func missedRates(runs []*result.Run) string {
+	var missed []string
+	for _, run := range runs {
+		if slices.ContainsFunc(run.Findings, func(f result.Finding) bool { return f.Code == result.RateNotReached }) {
+			missed = append(missed, fmt.Sprintf("%s published %s of %s", Label(run), Rate(run.Publish.Rate), Optional(run.Publish.TargetRate, Rate)))
+		}
+	}
+	if len(missed) == 0 {
+		return ""
+	}
+	return "RATE NOT REACHED: " + list(missed) + ". Those figures describe a lighter load than was asked for."
+}
+
+func verdict(r *result.Result) string {
+	var failed, undecided []string
+	for _, run := range r.Runs {
+		switch run.Verdict {
+		case result.Pass:
+		case result.Fail:
+			failed = append(failed, Label(run)+" "+shortcoming(run))
+		default:
+			undecided = append(undecided, Label(run)+" "+shortcoming(run))
+		}
+	}
+	reason := list(append(failed, undecided...))
+	if len(r.Runs) == 0 {
+		reason = "nothing was run"
+	} else if reason == "" {
+		reason = "every check holds"
+		if !slices.ContainsFunc(r.Runs, func(run *result.Run) bool { return run.Messages.Lost > 0 }) {
+			reason += ", and no message was lost"
+		}
+	}
+	return strings.ToUpper(string(r.Verdict())) + ": " + reason + "."
+}
+
+func shortcoming(run *result.Run) string {
+	switch {
+	case run.Messages.Lost > 0:
+		return fmt.Sprintf("lost %s of %s messages", Count(run.Messages.Lost), Count(run.Messages.Published))
+	case !run.Complete:
+		return "stopped early (" + cmp.Or(run.Stopped, "no reason recorded") + ")"
+	case !run.Census.Finished:
+		return "could not finish its census"
+	case run.Census.Held > 0:
+		return fmt.Sprintf("may still have %s messages in an at-least-once queue", Count(run.Census.Held))
+	default:
+		return "did not pass its checks"
+	}
+}
+
+func list(clauses []string) string {
+	if len(clauses) > maxNamed {
+		return fmt.Sprintf("%s; and %d more", strings.Join(clauses[:maxNamed], "; "), len(clauses)-maxNamed)
+	}
+	return strings.Join(clauses, "; ")
+}
+
+// alike is the share by which two goodputs may differ and still be called about the same.
+const alike = 0.02
+
+func compareGoodput(runs []*result.Run) string {
+	byGoodput := func(a, b *result.Run) int { return cmp.Compare(a.Deliveries.Goodput, b.Deliveries.Goodput) }
+	low, high := slices.MinFunc(runs, byGoodput), slices.MaxFunc(runs, byGoodput)
+	switch {
+	case len(runs) == 1:
+		return "Goodput was " + goodput(low) + "."
+	case low.Deliveries.Goodput >= high.Deliveries.Goodput*(1-alike):
+		return fmt.Sprintf("Goodput was about the same in %d variants, at least %s.", len(runs), Rate(low.Deliveries.Goodput))
+	}
+	var best []string
+	for _, run := range runs {
+		if run != high && run.Deliveries.Goodput >= high.Deliveries.Goodput*(1-alike) {
+			best = append(best, Label(run))
+		}
+	}
+	sentence := fmt.Sprintf("Goodput was %s with %s, against %s with %s", goodput(low), Label(low), goodput(high), Label(high))
+	if len(best) > maxNamed {
+		sentence += fmt.Sprintf(" and about as much with %d others", len(best))
+	} else if len(best) > 0 {
+		sentence += " and about as much with " + strings.Join(best, ", ")
+	}
+	return sentence + "."
+}
+
+func goodput(run *result.Run) string {
+	text := Rate(run.Deliveries.Goodput)
+	if l := run.Latency; l != nil && l.Count > 0 {
+		text += " (healthy p99 " + Latency(l, l.P99) + ")"
+	}
+	return text
+}
+
+func comparePoison(runs []*result.Run) string {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r *result.Run) bool { return r.Poison.Share == nil || r.Poison.Deliveries == 0 })
+	if len(runs) == 0 {
+		return ""
+	}
+	byShare := func(a, b *result.Run) int { return cmp.Compare(*a.Poison.Share, *b.Poison.Share) }
+	low, high := slices.MinFunc(runs, byShare), slices.MaxFunc(runs, byShare)
+	least, most := Share(*low.Poison.Share), Share(*high.Poison.Share)
+	if least == most {
+		return "Poison took " + most + " of the deliveries."
+	}
+	return fmt.Sprintf("Poison took %s of the deliveries with %s, and %s with %s.", most, Label(high), least, Label(low))
+}
+
+func latestDelay(runs []*result.Run) string {
+	var latest *result.Dist
+	var where string
+	for _, run := range runs {
+		for _, name := range slices.Sorted(maps.Keys(run.Delays)) {
+			if late := run.Delays[name].Late; hasSamples(late) && (latest == nil || late.P99 > latest.P99) {
+				latest, where = late, name
+				if len(runs) > 1 {
+					where += " (" + Label(run) + ")"
+				}
+			}
+		}
+	}
+	if latest == nil {
+		return ""
+	}
+	return fmt.Sprintf("Waits in %s ended %s late at the median and %s at p99.", where, Seconds(latest.P50), Seconds(latest.P99))
+}

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"dlxbench/result"
+)
+
+// ProgressLines follows a run in plain lines: one for each phase, and about one a second under load.
+type ProgressLines struct {
+	out     io.Writer
+	prefix  string
+	phase   result.Phase
+	pending result.Sample // the intervals since the last line
+}
+
+// lineSpan is just under a second, so that four quarters that run a little short still make a line.
+const lineSpan = 0.9
+
+// NewProgressLines starts every line with label.
+func NewProgressLines(out io.Writer, label string) *ProgressLines {
+	return &ProgressLines{out: out, prefix: Plain(label) + ": "}
+}
+
+// Observe takes the next snapshot. Calls must not overlap.
+func (p *ProgressLines) Observe(progress result.Progress) {
+	if progress.Phase != p.phase {
+		p.phase, p.pending = progress.Phase, result.Sample{}
+		line := string(p.phase)
+		if progress.Limit > 0 {
+			line += " for up to " + Seconds(progress.Limit.Seconds())
+		}
+		p.print(line)
+	}
+	if progress.Sample == nil {
+		return
+	}
+	if p.pending = p.pending.Join(*progress.Sample); p.pending.Span < lineSpan {
+		return
+	}
+	rate := func(n int64) string { return Rate(float64(n) / p.pending.Span) }
+	parts := []string{"published " + rate(p.pending.Published), "goodput " + rate(p.pending.Processed), "poison " + rate(p.pending.Poison)}
+	if depths := progress.Sample.Depth; len(depths) > 0 {
+		var queued int64
+		for _, depth := range depths {
+			queued += depth
+		}
+		parts = append(parts, "queued "+Count(queued))
+	}
+	p.print(fmt.Sprintf("%3.0fs  %s", p.pending.T, strings.Join(parts, "  ")))
+	p.pending = result.Sample{}
+}
+
+func (p *ProgressLines) print(line string) {
+	_, _ = fmt.Fprintln(p.out, p.prefix+line) // a run goes on when nobody reads its progress
+}

@@ -1,0 +1,156 @@
+package report
+
+import (
+	"slices"
+
+	"dlxbench/result"
+)
+
+// Variants builds the table of a result's runs. It details at most maxQueues wait queues
+// and as many dead-letter queues, the worst of each.
+func Variants(r *result.Result, maxQueues int) Table {
+	var table Table
+	for _, run := range r.Runs {
+		table.Columns = append(table.Columns, Label(run))
+	}
+	table.Sections = slices.Concat(
+		[]Section{throughput(r.Runs), healthyLatency(r.Runs), poisonLoop(r.Runs)},
+		delaySections(r.Runs, maxQueues),
+		deadQueueSections(r.Runs, maxQueues),
+		[]Section{ledger(r.Runs), checks(r.Runs)},
+	)
+	return table.Slice(0, len(table.Columns))
+}
+
+// Label names a run among the others of its result.
+func Label(run *result.Run) string {
+	if run.Variant == "" {
+		return "run"
+	}
+	return run.Variant
+}
+
+// row has a cell for each item; a nil item was not measured.
+func row[T any](label string, items []*T, cell func(*T) string) Row {
+	cells := make([]string, len(items))
+	for i, item := range items {
+		cells[i] = NotMeasured
+		if item != nil {
+			cells[i] = cell(item)
+		}
+	}
+	return Row{label, cells}
+}
+
+// pick takes a part of each item, or nil where there is no item.
+func pick[T, Part any](items []*T, part func(*T) *Part) []*Part {
+	parts := make([]*Part, len(items))
+	for i, item := range items {
+		if item != nil {
+			parts[i] = part(item)
+		}
+	}
+	return parts
+}
+
+// only puts nil in place of the items that fail the test.
+func only[T any](items []*T, test func(*T) bool) []*T {
+	return pick(items, func(item *T) *T {
+		if !test(item) {
+			return nil
+		}
+		return item
+	})
+}
+
+func hasWindow(run *result.Run) bool { return run.Window > 0 }
+
+func hasSamples(d *result.Dist) bool { return d != nil && d.Count > 0 }
+
+func throughput(runs []*result.Run) Section {
+	timed := only(runs, hasWindow)
+	return Section{Title: "Throughput", Rows: []Row{
+		row("goodput", timed, func(r *result.Run) string { return Rate(r.Deliveries.Goodput) }),
+		row("published", timed, func(r *result.Run) string { return Rate(r.Publish.Rate) }),
+		row("target", runs, func(r *result.Run) string { return Optional(r.Publish.TargetRate, Rate) }),
+		row("deliveries per message", runs, func(r *result.Run) string { return Optional(r.Deliveries.Amplification, Number) }),
+	}}
+}
+
+func healthyLatency(runs []*result.Run) Section {
+	latencies := pick(runs, func(r *result.Run) *result.Latency { return r.Latency })
+	latencies = only(latencies, func(l *result.Latency) bool { return l.Count > 0 })
+	section := Section{Title: "Latency of healthy messages", Rows: []Row{
+		row("p50", latencies, func(l *result.Latency) string { return Latency(l, l.P50) }),
+		row("p99", latencies, func(l *result.Latency) string { return Latency(l, l.P99) }),
+		row("max", latencies, func(l *result.Latency) string { return Latency(l, l.Max) }),
+		row("starved", latencies, func(l *result.Latency) string { return Count(l.Unfinished) }),
+	}}
+	if slices.ContainsFunc(latencies, func(l *result.Latency) bool { return l != nil && l.Unfinished > 0 }) {
+		section.Note = "Starved messages were still waiting at the end; ≥ marks a lower bound."
+	}
+	return section
+}
+
+func poisonLoop(runs []*result.Run) Section {
+	runs = only(runs, func(r *result.Run) bool { return r.Poison.Messages > 0 || r.Poison.Deliveries > 0 })
+	return Section{Title: "Poison", Rows: []Row{
+		row("messages", runs, func(r *result.Run) string { return Count(r.Poison.Messages) }),
+		row("deliveries", only(runs, hasWindow), func(r *result.Run) string { return Rate(r.Poison.Rate) }),
+		row("share of all deliveries", runs, func(r *result.Run) string { return Optional(r.Poison.Share, Share) }),
+		row("max attempts", runs, func(r *result.Run) string { return Count(r.Poison.MaxAttempts) }),
+	}}
+}
+
+func ledger(runs []*result.Run) Section {
+	messages := pick(runs, func(r *result.Run) *result.Messages { return &r.Messages })
+	return Section{Title: "Ledger", Rows: []Row{
+		row("published", messages, func(m *result.Messages) string { return Count(m.Published) }),
+		row("processed", messages, func(m *result.Messages) string { return Count(m.Processed) }),
+		row("parked", runs, func(r *result.Run) string { return found(r, r.Messages.Parked) }),
+		row("pending", runs, func(r *result.Run) string { return found(r, r.Messages.Pending) }),
+		row("dropped", runs, func(r *result.Run) string { return found(r, r.Messages.Dropped) }),
+		row("refused", runs, func(r *result.Run) string { return found(r, r.Messages.Refused) }),
+		row("unknown", messages, func(m *result.Messages) string { return Count(m.Unknown) }),
+		row("lost", runs, func(r *result.Run) string { return Optional(r.Lost(), Count) }),
+		row("duplicates", messages, func(m *result.Messages) string { return Count(m.Duplicates) }),
+	}}
+}
+
+// found writes a count that only a finished census makes final.
+func found(run *result.Run, n int64) string {
+	switch {
+	case run.Census.Finished:
+		return Count(n)
+	case n > 0:
+		return "≥ " + Count(n)
+	default:
+		return NotMeasured
+	}
+}
+
+func checks(runs []*result.Run) Section {
+	section := Section{Title: "Checks"}
+	seen := map[string]bool{}
+	for _, run := range runs {
+		for _, check := range run.Checks {
+			if !seen[check.Check] {
+				seen[check.Check] = true
+				section.Rows = append(section.Rows, checkRow(runs, check.Check))
+			}
+		}
+	}
+	section.Rows = append(section.Rows, row("verdict", runs, func(r *result.Run) string { return string(r.Verdict) }))
+	return section
+}
+
+func checkRow(runs []*result.Run, text string) Row {
+	return row(text, runs, func(r *result.Run) string {
+		for _, check := range r.Checks {
+			if check.Check == text {
+				return string(check.Verdict)
+			}
+		}
+		return NotMeasured
+	})
+}
