@@ -21,14 +21,14 @@ import (
 )
 
 // testOptions lets one command run these tests against another release.
-var testOptions = Options{Version: os.Getenv("DLXBENCH_TEST_BROKER_VERSION")}
+func testOptions() Options { return Options{Version: os.Getenv("DLXBENCH_TEST_BROKER_VERSION")} }
 
 // TestMain doubles as a program that owns a broker until it is killed.
 func TestMain(m *testing.M) {
 	if os.Getenv("DLXBENCH_TEST_OWNER") == "" {
 		os.Exit(m.Run())
 	}
-	c, err := Start(context.Background(), testOptions)
+	c, err := Start(context.Background(), testOptions())
 	if err != nil {
 		panic(err)
 	}
@@ -119,7 +119,7 @@ func takePort(t *testing.T) int {
 }
 
 func TestBrokerLifetime(t *testing.T) {
-	rel, err := findRelease(t.Context(), testOptions)
+	rel, err := findRelease(t.Context(), testOptions())
 	must(t, err)
 	temp := privateTemp(t)
 	t.Setenv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", "+no-such-flag")
@@ -223,7 +223,7 @@ func TestKilledOwnerLeavesOnlyAFolderForTheNextStart(t *testing.T) {
 	// The next start is itself interrupted in mid-boot.
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	opts := testOptions
+	opts := testOptions()
 	opts.Booting = func() { time.AfterFunc(200*time.Millisecond, cancel) }
 	if _, err := Start(ctx, opts); !errors.Is(err, context.Canceled) {
 		t.Errorf("Start = %v, want it cancelled", err)
@@ -267,7 +267,7 @@ func TestAbandonedProcessesAreKilledButStrangersAreNot(t *testing.T) {
 }
 
 func TestBootFailureGivesTheCauseFromTheLog(t *testing.T) {
-	rel, err := findRelease(t.Context(), testOptions)
+	rel, err := findRelease(t.Context(), testOptions())
 	must(t, err)
 	temp := privateTemp(t)
 	_, err = boot(t.Context(), rel, func() (ports, error) {
