@@ -13,16 +13,17 @@ const DefaultExchange = ""
 // Plan is one variant, valid and expanded: defaults are filled in, strategies are
 // written out as queues and steps, and lists keep the order of the file.
 type Plan struct {
-	Name       string
-	Variant    string
-	Duration   time.Duration // 0 when every publisher ends by itself
-	Drain      time.Duration
-	Seed       int64
-	MaxBacklog int64 // bytes of bodies
-	Exchanges  []Exchange
-	Queues     []Queue
-	Publishers []Publisher
-	Consumers  []Consumer
+	Name        string
+	Variant     string
+	Description string
+	Duration    time.Duration // 0 when every publisher ends by itself
+	Drain       time.Duration
+	Seed        int64
+	MaxBacklog  int64 // bytes of bodies
+	Exchanges   []Exchange
+	Queues      []Queue
+	Publishers  []Publisher
+	Consumers   []Consumer
 }
 
 // Table is an AMQP field table. Values are string, bool, int64 or float64.

@@ -1,0 +1,52 @@
+package scenarios
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+)
+
+//go:embed *.yaml
+var bundledFiles embed.FS
+
+const bundledSuffix = ".yaml"
+
+// Entry describes a bundled scenario.
+type Entry struct {
+	Name        string
+	Description string
+}
+
+// Bundled lists the scenarios that the binary carries, by name.
+func Bundled() []Entry {
+	var entries []Entry
+	for _, name := range bundledNames() {
+		entry := Entry{Name: name}
+		// A file that does not parse is still listed; running it says why.
+		if data, err := Source(name); err == nil {
+			if file, err := Parse(name, data); err == nil {
+				entry.Description = file.Description
+			}
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// Source returns the text of a bundled scenario.
+func Source(name string) ([]byte, error) {
+	data, err := bundledFiles.ReadFile(name + bundledSuffix)
+	if err != nil {
+		return nil, fmt.Errorf("no bundled scenario is called %q; %s", name, suggest(name, bundledNames()))
+	}
+	return data, nil
+}
+
+func bundledNames() []string {
+	names, _ := fs.Glob(bundledFiles, "*"+bundledSuffix) // fails only on a malformed pattern
+	for i, file := range names {
+		names[i] = strings.TrimSuffix(file, bundledSuffix)
+	}
+	return names
+}

@@ -1,0 +1,144 @@
+package scenarios
+
+// These structs are the language as written: one field a key. Beside the yaml
+// tag, the decoder holds a value to `enum` (its keywords), `range` (least and
+// greatest), `most` (items) and `need` ("key" to be given, "positive" if given).
+// A field is a pointer where leaving it out differs from giving its zero.
+
+type document struct {
+	origin      `yaml:"-"`
+	Name        name                `yaml:"name,omitempty"`
+	Description string              `yaml:"description,omitempty"`
+	Duration    duration            `yaml:"duration,omitempty" need:"positive"`
+	Drain       *duration           `yaml:"drain,omitempty"`
+	Seed        *int64              `yaml:"seed,omitempty"`
+	MaxBacklog  byteSize            `yaml:"max_backlog,omitempty" need:"positive"`
+	Exchanges   named[exchangeDoc]  `yaml:"exchanges,omitempty" most:"10000"`
+	Queues      named[queueDoc]     `yaml:"queues,omitempty" most:"10000"`
+	Publishers  named[publisherDoc] `yaml:"publishers,omitempty" most:"4000" need:"key"`
+	Consumers   named[consumerDoc]  `yaml:"consumers,omitempty" most:"10000"`
+	// Variants are laid over the tree before it is decoded; only their names are written here.
+	Variants named[struct{}] `yaml:"variants,omitempty"`
+}
+
+type exchangeDoc struct {
+	origin    `yaml:"-"`
+	Type      ExchangeType  `yaml:"type,omitempty" enum:"direct fanout topic headers"`
+	Alternate *exchangeName `yaml:"alternate,omitempty"`
+	Bind      []bindingDoc  `yaml:"bind,omitempty"`
+	Arguments table         `yaml:"arguments,omitempty"`
+}
+
+type bindingDoc struct {
+	origin    `yaml:"-"`
+	Exchange  exchangeName `yaml:"exchange" need:"key"`
+	Key       routingKey   `yaml:"key,omitempty"`
+	Arguments table        `yaml:"arguments,omitempty"`
+}
+
+type queueDoc struct {
+	origin        `yaml:"-"`
+	Type          QueueType      `yaml:"type,omitempty" enum:"classic quorum"`
+	Durable       *bool          `yaml:"durable,omitempty"`
+	Exclusive     bool           `yaml:"exclusive,omitempty"`
+	AutoDelete    bool           `yaml:"auto_delete,omitempty"`
+	Role          Role           `yaml:"role,omitempty" enum:"work wait dead"`
+	TTL           *millis        `yaml:"ttl,omitempty"`
+	Expires       millis         `yaml:"expires,omitempty" need:"positive"`
+	MaxLength     *int64         `yaml:"max_length,omitempty" range:"0 1000000000000"`
+	MaxBytes      *byteSize      `yaml:"max_bytes,omitempty" range:"0 1125899906842624"`
+	Overflow      Overflow       `yaml:"overflow,omitempty" enum:"drop-head reject-publish reject-publish-dlx"`
+	DeliveryLimit *int64         `yaml:"delivery_limit,omitempty" range:"-1 1000000000"`
+	MaxPriority   int            `yaml:"max_priority,omitempty" range:"1 255"`
+	DeadLetter    *deadLetterDoc `yaml:"dead_letter,omitempty,flow"`
+	Bind          []bindingDoc   `yaml:"bind,omitempty"`
+	Arguments     table          `yaml:"arguments,omitempty"`
+}
+
+// targetDoc is a queue, or an exchange with a key.
+type targetDoc struct {
+	origin   `yaml:"-"`
+	Queue    name          `yaml:"queue,omitempty"`
+	Exchange *exchangeName `yaml:"exchange,omitempty"`
+	Key      *routingKey   `yaml:"key,omitempty"`
+}
+
+type deadLetterDoc struct {
+	origin      `yaml:"-"`
+	Queue       name          `yaml:"queue,omitempty"`
+	Exchange    *exchangeName `yaml:"exchange,omitempty"`
+	Key         *routingKey   `yaml:"key,omitempty"`
+	AtLeastOnce bool          `yaml:"at_least_once,omitempty"`
+}
+
+type publisherDoc struct {
+	origin     `yaml:"-"`
+	To         targetDoc  `yaml:"to,flow" need:"key"`
+	Rate       pace       `yaml:"rate,omitempty" need:"positive"`
+	Stages     []stageDoc `yaml:"stages,omitempty" most:"10000"`
+	Arrivals   string     `yaml:"arrivals,omitempty" enum:"even poisson"`
+	Messages   int64      `yaml:"messages,omitempty" range:"1 1000000000000"`
+	Count      int        `yaml:"count,omitempty" range:"1 10000"`
+	InFlight   int        `yaml:"in_flight,omitempty" range:"1 1000000"`
+	Size       []byteSize `yaml:"size,omitempty,flow" range:"16 134217728"`
+	Expiration []millis   `yaml:"expiration,omitempty,flow"`
+	Priority   []int      `yaml:"priority,omitempty,flow" range:"0 255"`
+	Persistent *bool      `yaml:"persistent,omitempty"`
+	Headers    table      `yaml:"headers,omitempty"`
+}
+
+type stageDoc struct {
+	origin `yaml:"-"`
+	For    duration `yaml:"for" need:"key positive"`
+	Rate   *rate    `yaml:"rate,omitempty"`
+	RampTo *rate    `yaml:"ramp_to,omitempty"`
+}
+
+type consumerDoc struct {
+	origin    `yaml:"-"`
+	Queue     name          `yaml:"queue" need:"key"`
+	Count     int           `yaml:"count,omitempty" range:"1 10000"`
+	Prefetch  int           `yaml:"prefetch,omitempty" range:"1 65535"`
+	Work      duration      `yaml:"work,omitempty"`
+	Ack       string        `yaml:"ack,omitempty" enum:"manual auto"`
+	Fail      failDoc       `yaml:"fail,flow"`
+	Strategy  *strategyDoc  `yaml:"strategy,omitempty"`
+	OnFailure *onFailureDoc `yaml:"on_failure,omitempty"`
+}
+
+type failDoc struct {
+	origin       `yaml:"-"`
+	Poison       share `yaml:"poison,omitempty"`
+	Transient    share `yaml:"transient,omitempty"`
+	Times        int   `yaml:"times,omitempty" range:"1 1000000"`
+	Random       share `yaml:"random,omitempty"`
+	OverCapacity rate  `yaml:"over_capacity,omitempty" need:"positive"`
+}
+
+// strategyDoc has the keys of every strategy; the table in strategy.go says which takes which.
+type strategyDoc struct {
+	origin  `yaml:"-"`
+	Type    name   `yaml:"type" need:"key"`
+	Delay   millis `yaml:"delay,omitempty" need:"positive"`
+	Retries *int   `yaml:"retries,omitempty" range:"0 1000000"`
+}
+
+type onFailureDoc struct {
+	origin  `yaml:"-"`
+	Label   name      `yaml:"label,omitempty"`
+	Counter Counter   `yaml:"counter,omitempty" enum:"header x-death x-death-sum x-death-length x-delivery-count redelivered memory"`
+	Steps   []stepDoc `yaml:"steps" most:"1000" need:"key"`
+}
+
+type stepDoc struct {
+	origin     `yaml:"-"`
+	Times      int        `yaml:"times,omitempty" range:"1 1000000"`
+	Do         Action     `yaml:"do" enum:"requeue reject drop republish hold crash" need:"key"`
+	With       string     `yaml:"with,omitempty" enum:"nack reject"`
+	To         *targetDoc `yaml:"to,omitempty,flow"`
+	Expiration *millis    `yaml:"expiration,omitempty"`
+	Jitter     share      `yaml:"jitter,omitempty"`
+	Headers    string     `yaml:"headers,omitempty" enum:"copy drop"`
+	Order      string     `yaml:"order,omitempty" enum:"confirm-first ack-first"`
+	For        duration   `yaml:"for,omitempty"`
+}

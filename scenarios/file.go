@@ -1,0 +1,173 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// defaultVariant names the only plan of a file without variants.
+const defaultVariant = "default"
+
+// File is a scenario that is well-formed YAML. Plans checks the rest, since a
+// variant or a --set may supply what the file leaves out.
+type File struct {
+	Name        string // the file's base name, unless it gives one
+	Description string
+
+	path     string
+	base     *yaml.Node
+	variants *yaml.Node // nil or without keys if there are none
+}
+
+// Options choose and change the plans of a file.
+type Options struct {
+	Variants []string // empty for all
+	Set      []string // PATH=VALUE, applied in order after the variant's overlay
+}
+
+// Load reads the file at a path or, if there is none, the bundled scenario of that name.
+func Load(pathOrBundledName string) (*File, error) {
+	data, err := readFile(pathOrBundledName)
+	if err == nil {
+		return Parse(pathOrBundledName, data)
+	}
+	// A folder of results may well share its name with the scenario.
+	info, statErr := os.Stat(pathOrBundledName)
+	if !errors.Is(err, fs.ErrNotExist) && (statErr != nil || !info.IsDir()) {
+		return nil, err
+	}
+	data, bundledErr := Source(pathOrBundledName)
+	if bundledErr != nil {
+		return nil, fmt.Errorf("%w, and %w", err, bundledErr)
+	}
+	return Parse(pathOrBundledName+bundledSuffix, data)
+}
+
+// readFile stops just past the size limit, so that an endless file is refused too.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	return data, errors.Join(err, file.Close())
+}
+
+// Parse reads a scenario in YAML or JSON. Errors call it name.
+func Parse(name string, data []byte) (*File, error) {
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB for a scenario", name, maxFileBytes>>20)
+	}
+	p := &problems{file: name}
+	root := readTree(p, data, keywords, func(n int) line { return line(n) })
+	if root.Kind != yaml.MappingNode {
+		p.fail(lineOf(root), "not a scenario; it needs the keys queues and publishers (dlxbench init writes an example)")
+	}
+	for _, key := range keysOf(root) {
+		if strings.HasPrefix(key, "x-") { // a place to keep anchors
+			take(root, key)
+		}
+	}
+	f := &File{path: name, variants: take(root, "variants"), base: root}
+	checkVariants(p, f.variants)
+
+	var heading document
+	for key, target := range map[string]any{"name": &heading.Name, "description": &heading.Description} {
+		if value := lookup(root, key); value != nil && !isNull(value) {
+			decode(p, value, reflect.ValueOf(target).Elem(), field{key: key})
+		}
+	}
+	f.Name = cmp.Or(string(heading.Name), nameFromPath(name))
+	f.Description = heading.Description
+	if p.err != nil {
+		return nil, p.err
+	}
+	return f, nil
+}
+
+func nameFromPath(path string) string {
+	base := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if checkName(base) != nil {
+		return "scenario"
+	}
+	return base
+}
+
+func checkVariants(p *problems, variants *yaml.Node) {
+	if variants == nil || isNull(variants) {
+		return
+	}
+	if variants.Kind != yaml.MappingNode {
+		p.fail(lineOf(variants), "variants: expected a map; write each as NAME: {...}")
+	}
+	if count := len(keysOf(variants)); count > maxVariants {
+		p.fail(lineOf(variants), "variants: there are %d; the limit is %d", count, maxVariants)
+	}
+	for key, changes := range pairs(variants) {
+		if err := checkName(key.Value); err != nil {
+			p.fail(lineOf(key), "variants: %s %v", excerpt(key.Value), err)
+		}
+		if changes.Kind != yaml.MappingNode && !isNull(changes) {
+			p.fail(lineOf(changes), "variants.%s: expected a map of what differs; write {} for nothing", key.Value)
+		}
+	}
+}
+
+// Plans expands the chosen variants, in file order. It returns none unless all are valid.
+func (f *File) Plans(options Options) ([]*Plan, error) {
+	variants := keysOf(f.variants)
+	if len(variants) == 0 {
+		variants = []string{defaultVariant}
+	}
+	for _, chosen := range options.Variants {
+		if !slices.Contains(variants, chosen) {
+			return nil, fmt.Errorf("--variant: %s has no variant %q; %s", f.path, chosen, suggest(chosen, variants))
+		}
+	}
+	var plans []*Plan
+	for _, variant := range variants {
+		if len(options.Variants) > 0 && !slices.Contains(options.Variants, variant) {
+			continue
+		}
+		plan, err := f.plan(variant, options.Set)
+		if err != nil {
+			return nil, err
+		}
+		plans = append(plans, plan)
+	}
+	return plans, nil
+}
+
+func (f *File) plan(variant string, sets []string) (*Plan, error) {
+	p := &problems{file: f.path, sets: sets}
+	root := clone(f.base)
+	if changes := lookup(f.variants, variant); changes != nil {
+		p.variant = variant
+		overlay(p, root, clone(changes), keywords)
+	}
+	for i := range sets {
+		applySet(p, root, i)
+	}
+	if nested := lookup(root, "variants"); nested != nil {
+		p.fail(lineOf(nested), "variants cannot be changed from here; start the path or the overlay at a key such as consumers")
+	}
+	foldArguments(p, root)
+	var doc document
+	decode(p, root, reflect.ValueOf(&doc).Elem(), field{key: "the scenario"})
+	if p.err != nil {
+		return nil, p.err
+	}
+	plan := build(p, &doc)
+	plan.Name, plan.Variant = cmp.Or(plan.Name, f.Name), variant
+	return plan, p.err
+}

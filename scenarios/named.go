@@ -1,0 +1,114 @@
+package scenarios
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// named is a map from the user's names that keeps the order of the file.
+type named[T any] []namedValue[T]
+
+type namedValue[T any] struct {
+	name  string
+	at    line
+	value T
+}
+
+func (m *named[T]) add(name string, value T) {
+	*m = append(*m, namedValue[T]{name: name, value: value})
+}
+
+func (m *named[T]) decodeNode(p *problems, n *yaml.Node, f field) {
+	if n.Kind != yaml.MappingNode {
+		p.fail(lineOf(n), "%s: expected a map; write each as NAME: {...}", f.key)
+	}
+	for key, value := range pairs(n) {
+		if err := checkName(key.Value); err != nil {
+			p.fail(lineOf(key), "%s: %s %v", f.key, excerpt(key.Value), err)
+		}
+		item := namedValue[T]{name: key.Value, at: lineOf(key)}
+		decode(p, value, reflect.ValueOf(&item.value).Elem(), field{key: f.key + "." + key.Value})
+		*m = append(*m, item)
+	}
+}
+
+func (m named[T]) MarshalYAML() (any, error) {
+	out := newMap(0)
+	for _, item := range m {
+		var value yaml.Node
+		if err := value.Encode(item.value); err != nil {
+			return nil, err
+		}
+		out.Content = append(out.Content, textNode(item.name), &value)
+	}
+	return out, nil
+}
+
+// textNode writes text so that it reads back as text, never as a merge key.
+func textNode(text string) *yaml.Node {
+	n := newText(text, 0)
+	if text == "<<" {
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	return n
+}
+
+// table is a Table as written: YAML's own types decide those of its values.
+type table Table
+
+func (t *table) decodeNode(p *problems, n *yaml.Node, f field) {
+	if n.Kind != yaml.MappingNode {
+		p.fail(lineOf(n), "%s: expected a map; write {NAME: VALUE}", f.key)
+	}
+	for key, value := range pairs(n) {
+		if err := checkText(key.Value, maxKeyBytes); err != nil {
+			p.fail(lineOf(key), "%s: %s %v", f.key, excerpt(key.Value), err)
+		}
+		if isNull(value) {
+			continue
+		}
+		if *t == nil {
+			*t = table{}
+		}
+		var ok bool
+		if (*t)[key.Value], ok = tableValue(value); !ok {
+			p.fail(lineOf(value), "%s: %s must be text, a 64-bit number, true or false; put it in quotes for text", f.key, key.Value)
+		}
+	}
+}
+
+func tableValue(n *yaml.Node) (any, bool) {
+	switch n.Tag {
+	case "!!bool":
+		b, err := parseBool(n.Value)
+		return b, err == nil
+	case "!!int":
+		i, err := parseInteger(n.Value)
+		return i, err == nil
+	case "!!float":
+		return parseFloat(n.Value)
+	}
+	return n.Value, n.Kind == yaml.ScalarNode
+}
+
+func (t table) MarshalYAML() (any, error) {
+	var out named[any]
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		value := t[key]
+		if f, ok := value.(float64); ok {
+			// Without a point, 2.0 would read back as an integer.
+			text := strconv.FormatFloat(f, 'f', -1, 64)
+			if !strings.Contains(text, ".") {
+				text += ".0"
+			}
+			value = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!float", Value: text}
+		}
+		out.add(key, value)
+	}
+	return out.MarshalYAML()
+}

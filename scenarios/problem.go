@@ -1,0 +1,79 @@
+package scenarios
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// line is where a value came from: a line of the file, or -n for the nth --set.
+type line int
+
+// problems keeps the first mistake in a scenario, so that the code that reads
+// one can go straight on. Later mistakes are often echoes of the first.
+type problems struct {
+	file    string
+	sets    []string
+	variant string // "" in a file without variants
+	err     error
+}
+
+func (p *problems) fail(at line, format string, args ...any) {
+	if p.err != nil {
+		return
+	}
+	message := p.place(at) + ": " + fmt.Sprintf(format, args...)
+	if p.variant != "" {
+		message += " (variant " + p.variant + ")"
+	}
+	p.err = fmt.Errorf("%s", printable(message))
+}
+
+func (p *problems) place(at line) string {
+	if at < 0 {
+		return "--set " + p.sets[-at-1]
+	}
+	return fmt.Sprintf("%s:%d", p.file, max(at, 1))
+}
+
+// blame picks, of two values that conflict, the one that was given last.
+func blame(a, b line) line {
+	if a < 0 || b < 0 {
+		return min(a, b)
+	}
+	return max(a, b)
+}
+
+// printable keeps a file's text from driving the terminal.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// suggest names the nearest of known, or all of them if they are few and none is near.
+func suggest(word string, known []string) string {
+	if len(known) == 0 {
+		return "there are none"
+	}
+	word = strings.ToLower(word[:min(len(word), maxKeyBytes)])
+	nearest, least := "", -1
+	for _, k := range known {
+		if d := levenshtein.ComputeDistance(word, strings.ToLower(k)); least < 0 || d < least {
+			nearest, least = k, d
+		}
+	}
+	if least <= max(2, len(word)/3) || len(known) == 1 || len(known) > 20 {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "use one of " + strings.Join(known, ", ")
+}

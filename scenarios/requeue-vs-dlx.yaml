@@ -1,0 +1,34 @@
+# What does a poison message cost under each way of handling a failure, and how
+# late is a TTL retry really?
+#
+# All four variants meet the same bad messages. About 20 arrive each second and
+# the consumers have 40 prefetch slots between them, so under requeue the poison
+# fills every slot part-way through the run and the healthy messages starve.
+name: requeue-vs-dlx
+description: What a poison message costs under requeue, drop, dead-lettering and a delayed retry
+duration: 6s
+drain: 5s
+
+queues:
+  orders: {type: classic}
+
+publishers:
+  shop: {to: orders, rate: 1000}
+
+consumers:
+  workers:
+    queue: orders
+    count: 2
+    prefetch: 20
+    work: 500us
+    fail: {poison: 2%}
+
+variants:
+  # Nack with requeue: the message comes straight back, for ever.
+  requeue: {consumers: {workers: {strategy: requeue}}}
+  # Ack and forget.
+  drop: {consumers: {workers: {strategy: drop}}}
+  # Reject into orders.dlq.
+  dlx: {consumers: {workers: {strategy: dlx}}}
+  # Wait 1s in orders.retry, twice, then park in orders.dlq.
+  delay: {consumers: {workers: {strategy: {type: delay, delay: 1s, retries: 2}}}}

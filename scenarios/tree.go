@@ -1,0 +1,216 @@
+package scenarios
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// keyKind is what the keys of a map are.
+type keyKind int
+
+const (
+	keywords   keyKind = iota // the language's own, in any letter case
+	userNames                 // of queues, consumers and so on
+	tableNames                // of AMQP arguments and headers
+)
+
+// under gives the kind of the map that key holds.
+func (k keyKind) under(key string) keyKind {
+	if k == keywords {
+		switch key {
+		case "exchanges", "queues", "publishers", "consumers", "variants":
+			return userNames
+		case "arguments", "headers":
+			return tableNames
+		}
+	}
+	return keywords
+}
+
+// readTree parses one YAML document into a tree with no aliases, merge keys or duplicates.
+func readTree(p *problems, data []byte, kind keyKind, place func(int) line) *yaml.Node {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: int(place(1))}
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF):
+			return root
+		case err != nil:
+			at, cause := explainSyntax(data, err)
+			p.fail(place(at), "%s", cause)
+			return root
+		case len(document.Content) == 0 || isNull(document.Content[0]):
+		case !isNull(root):
+			p.fail(place(document.Line), "a second YAML document starts here; keep one scenario in a file and use variants")
+			return root
+		default:
+			f := flattener{problems: p, place: place}
+			root = f.flatten(document.Content[0], kind, 0)
+		}
+	}
+}
+
+func explainSyntax(data []byte, err error) (int, string) {
+	var syntax *yaml.LoadError
+	if !errors.As(err, &syntax) {
+		return 1, "not valid YAML: " + err.Error()
+	}
+	at := 0
+	for text := range bytes.Lines(data) {
+		at++
+		indent := text[:len(text)-len(bytes.TrimLeft(text, " \t"))]
+		if at == syntax.Mark.Line && bytes.ContainsRune(indent, '\t') {
+			return at, "this line is indented with a tab; YAML needs spaces"
+		}
+	}
+	return syntax.Mark.Line, strings.TrimSpace("not valid YAML: " + syntax.Message + " " + syntax.ContextMsg)
+}
+
+type flattener struct {
+	*problems
+	place  func(int) line
+	values int
+}
+
+func (f *flattener) flatten(n *yaml.Node, kind keyKind, depth int) *yaml.Node {
+	at := f.place(n.Line)
+	if f.values++; f.values > maxValues {
+		f.fail(at, "more than %d values once aliases are written out; use fewer aliases", maxValues)
+	}
+	if depth > maxNesting {
+		f.fail(at, "nested more than %d deep; check for an alias inside its own anchor", maxNesting)
+	}
+	if f.err != nil {
+		return newMap(at)
+	}
+	if n.Kind == yaml.AliasNode {
+		return f.flatten(n.Alias, kind, depth+1)
+	}
+	out := &yaml.Node{Kind: n.Kind, Tag: n.ShortTag(), Value: n.Value, Line: int(at)}
+	if n.Kind == yaml.MappingNode {
+		f.flattenMap(out, n, kind, depth)
+		return out
+	}
+	for _, item := range n.Content {
+		out.Content = append(out.Content, f.flatten(item, kind, depth+1))
+	}
+	return out
+}
+
+func (f *flattener) flattenMap(out, n *yaml.Node, kind keyKind, depth int) {
+	seen := map[string]int{}
+	var merged []*yaml.Node
+	for rawKey, value := range pairs(n) {
+		key := f.flatten(rawKey, kind, depth+1)
+		if key.Kind != yaml.ScalarNode {
+			f.fail(lineOf(key), "a key must be plain text")
+		}
+		if key.Tag == "!!merge" && rawKey.Style == 0 {
+			merged = append(merged, items(f.flatten(value, kind, depth+1))...)
+			continue
+		}
+		if kind == keywords {
+			key.Value = strings.ToLower(key.Value)
+		}
+		if first, ok := seen[key.Value]; ok {
+			f.fail(lineOf(key), "duplicate key %q, first given on line %d; keep one", key.Value, first)
+		}
+		seen[key.Value] = rawKey.Line
+		out.Content = append(out.Content, key, f.flatten(value, kind.under(key.Value), depth+1))
+	}
+	for _, source := range merged {
+		if source.Kind != yaml.MappingNode {
+			f.fail(lineOf(source), "<< merges maps only; point it at the anchor of a map")
+			return
+		}
+		for key, value := range pairs(source) {
+			if _, ok := seen[key.Value]; !ok {
+				seen[key.Value] = key.Line
+				out.Content = append(out.Content, key, value)
+			}
+		}
+	}
+}
+
+func lineOf(n *yaml.Node) line { return line(n.Line) }
+
+func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
+
+func newMap(at line) *yaml.Node { return &yaml.Node{Kind: yaml.MappingNode, Line: int(at)} }
+
+func newText(text string, at line) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Line: int(at)}
+}
+
+// items reads a lone value as a list of one.
+func items(n *yaml.Node) []*yaml.Node {
+	if n.Kind == yaml.SequenceNode {
+		return n.Content
+	}
+	return []*yaml.Node{n}
+}
+
+// pairs yields the keys and values of a map, and nothing for any other node or nil.
+func pairs(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		if n == nil || n.Kind != yaml.MappingNode {
+			return
+		}
+		for pair := range slices.Chunk(n.Content, 2) {
+			if !yield(pair[0], pair[1]) {
+				return
+			}
+		}
+	}
+}
+
+func keysOf(n *yaml.Node) []string {
+	var keys []string
+	for key := range pairs(n) {
+		keys = append(keys, key.Value)
+	}
+	return keys
+}
+
+func lookup(n *yaml.Node, name string) *yaml.Node {
+	for key, value := range pairs(n) {
+		if key.Value == name {
+			return value
+		}
+	}
+	return nil
+}
+
+// take removes a key from a map and returns its value, or nil.
+func take(n *yaml.Node, name string) *yaml.Node {
+	value := lookup(n, name)
+	if value != nil {
+		i := slices.Index(n.Content, value)
+		n.Content = slices.Delete(n.Content, i-1, i+1)
+	}
+	return value
+}
+
+// put adds a key to a map, or to a null that it turns into one.
+func put(n *yaml.Node, name string, value *yaml.Node) *yaml.Node {
+	n.Kind = yaml.MappingNode
+	n.Content = append(n.Content, newText(name, lineOf(value)), value)
+	return value
+}
+
+func clone(n *yaml.Node) *yaml.Node {
+	out := *n
+	out.Content = make([]*yaml.Node, len(n.Content))
+	for i, child := range n.Content {
+		out.Content[i] = clone(child)
+	}
+	return &out
+}
