@@ -93,14 +93,7 @@ func decodeStruct(p *problems, n *yaml.Node, v reflect.Value, f field) {
 		n = newMap(lineOf(word))
 		put(n, key, word)
 	}
-	var keys []string
-	var fields []reflect.StructField
-	for sf := range v.Type().Fields() {
-		if sf.IsExported() {
-			key, _, _ := strings.Cut(sf.Tag.Get("yaml"), ",")
-			keys, fields = append(keys, key), append(fields, sf)
-		}
-	}
+	keys, fields := keyedFields(v.Type())
 	if n.Kind != yaml.MappingNode && !isNull(n) {
 		p.fail(lineOf(n), "%s: expected a map with keys among %s", f.key, strings.Join(keys, ", "))
 	}
@@ -124,6 +117,19 @@ func decodeStruct(p *problems, n *yaml.Node, v reflect.Value, f field) {
 	if owner, ok := v.Addr().Interface().(interface{ setOrigin(origin) }); ok {
 		owner.setOrigin(from)
 	}
+}
+
+// keyedFields lists the keys of a document struct, and the field of each.
+func keyedFields(t reflect.Type) ([]string, []reflect.StructField) {
+	var keys []string
+	var fields []reflect.StructField
+	for sf := range t.Fields() {
+		if sf.IsExported() {
+			key, _, _ := strings.Cut(sf.Tag.Get("yaml"), ",")
+			keys, fields = append(keys, key), append(fields, sf)
+		}
+	}
+	return keys, fields
 }
 
 func decodeScalar(text string, v reflect.Value, f field) error {

@@ -73,12 +73,12 @@ func Parse(name string, data []byte) (*File, error) {
 	if root.Kind != yaml.MappingNode {
 		p.fail(lineOf(root), "not a scenario; it needs the keys queues and publishers (dlxbench init writes an example)")
 	}
-	for _, key := range keysOf(root) {
-		if strings.HasPrefix(key, "x-") { // a place to keep anchors
-			take(root, key)
+	f := &File{path: name, variants: take(root, "variants"), base: newMap(lineOf(root))}
+	for key, value := range pairs(root) {
+		if !strings.HasPrefix(key.Value, "x-") { // those only hold anchors
+			f.base.Content = append(f.base.Content, key, value)
 		}
 	}
-	f := &File{path: name, variants: take(root, "variants"), base: root}
 	checkVariants(p, f.variants)
 
 	var heading document

@@ -13,6 +13,9 @@ var rivals = map[string]string{"strategy": "on_failure", "on_failure": "strategy
 // overlay lays a variant over base. Maps merge and null removes a key; the
 // rest, with strategy and on_failure, is replaced whole.
 func overlay(p *problems, base, variant *yaml.Node, kind keyKind) {
+	if p.err != nil {
+		return
+	}
 	for key, value := range pairs(variant) {
 		if rival, ok := rivals[key.Value]; ok && kind == keywords && !isNull(value) {
 			take(base, rival)
@@ -29,6 +32,7 @@ func overlay(p *problems, base, variant *yaml.Node, kind keyKind) {
 		switch {
 		case !exists && isNull(value) && kind == userNames:
 			p.fail(lineOf(key), "null removes %q, which does not exist; write {} to add it, or %s", key.Value, suggest(key.Value, keysOf(base)))
+			return
 		case !exists:
 			base.Content = append(base.Content, key, value)
 		case isNull(value):

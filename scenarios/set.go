@@ -1,6 +1,8 @@
 package scenarios
 
 import (
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -81,14 +83,20 @@ func (s setter) walk(n *yaml.Node, kind keyKind, path string) {
 		key = strings.ToLower(key)
 	}
 	child := lookup(n, key)
+	if kind == userNames && child != nil && strings.HasPrefix(path, key+".") {
+		// In orders.dlq.ttl with only orders declared, "dlq" may be the rest of a name.
+		if next, more := cutSegment(rest, keywords, nil); more != "" && !slices.Contains(memberKeys(), strings.ToLower(next)) {
+			s.fail(s.at, "the scenario has no %q there, and %q is not a key of %q; check the spelling", key+"."+next, next, key)
+			return
+		}
+	}
 	if rest == "" {
 		s.assign(n, kind, key)
 		return
 	}
 	switch {
 	case child == nil && kind == userNames:
-		guess := path[:max(len(key), strings.LastIndex(path, "."))]
-		s.fail(s.at, "the scenario has no %q there; %s", strings.Trim(guess, "[]"), suggest(key, keysOf(n)))
+		s.fail(s.at, "the scenario has no %q there; %s", key, suggest(key, keysOf(n)))
 		return
 	case child == nil:
 		child = put(n, key, newMap(s.at))
@@ -121,4 +129,14 @@ func (s setter) assign(n *yaml.Node, kind keyKind, key string) {
 	put(change, key, s.read(kind.under(key)))
 	n.Kind = yaml.MappingNode
 	overlay(s.problems, n, change, kind)
+}
+
+// memberKeys are the keys that can follow a name in a path.
+func memberKeys() []string {
+	var all []string
+	for _, member := range []any{exchangeDoc{}, queueDoc{}, publisherDoc{}, consumerDoc{}} {
+		keys, _ := keyedFields(reflect.TypeOf(member))
+		all = append(all, keys...)
+	}
+	return all
 }

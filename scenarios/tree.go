@@ -66,9 +66,18 @@ func explainSyntax(data []byte, err error) (int, string) {
 	at := 0
 	for text := range bytes.Lines(data) {
 		at++
+		// The parser often notices on the line after the cause.
+		if at != syntax.Mark.Line && at != syntax.Mark.Line-1 {
+			continue
+		}
 		indent := text[:len(text)-len(bytes.TrimLeft(text, " \t"))]
-		if at == syntax.Mark.Line && bytes.ContainsRune(indent, '\t') {
+		switch {
+		case at == syntax.Mark.Line && bytes.ContainsRune(indent, '\t'):
 			return at, "this line is indented with a tab; YAML needs spaces"
+		case bytes.Contains(text, []byte(":\u00a0")):
+			return at, "a no-break space (U+00A0) follows the colon; replace it with a plain space"
+		case bytes.HasPrefix(text, []byte("```")):
+			return at, "this line is a Markdown fence; remove it"
 		}
 	}
 	return syntax.Mark.Line, strings.TrimSpace("not valid YAML: " + syntax.Message + " " + syntax.ContextMsg)
