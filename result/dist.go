@@ -31,5 +31,6 @@ type Latency struct {
 // LowerBound tells whether one of the percentiles (or Min or Max) rests on unfinished
 // messages, so that the true value may be higher. The mean always does if any is unfinished.
 func (l *Latency) LowerBound(value float64) bool {
-	return l.Youngest != nil && value >= *l.Youngest
+	// A percentile may read up to 0.1% below the age that it came from.
+	return l.Youngest != nil && value >= *l.Youngest*0.999
 }

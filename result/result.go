@@ -105,19 +105,23 @@ type Publish struct {
 	Count      int64    `json:"count"`
 	TargetRate *float64 `json:"target_rate"` // nil if a publisher runs at max
 	Rate       float64  `json:"rate"`
-	Unsent     int64    `json:"unsent"` // scheduled, but never sent
-	Nacked     int64    `json:"nacked"`
-	Returned   int64    `json:"returned"`
-	MeanSize   float64  `json:"mean_size"`
-	Lag        *Dist    `json:"lag,omitempty"`
-	Confirm    *Dist    `json:"confirm,omitempty"`
+	// ScheduledRate is the rate of the messages that fell due, which differs from
+	// TargetRate by chance under Poisson arrivals.
+	ScheduledRate *float64 `json:"scheduled_rate"`
+	Unsent        int64    `json:"unsent"` // scheduled, but never sent
+	Nacked        int64    `json:"nacked"`
+	Returned      int64    `json:"returned"`
+	MeanSize      float64  `json:"mean_size"`
+	Lag           *Dist    `json:"lag,omitempty"`
+	Confirm       *Dist    `json:"confirm,omitempty"`
 }
 
-// Deliveries counts the attempts that handlers made.
+// Deliveries counts what handlers were given. A retry in the consumer is an attempt, but no delivery.
 type Deliveries struct {
 	Count         int64    `json:"count"`
+	Attempts      int64    `json:"attempts"`
 	Rate          float64  `json:"rate"`
-	Failed        int64    `json:"failed"`
+	Failed        int64    `json:"failed"` // attempts
 	Goodput       float64  `json:"goodput"`
 	Amplification *float64 `json:"amplification"` // deliveries per published message
 }
@@ -198,7 +202,7 @@ type Consumer struct {
 	Overrun      int64 `json:"overrun"`
 	MaxAttempts  int64 `json:"max_attempts"`
 	MaxCounter   int64 `json:"max_counter"` // the highest count that the application read
-	Deliveries   int64 `json:"deliveries"`
+	Attempts     int64 `json:"attempts"`
 	Retries      int64 `json:"retries"`       // attempts after a message's first
 	OverCapacity int64 `json:"over_capacity"` // attempts that the dependency turned away
 	// RetriesOverCapacity is the part of OverCapacity that hit retries.

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"dlxbench/result"
+)
+
+// client is a program that can play some of the loads.
+type client struct {
+	name    string
+	plays   func(load) bool
+	command func(stage, load) ([]string, error)
+	// read takes the work done from the program's output.
+	read func(stdout, stderr []byte) (work, error)
+}
+
+type work struct {
+	Deliveries int64
+	Rate       float64 // deliveries a second
+}
+
+var clients = []client{
+	{"dlxbench", func(load) bool { return true }, dlxbenchCommand, readResult},
+	{"naive", func(l load) bool { return l.strategy == "" }, naiveCommand, readNaive},
+}
+
+func dlxbenchCommand(s stage, l load) ([]string, error) {
+	folder, err := os.MkdirTemp(s.folder, "run-")
+	if err != nil {
+		return nil, err
+	}
+	file := filepath.Join(folder, "bench.yaml")
+	return []string{s.dlxbench, "run", file, "--url", s.url, "--out", filepath.Join(folder, "out"), "--json"},
+		os.WriteFile(file, []byte(l.scenario(s.duration)), 0o600)
+}
+
+func readResult(stdout, _ []byte) (work, error) {
+	var r result.Result
+	if err := json.Unmarshal(stdout, &r); err != nil {
+		return work{}, err
+	}
+	return work{r.Runs[0].Deliveries.Count, r.Runs[0].Deliveries.Rate}, nil
+}
+
+func naiveCommand(s stage, l load) ([]string, error) {
+	self, err := os.Executable()
+	return []string{self, "-naive", s.url, "-loads", "^" + regexp.QuoteMeta(l.name) + "$", "-duration", s.duration.String()}, err
+}
+
+func readNaive(stdout, _ []byte) (w work, err error) {
+	err = json.Unmarshal(stdout, &w)
+	return w, err
+}
+
+// measurement is one run. Its CPU is the whole process's, from start to exit.
+type measurement struct {
+	work
+	cpu time.Duration
+}
+
+func measure(ctx context.Context, s stage, l load, c client) (measurement, error) {
+	arguments, err := c.command(s, l)
+	if err != nil {
+		return measurement{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.duration+2*time.Minute)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	process := exec.CommandContext(ctx, arguments[0], arguments[1:]...)
+	process.Stdout, process.Stderr = &stdout, &stderr
+	if err := process.Run(); err != nil {
+		return measurement{}, fmt.Errorf("%w\n%s", err, stderr.Bytes())
+	}
+	done, err := c.read(stdout.Bytes(), stderr.Bytes())
+	if err == nil && done.Deliveries == 0 {
+		err = fmt.Errorf("it made no deliveries\n%s", stderr.Bytes())
+	}
+	return measurement{done, process.ProcessState.UserTime() + process.ProcessState.SystemTime()}, err
+}

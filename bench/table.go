@@ -1,0 +1,50 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// row is one client's runs on one load.
+type row struct {
+	load   load
+	client client
+	runs   []measurement
+}
+
+// spread returns the lowest, median and highest of a figure.
+func (r *row) spread(figure func(measurement) float64) (lowest, median, highest float64) {
+	values := make([]float64, len(r.runs))
+	for i, m := range r.runs {
+		values[i] = figure(m)
+	}
+	slices.Sort(values)
+	n := len(values)
+	return values[0], (values[(n-1)/2] + values[n/2]) / 2, values[n-1]
+}
+
+func microsPerDelivery(m measurement) float64 {
+	return float64(m.cpu.Microseconds()) / float64(m.Deliveries)
+}
+
+// printTable writes Markdown, for docs/performance.md. The first row of a load is dlxbench's.
+func printTable(w io.Writer, rows []*row) error {
+	var table strings.Builder
+	table.WriteString("| load | client | CPU µs a delivery (range) | dlxbench ÷ this | deliveries a second |\n|---|---|---|---|---|\n")
+	var ours float64
+	for i, r := range rows {
+		lowest, median, highest := r.spread(microsPerDelivery)
+		_, rate, _ := r.spread(func(m measurement) float64 { return m.Rate })
+		share := ""
+		if i == 0 || rows[i-1].load != r.load {
+			ours = median
+		} else {
+			share = fmt.Sprintf("%.2f", ours/median)
+		}
+		fmt.Fprintf(&table, "| %s | %s | %.1f (%.1f to %.1f) | %s | %.0f |\n", r.load.name, r.client.name, median, lowest, highest, share, rate)
+	}
+	_, err := io.WriteString(w, table.String())
+	return err
+}

@@ -1,0 +1,160 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	censusPause = 20 * time.Millisecond
+	// While messages are missing, all queues must stay quiet for this long before they count as lost:
+	// a dead letter between two queues is in neither.
+	lossQuiet    = time.Second
+	lossRounds   = 5
+	leaveTimeout = 10 * time.Second
+)
+
+// census empties every queue until all are quiet, since messages go on moving between them.
+// It returns nil only if it saw all that the broker had to show.
+func (r *run) census(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	done := make(chan error, 1)
+	go func() { done <- persist(ctx, func() error { return r.countQueues(ctx) }) }()
+
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	seen, lastProgress := r.sightings.Load(), r.now()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-ticker.C:
+		}
+		r.meters.absorb() // keeps the notebooks small
+		r.report(nil)
+		if now := r.sightings.Load(); now != seen {
+			seen, lastProgress = now, r.now()
+		} else if r.now()-lastProgress > r.patience {
+			cancel()
+			return errors.Join(errors.New("the census made no progress"), <-done)
+		}
+	}
+}
+
+// roll is one try at the census, on connections of its own.
+type roll struct {
+	run        *run
+	links      []*link
+	channels   int // open on the last of links
+	subscribed map[*queue]bool
+	collectors *errgroup.Group
+	leave      chan struct{}
+}
+
+func (r *run) countQueues(ctx context.Context) error {
+	probe, err := r.dialer.dial(ctx, "census")
+	if err != nil {
+		return err
+	}
+	collectors, counting := errgroup.WithContext(ctx)
+	roll := &roll{run: r, links: []*link{probe}, subscribed: map[*queue]bool{}, collectors: collectors, leave: make(chan struct{})}
+	err = roll.untilQuiet(ctx, counting)
+	close(roll.leave)
+	err = errors.Join(collectors.Wait(), err)
+	for _, l := range roll.links {
+		l.close()
+	}
+	return err
+}
+
+func (c *roll) untilQuiet(ctx, counting context.Context) error {
+	rounds, since := 0, c.run.now()
+	for {
+		seen := c.run.sightings.Load()
+		waiting, err := c.round(ctx)
+		if err != nil {
+			return err
+		}
+		if !sleep(counting, censusPause) {
+			return counting.Err()
+		}
+		if waiting > 0 || c.run.sightings.Load() != seen {
+			rounds, since = 0, c.run.now()
+			continue
+		}
+		rounds++
+		if rounds == 2 && !c.run.anyMissing() || rounds >= lossRounds && c.run.now()-since >= lossQuiet {
+			return nil
+		}
+	}
+}
+
+// round asks each queue what it holds, starts on those that hold anything, and returns the sum.
+func (c *roll) round(ctx context.Context) (waiting int, err error) {
+	waiting, _, err = inspect(c.links[0], c.run.names.queue(sinkName))
+	if err != nil {
+		return 0, err
+	}
+	for _, q := range c.run.queueList {
+		l := c.links[0]
+		if q.Exclusive {
+			if l = c.run.owner; len(c.run.topology.Consumers(q.Name)) > 0 {
+				continue // only its consumer may ask, and that one is counting
+			}
+			if l.connection.IsClosed() {
+				q.markGone()
+				continue
+			}
+		}
+		ready, exists, err := inspect(l, q.spec.name)
+		if err != nil {
+			return 0, err
+		}
+		if !exists {
+			q.markGone()
+		}
+		if waiting += ready; ready > 0 && !c.subscribed[q] {
+			if err := c.start(ctx, q); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return waiting, nil
+}
+
+func (c *roll) start(ctx context.Context, q *queue) error {
+	l := c.links[len(c.links)-1]
+	if q.Exclusive {
+		l = c.run.owner
+	} else if c.channels++; c.channels >= int(l.connection.Config.ChannelMax)-1 {
+		var err error
+		if l, err = c.run.dialer.dial(ctx, "census"); err != nil {
+			return err
+		}
+		c.links, c.channels = append(c.links, l), 1
+	}
+	collector, err := c.run.subscribe(l, q.spec.name)
+	if err != nil {
+		return err
+	}
+	c.subscribed[q] = true
+	w := c.run.newWitness()
+	c.collectors.Go(func() error {
+		return collector.collect(c.leave, func(d *amqp.Delivery) { w.counted(d, q) })
+	})
+	return nil
+}
+
+func (r *run) anyMissing() bool {
+	for _, e := range r.ledger.all() {
+		if !e.has(accounted) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,97 @@
+package runner
+
+import (
+	"context"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+// collector empties a queue: the sink during a run, and any queue in the census.
+type collector struct {
+	link     *link
+	channel  *amqp.Channel
+	inbox    <-chan amqp.Delivery
+	prefetch int
+	autoAck  bool
+}
+
+// subscribe consumes with a prefetch that keeps a few megabytes in flight, whatever the queue holds.
+func (r *run) subscribe(l *link, queue string) (collector, error) {
+	c := collector{link: l, prefetch: min(max((4<<20)/r.largestBody, 4), 2048)}
+	err := l.within(callTimeout, func() (err error) {
+		if c.channel, err = l.connection.Channel(); err != nil {
+			return err
+		}
+		if err := c.channel.Qos(c.prefetch, 0, false); err != nil {
+			return err
+		}
+		c.inbox, err = c.channel.Consume(queue, consumerTag, false, false, false, false, nil)
+		return err
+	})
+	return c, err
+}
+
+// collect passes each delivery to take until leave is closed. When it returns nil,
+// take has had everything that the broker sent.
+func (c collector) collect(leave <-chan struct{}, take func(*amqp.Delivery)) error {
+	// A broker closes a channel that leaves a delivery unacked for long.
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	var d amqp.Delivery
+	for unacked := 0; ; {
+		var open bool
+		select {
+		case d, open = <-c.inbox:
+			if !open {
+				return errCancelled
+			}
+			take(&d)
+			if unacked++; unacked < c.prefetch/4 {
+				continue
+			}
+		case <-ticker.C:
+		case <-leave:
+			return c.finish(take)
+		}
+		if unacked > 0 && !c.autoAck {
+			if err := c.channel.Ack(d.DeliveryTag, true); err != nil {
+				return err
+			}
+		}
+		unacked = 0
+	}
+}
+
+// finish cancels the consumer. The broker's answer comes after its last delivery.
+func (c collector) finish(take func(*amqp.Delivery)) error {
+	if err := c.link.within(leaveTimeout, func() error { return c.channel.Cancel(consumerTag, false) }); err != nil {
+		return err
+	}
+	for d := range c.inbox {
+		take(&d)
+	}
+	return nil
+}
+
+// sink is the client that consumes the run's private sink.
+type sink struct {
+	witness
+	collector
+}
+
+func (s *sink) connect(ctx context.Context) error {
+	l, err := s.run.dialer.dial(ctx, "sink")
+	if err != nil {
+		return err
+	}
+	if s.collector, err = s.run.subscribe(l, s.run.names.queue(sinkName)); err != nil {
+		l.close()
+	}
+	return err
+}
+
+func (s *sink) serve(context.Context) error {
+	defer s.link.close()
+	return s.collect(s.run.leave, s.sunk)
+}

@@ -1,0 +1,283 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"dlxbench/scenarios"
+)
+
+// consumerTag is the same for all, since each consumer has its own channel.
+const consumerTag = "dlxbench"
+
+var errCancelled = errors.New("the broker cancelled the consumer")
+
+// crew is a consumer group: what its members share.
+type crew struct {
+	*scenarios.Consumer
+	queue       *queue
+	dependency  dependency
+	memory      sharded[int64] // failures by message, for the counter "memory"
+	planned     int64          // the attempt at which the last step should first be taken
+	republishes bool
+	loopsPoison bool // nothing will ever take requeued poison away
+	members     []*consumer
+
+	deliveries, attempts, retries, failures, successes, duplicates atomic.Int64
+	poisonDeliveries, overCapacity, retriesOverCapacity            atomic.Int64
+	maxAttempts, maxPoisonAttempts, maxCounter, overrun            atomic.Int64
+	progress                                                       atomic.Int64 // deliveries that were not turns of a poison loop
+}
+
+func (r *run) newCrew(spec *scenarios.Consumer) *crew {
+	g := &crew{Consumer: spec, queue: r.queues[spec.Queue], planned: 1}
+	if spec.Fail.OverCapacity > 0 {
+		g.dependency.interval = time.Duration(float64(time.Second) / spec.Fail.OverCapacity)
+	}
+	steps := spec.OnFailure.Steps
+	for i, step := range steps {
+		g.republishes = g.republishes || step.Do == scenarios.Republish
+		if i < len(steps)-1 {
+			g.planned += int64(step.Times)
+		}
+	}
+	g.loopsPoison = len(steps) == 1 && steps[0].Do == scenarios.Requeue && len(r.topology.Consumers(spec.Queue)) == 1 &&
+		g.queue.Type == scenarios.Classic && !g.queue.place.Expires
+	for range spec.Count {
+		g.members = append(g.members, &consumer{
+			crew: g, witness: r.newWitness(), exits: map[exit]*flow{}, ownHeaders: amqp.Table{},
+			wake: make(chan struct{}, 1), timer: time.NewTimer(never),
+		})
+	}
+	return g
+}
+
+// consumer is one connection and one handler. Its loop never sleeps: work is a time
+// on a running schedule, so that arrivals are stamped while the handler is busy.
+type consumer struct {
+	*crew
+	witness
+	exits map[exit]*flow
+	acks  *flow
+	wake  chan struct{} // signalled when the run's mode changes
+	timer *time.Timer
+
+	link      *link
+	inbox     <-chan amqp.Delivery
+	out       *outbox[republish] // nil unless a step republishes
+	jobs      ring[job]
+	busyUntil time.Duration // when the handler finished its last attempt
+	batch     batch
+
+	// Reused for every republish, since the client has encoded them when it returns.
+	outgoing   amqp.Publishing
+	ownHeaders amqp.Table
+}
+
+// job is a delivery that waits for the handler.
+type job struct {
+	sighting
+	tag         uint64
+	readyAt     time.Duration
+	since       stamp
+	holds       int64
+	busy        bool // counted in its queue's busy
+	redelivered bool
+	expiring    bool
+	priority    uint8
+	persistence uint8
+	key         string
+	headers     amqp.Table
+	body        []byte // kept only to republish
+}
+
+func (c *consumer) connect(ctx context.Context) (err error) {
+	if c.link, err = c.run.dialer.dial(ctx, "consumer "+c.Name); err != nil {
+		return err
+	}
+	err = c.link.within(callTimeout, c.subscribe)
+	if err == nil && c.republishes && c.run.mode() == working {
+		// A connection of its own, because an alarm blocks every connection that publishes.
+		c.out, err = openOutbox[republish](ctx, c.run.dialer, "republisher "+c.Name, c.returned)
+	}
+	if err != nil {
+		c.link.close()
+	}
+	return err
+}
+
+func (c *consumer) subscribe() (err error) {
+	// As applications do, it declares a queue that goes with its connection or its node.
+	if q := c.queue; q.Exclusive || q.AutoDelete || !q.Durable {
+		if err := declareQueue(c.link.Channel, q.spec); err != nil {
+			return err
+		}
+	}
+	if err := c.link.Qos(c.Prefetch, 0, false); err != nil {
+		return err
+	}
+	c.inbox, err = c.link.Consume(c.queue.spec.name, consumerTag, c.AutoAck, false, false, false, nil)
+	return err
+}
+
+// serve handles deliveries until the run lets it leave, or the connection ends.
+func (c *consumer) serve(context.Context) (err error) {
+	defer func() { c.disconnect(errors.Is(err, errCrash)) }()
+	for err == nil {
+		if c.run.mode() == counting {
+			return c.serveCensus()
+		}
+		err = c.turn()
+	}
+	return err
+}
+
+// turn takes one event, and sends what has piled up once nothing more is at hand.
+func (c *consumer) turn() error {
+	if c.batch.size() > 0 {
+		if c.batch.size() < c.batchLimit() {
+			if took, err := c.takeAtHand(); took {
+				return err
+			}
+		}
+		if err := c.flush(); err != nil {
+			return err
+		}
+	}
+	var workDone <-chan time.Time
+	if c.jobs.size > 0 && c.run.mode() == working {
+		c.timer.Reset(c.finishTime(c.jobs.first()) - c.run.now())
+		workDone = c.timer.C
+	}
+	select {
+	case d, open := <-c.inbox:
+		return c.receive(&d, open)
+	case <-workDone:
+		return c.work(c.run.now())
+	case <-c.out.answered():
+		return c.collectAnswers()
+	case <-c.wake:
+		return nil
+	}
+}
+
+// takeAtHand receives a delivery if one has already reached this process.
+func (c *consumer) takeAtHand() (took bool, err error) {
+	wire := c.link.wire
+	for yielded := false; ; {
+		select {
+		case d, open := <-c.inbox:
+			return true, c.receive(&d, open)
+		default:
+		}
+		switch {
+		case !wire.awaiting.Load():
+			// The client is still parsing: it will deliver, or run dry.
+			select {
+			case d, open := <-c.inbox:
+				return true, c.receive(&d, open)
+			case <-wire.drained:
+			}
+		case yielded:
+			return false, nil
+		default:
+			runtime.Gosched() // the client's last goroutine may still have some
+			yielded = true
+		}
+	}
+}
+
+func (c *consumer) receive(d *amqp.Delivery, open bool) error {
+	if !open {
+		return c.link.cause(errCancelled)
+	}
+	now := c.run.now()
+	c.queue.held.Add(1)
+	s, ours := c.identify(d, c.queue)
+	if !ours {
+		c.batch.settle(d.DeliveryTag, ack)
+		return nil
+	}
+	j := job{
+		sighting: s, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, expiring: d.Expiration != "",
+		priority: d.Priority, persistence: d.DeliveryMode, key: d.RoutingKey, headers: d.Headers,
+	}
+	if c.republishes {
+		j.body = d.Body
+	}
+	if !d.Redelivered {
+		c.queue.arrived.Add(1)
+		c.countBrokerMove(&s)
+	}
+	if len(s.lastFlow.Waits) > 0 {
+		if j.since, _ = c.run.stamps.take(s.id); !j.since.requeued || !d.Redelivered {
+			c.timeWait(&s, j.since, now, time.Duration(c.queue.queueing.Load()))
+		}
+	}
+	if !c.loopsPoison || !d.Redelivered || !s.luck().poison(&c.Fail) {
+		c.progress.Add(1)
+		if j.busy = c.loopsPoison; j.busy {
+			c.queue.busy.Add(1)
+		}
+	}
+	c.jobs.push(j)
+	return c.work(now)
+}
+
+// serveCensus enters all that the consumer holds or is still sent as found in its queue.
+// It stays subscribed, since an exclusive or auto-delete queue would go with it.
+func (c *consumer) serveCensus() error {
+	if err := c.flush(); err != nil {
+		return err
+	}
+	c.closeOutbox()
+	c.handOver()
+	if err := c.flush(); err != nil {
+		return err
+	}
+	census := collector{c.link, c.link.Channel, c.inbox, c.Prefetch, c.AutoAck}
+	return census.collect(c.run.leave, func(d *amqp.Delivery) { c.counted(d, c.queue) })
+}
+
+func (c *consumer) handOver() {
+	for c.jobs.size > 0 {
+		j := c.takeJob()
+		c.found(&j.sighting, c.queue, false)
+		c.batch.settle(j.tag, ack)
+	}
+}
+
+func (c *consumer) takeJob() job {
+	j := c.jobs.pop()
+	if j.busy {
+		c.queue.busy.Add(-1)
+	}
+	return j
+}
+
+// disconnect forgets what the broker takes back. Auto-acked deliveries are the
+// application's: they outlive a connection, but not a crash.
+func (c *consumer) disconnect(crashed bool) {
+	if crashed {
+		c.memory.clear()
+		c.link.cut()
+		if c.out != nil {
+			c.out.cut()
+		}
+	}
+	c.closeOutbox()
+	for c.jobs.size > 0 && (crashed || !c.AutoAck) {
+		j := c.takeJob()
+		j.cell.move(c.exit(&j, &crashStep))
+		c.queue.held.Add(-1)
+	}
+	c.queue.held.Add(-int64(len(c.batch.settlements)))
+	c.run.republishing.Add(-int64(len(c.batch.afterAcks)))
+	c.batch.reset()
+	c.link.close()
+}

@@ -1,0 +1,116 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// adminChannels work side by side, since each durable object costs the broker a disk write.
+	adminChannels = 8
+	// callTimeout bounds one request to the broker.
+	callTimeout    = 30 * time.Second
+	removalTimeout = 10 * time.Second
+)
+
+// each calls do for every item, on several channels of l. A call that is not answered in time cuts l.
+func each[T any](l *link, items []T, do func(*amqp.Channel, T) error) error {
+	watchdog := time.AfterFunc(callTimeout, l.cut)
+	defer watchdog.Stop()
+	var next atomic.Int64
+	var workers errgroup.Group
+	for range min(adminChannels, len(items)) {
+		workers.Go(func() error {
+			channel, err := l.connection.Channel()
+			if err != nil {
+				return err
+			}
+			defer channel.Close() //nolint:errcheck // every call on it was answered
+			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+				if err := do(channel, items[i]); err != nil {
+					return err
+				}
+				watchdog.Reset(callTimeout)
+			}
+			return nil
+		})
+	}
+	return workers.Wait()
+}
+
+func (b blueprint) declareExchanges(l *link) error {
+	err := each(l, b.exchanges, func(channel *amqp.Channel, e exchangeSpec) error {
+		return channel.ExchangeDeclare(e.name, e.kind, true, false, false, false, e.arguments)
+	})
+	if err != nil {
+		return err
+	}
+	return each(l, b.exchanges, func(channel *amqp.Channel, e exchangeSpec) error {
+		for _, binding := range e.bindings {
+			if err := channel.ExchangeBind(e.name, binding.key, binding.source, false, binding.arguments); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func declareQueue(channel *amqp.Channel, q queueSpec) error {
+	if _, err := channel.QueueDeclare(q.name, q.durable, q.autoDelete, q.exclusive, false, q.arguments); err != nil {
+		return err
+	}
+	for _, binding := range q.bindings {
+		if err := channel.QueueBind(q.name, binding.key, binding.source, false, binding.arguments); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Objects names the queues and exchanges of one run.
+type Objects struct {
+	Queues    []string `json:"queues"`
+	Exchanges []string `json:"exchanges"`
+}
+
+func (b blueprint) objects() (o Objects) {
+	for _, q := range b.queues {
+		if !q.exclusive { // it goes with its connection, and no other may delete it
+			o.Queues = append(o.Queues, q.name)
+		}
+	}
+	for _, e := range b.exchanges {
+		o.Exchanges = append(o.Exchanges, e.name)
+	}
+	return o
+}
+
+// remove deletes the objects over a new connection. Deleting what does not exist is no error.
+func (o Objects) remove(d *dialer) error {
+	retrying, cancel := context.WithTimeout(context.Background(), removalTimeout)
+	defer cancel()
+	err := persist(retrying, func() error {
+		l, err := d.dial(context.Background(), "clean-up")
+		if err != nil {
+			return err
+		}
+		defer l.close()
+		queueErr := each(l, o.Queues, func(channel *amqp.Channel, name string) error {
+			_, err := channel.QueueDelete(name, false, false, false)
+			return err
+		})
+		return cmp.Or(queueErr, each(l, o.Exchanges, func(channel *amqp.Channel, name string) error {
+			return channel.ExchangeDelete(name, false, false)
+		}))
+	})
+	if err != nil {
+		return explain(fmt.Sprintf("removing dlxbench.%s.*", d.runID), err)
+	}
+	return nil
+}

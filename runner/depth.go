@@ -1,0 +1,193 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"dlxbench/result"
+)
+
+const (
+	// pollLead is how long before each sample the depths are read.
+	pollLead = 30 * time.Millisecond
+	// pollsPerTick keeps the polling of many queues from becoming a load of its own.
+	pollsPerTick = 100
+)
+
+// inspect returns the number of ready messages in a queue, or that there is no such queue.
+func inspect(l *link, name string) (ready int, exists bool, err error) {
+	err = l.within(callTimeout, func() error {
+		state, err := l.QueueDeclarePassive(name, false, false, false, false, nil)
+		// A queue whose node is down is "not found" too, in other words.
+		if refusal, ok := errors.AsType[*amqp.Error](err); ok && strings.HasPrefix(refusal.Reason, "NOT_FOUND - no queue") {
+			return l.reopen()
+		}
+		ready, exists = state.Messages, err == nil
+		return err
+	})
+	return ready, exists, err
+}
+
+// poller is the client that reads queue depths. Its answers also show that the broker is alive.
+type poller struct {
+	run  *run
+	link *link
+	next int
+}
+
+func (p *poller) connect(ctx context.Context) (err error) {
+	p.link, err = p.run.dialer.dial(ctx, "depths")
+	return err
+}
+
+func (p *poller) serve(context.Context) error {
+	defer p.link.close()
+	r := p.run
+	for {
+		select {
+		case <-time.After(tick - (r.now()+pollLead)%tick):
+		case <-r.stopPolling:
+			return p.pollAll()
+		}
+		if err := p.pollSome(); err != nil {
+			return err
+		}
+	}
+}
+
+func (p *poller) pollSome() error {
+	r := p.run
+	if len(r.polled) == 0 {
+		if _, _, err := inspect(p.link, r.names.queue(sinkName)); err != nil {
+			return err
+		}
+		r.lastContact.Store(int64(r.now()))
+		r.pollRounds.Add(1)
+	}
+	limit := pollsPerTick
+	if isClosed(r.stopSending) {
+		limit = len(r.polled) // the load is over, and the drain waits for whole rounds
+	}
+	for range min(limit, len(r.polled)-p.next) {
+		q := r.polled[p.next]
+		if p.next++; p.next == len(r.polled) {
+			p.next = 0
+			defer r.pollRounds.Add(1)
+		}
+		if err := p.poll(q); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pollAll takes the final depths.
+func (p *poller) pollAll() error {
+	defer signal(p.run.finalDepths)
+	for _, q := range p.run.polled {
+		if err := p.poll(q); err != nil {
+			return nil // the census will count what this could not
+		}
+		q.mu.Lock()
+		q.depths.final = true
+		q.mu.Unlock()
+	}
+	return nil
+}
+
+func (p *poller) poll(q *queue) error {
+	asked := p.run.now()
+	ready, exists, err := inspect(p.link, q.spec.name)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.depths.known = err == nil; err != nil {
+		return err
+	}
+	now := p.run.now()
+	p.run.lastContact.Store(int64(now))
+	q.gone = q.gone || !exists
+	at := (asked + now) / 2
+	q.depths.add(int64(ready), q.held.Load())
+	if at >= q.place.Chain && !isClosed(p.run.stopSending) {
+		q.depths.line.add(at.Seconds(), float64(q.depths.depth))
+	}
+	if len(p.run.topology.Consumers(q.Name)) > 0 {
+		q.queueing.Store(int64(q.depths.headAge(at, q.arrived.Load())))
+	}
+	return nil
+}
+
+func (q *queue) markGone() {
+	q.mu.Lock()
+	q.gone = true
+	q.mu.Unlock()
+}
+
+// depthHistory is what the polls of one queue add up to.
+type depthHistory struct {
+	known, final, ever    bool
+	ready, depth, deepest int64
+	line                  line
+	inflow                ring[inflowPoint]
+}
+
+// inflowPoint says how many messages had entered a queue by a time.
+type inflowPoint struct {
+	at      time.Duration
+	entered int64
+}
+
+func (h *depthHistory) add(ready, held int64) {
+	h.ever, h.ready, h.depth = true, ready, ready+held
+	h.deepest = max(h.deepest, h.depth)
+}
+
+// headAge is how long the next message to be delivered has queued. A queue is first in,
+// first out, so that one entered when the inflow stood where the outflow stands now.
+func (h *depthHistory) headAge(now time.Duration, delivered int64) time.Duration {
+	// Messages that expired or overflowed never reach the outflow, so they leave the inflow too.
+	if last := h.inflow.size - 1; last >= 0 && h.inflow.at(last).entered > delivered+h.ready {
+		left := h.inflow.at(last).entered - delivered - h.ready
+		for i := range h.inflow.size {
+			h.inflow.at(i).entered -= left
+		}
+	}
+	h.inflow.push(inflowPoint{now, delivered + h.ready})
+	for h.inflow.size > 1 && h.inflow.at(1).entered <= delivered {
+		h.inflow.pop()
+	}
+	before := h.inflow.first()
+	if h.inflow.size == 1 || before.entered > delivered {
+		return now - before.at
+	}
+	after := h.inflow.at(1)
+	share := float64(delivered-before.entered) / float64(after.entered-before.entered)
+	return now - before.at - time.Duration(share*float64(after.at-before.at))
+}
+
+// line is a least-squares fit, kept as running moments.
+type line struct {
+	n, first, last, meanT, meanY, spread, together float64
+}
+
+func (l *line) add(t, y float64) {
+	if l.n++; l.n == 1 {
+		l.first = t
+	}
+	dt := t - l.meanT
+	l.last, l.meanT, l.meanY = t, l.meanT+dt/l.n, l.meanY+(y-l.meanY)/l.n
+	l.spread += dt * (t - l.meanT)
+	l.together += dt * (y - l.meanY)
+}
+
+func (l *line) fit() (*float64, *result.Fit) {
+	if l.n < 3 {
+		return nil, nil
+	}
+	slope := l.together / l.spread
+	return &slope, &result.Fit{From: l.first, To: l.last, Depth: l.meanY - slope*(l.meanT-l.first)}
+}

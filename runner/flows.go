@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"dlxbench/result"
+	"dlxbench/routes"
+)
+
+// flow is an edge of the topology, with its counts and what can follow a move along it.
+type flow struct {
+	result.Route
+	routes.Expiries
+	index int
+	// mayBeHeld is true if an at-least-once queue can hold a message out of sight after this move.
+	mayBeHeld bool
+
+	count, returned, nacked atomic.Int64
+}
+
+func (f *flow) leadsTo(queue string) bool {
+	_, found := slices.BinarySearch(f.To, queue)
+	return found
+}
+
+// flows numbers the edges. Its lock is taken once for each edge and user, never for each message.
+type flows struct {
+	topology *routes.Topology
+	queues   map[string]*queue
+
+	mu    sync.Mutex
+	list  []*flow
+	known map[flowKey]*flow
+	// frozen is a copy of list that readers use without the lock.
+	frozen atomic.Pointer[[]*flow]
+}
+
+type flowKey struct {
+	from, exchange, key, to string
+	move                    result.Move
+	expiring                bool
+}
+
+func (fs *flows) of(hop routes.Hop) *flow {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	key := flowKey{hop.From, hop.Exchange, hop.Key, strings.Join(hop.To, "\n"), hop.Move, hop.Label.Expiring}
+	if f := fs.known[key]; f != nil {
+		return f
+	}
+	if len(fs.list) == maxFlows {
+		// Plans that come near this are refused before they start.
+		return fs.list[maxFlows-1]
+	}
+	f := &flow{Route: hop.Route, Expiries: fs.topology.Expiries(hop), index: len(fs.list)}
+	// Only the broker's own dead-lettering is at-least-once.
+	if hop.Move != result.MovePublish && hop.Move != result.MoveRepublish {
+		f.mayBeHeld = fs.queues[hop.From].atLeastOnce()
+	}
+	for _, wait := range f.Waits {
+		f.mayBeHeld = f.mayBeHeld || fs.queues[wait.Queue].atLeastOnce()
+	}
+	fs.known[key] = f
+	fs.list = append(fs.list, f)
+	fs.frozen.Store(new(fs.list))
+	return f
+}
+
+func (fs *flows) all() []*flow { return *fs.frozen.Load() }
+
+func (fs *flows) totals() []result.Flow {
+	list := fs.all()
+	totals := make([]result.Flow, len(list))
+	for i, f := range list {
+		totals[i] = result.Flow{Route: f.Route, Count: f.count.Load(), Returned: f.returned.Load(), Nacked: f.nacked.Load(), Onward: f.Expiries.DeadEnd}
+	}
+	return totals
+}

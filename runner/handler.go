@@ -1,0 +1,165 @@
+package runner
+
+import (
+	"errors"
+	"time"
+
+	"dlxbench/result"
+	"dlxbench/routes"
+	"dlxbench/scenarios"
+)
+
+var (
+	errCrash  = errors.New("the consumer crashed, as the scenario asks")
+	crashStep = scenarios.Step{Do: scenarios.Crash}
+)
+
+// finishTime counts from the end of the attempt before, not from when its timer fired,
+// so that a late timer does not slow the handler down.
+func (c *consumer) finishTime(j *job) time.Duration { return max(j.readyAt, c.busyUntil) + c.Work }
+
+// work finishes every attempt that is over by now.
+func (c *consumer) work(now time.Duration) error {
+	for c.jobs.size > 0 && c.run.mode() == working {
+		finish := c.finishTime(c.jobs.first())
+		if finish > now {
+			break
+		}
+		c.busyUntil = finish
+		if err := c.attempt(c.jobs.first(), finish); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *consumer) attempt(j *job, at time.Duration) error {
+	number, luck := c.run.ledger.attempt(j.id, j.cell), j.luck()
+	poison := luck.poison(&c.Fail)
+	c.attempts.Add(1)
+	raise(&c.maxAttempts, number)
+	if j.holds == 0 {
+		c.deliveries.Add(1)
+		if poison {
+			c.poisonDeliveries.Add(1)
+		}
+	}
+	if number > 1 {
+		c.retries.Add(1)
+	}
+	admitted := c.dependency.admits(at)
+	if !admitted {
+		c.overCapacity.Add(1)
+		if number > 1 {
+			c.retriesOverCapacity.Add(1)
+		}
+	}
+	if admitted && !luck.fails(&c.Fail, number) {
+		c.succeed(j, at)
+		return nil
+	}
+	c.failures.Add(1)
+	if poison {
+		j.cell.mark(failed | poisoned)
+		raise(&c.maxPoisonAttempts, number)
+	} else {
+		j.cell.mark(failed)
+	}
+	return c.take(c.chooseStep(j, number), j, number)
+}
+
+func (c *consumer) succeed(j *job, at time.Duration) {
+	switch before := j.cell.mark(processed); {
+	case before.has(processed):
+		c.duplicates.Add(1)
+	case before.has(failed):
+		c.successes.Add(1)
+		c.notes.add(retriedTiming, at-j.scheduled)
+	default:
+		c.successes.Add(1)
+		c.notes.add(latencyTiming, at-j.scheduled)
+	}
+	if c.acks == nil {
+		c.acks = c.run.flows.of(routes.Hop{Route: result.Route{From: c.Queue, Move: result.MoveAck}})
+	}
+	c.acks.count.Add(1)
+	c.batch.settle(c.takeJob().tag, ack)
+}
+
+// chooseStep goes by what the application believes, and notes where the truth is ahead of it.
+func (c *consumer) chooseStep(j *job, attempt int64) *scenarios.Step {
+	steps := c.OnFailure.Steps
+	if len(steps) == 1 {
+		return &steps[0]
+	}
+	believed := counters[c.OnFailure.Counter](c, j)
+	raise(&c.maxCounter, believed)
+	for i := range steps[:len(steps)-1] {
+		if believed -= int64(steps[i].Times); believed < 0 {
+			if attempt == c.planned+1 {
+				c.overrun.Add(1)
+			}
+			return &steps[i]
+		}
+	}
+	return &steps[len(steps)-1]
+}
+
+func (c *consumer) take(step *scenarios.Step, first *job, attempt int64) error {
+	f := c.exit(first, step)
+	f.count.Add(1)
+	switch step.Do {
+	case scenarios.Hold:
+		// The handler blocks, as an in-process retry does.
+		first.holds++
+		c.busyUntil += max(step.For, time.Microsecond)
+		return nil
+	case scenarios.Crash:
+		return errors.Join(errCrash, c.flush())
+	}
+	j := c.takeJob()
+	j.cell.move(f)
+	switch step.Do {
+	case scenarios.Drop:
+		if !j.cell.mark(dropped).has(dropped) {
+			c.run.discarded.Add(1)
+		}
+		c.batch.settle(j.tag, ack)
+	case scenarios.Reject:
+		c.batch.reject(&j, f)
+	case scenarios.Requeue:
+		c.requeue(&j, f, step.WithReject)
+	case scenarios.Republish:
+		return c.republish(&j, step, f, attempt)
+	}
+	return nil
+}
+
+func (c *consumer) requeue(j *job, f *flow, withReject bool) {
+	if len(f.Waits) > 0 && j.since.flow != nil {
+		j.since.requeued = true // it keeps its first deadline
+		c.run.stamps.put(j.id, j.since)
+	}
+	if withReject {
+		c.batch.settle(j.tag, rejectRequeue)
+	} else {
+		c.batch.settle(j.tag, nackRequeue)
+	}
+}
+
+type exit struct {
+	step  *scenarios.Step
+	label routes.Label
+}
+
+// exit is the flow on which a step sends this message.
+func (c *consumer) exit(j *job, step *scenarios.Step) *flow {
+	key := exit{step, j.label(j.key)}
+	key.label.Expiring = j.expiring
+	f := c.exits[key]
+	if f == nil {
+		f = c.run.flows.of(c.run.topology.Take(c.Queue, *step, key.label))
+		c.exits[key] = f
+	}
+	return f
+}

@@ -1,0 +1,126 @@
+package runner_test
+
+import (
+	"context"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+	"go.uber.org/goleak"
+
+	"dlxbench/broker"
+	"dlxbench/broker/brokertest"
+	"dlxbench/result"
+	"dlxbench/runner"
+	"dlxbench/scenarios"
+)
+
+func TestMain(m *testing.M) {
+	code := brokertest.Main(m)
+	if err := goleak.Find(); err != nil && code == 0 {
+		println(err.Error())
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func plan(t testing.TB, text string, set ...string) *scenarios.Plan {
+	t.Helper()
+	file, err := scenarios.Parse("test.yaml", []byte("name: test\n"+text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plans, err := file.Plans(scenarios.Options{Set: set})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plans[0]
+}
+
+func optionsFor(t testing.TB, cluster *broker.Cluster) (options runner.Options) {
+	t.Helper()
+	for _, url := range cluster.URLs() {
+		endpoint, err := runner.ParseEndpoint(url)
+		if err != nil {
+			t.Fatal(err)
+		}
+		options.Endpoints = append(options.Endpoints, endpoint)
+	}
+	return options
+}
+
+// play runs a scenario on the shared broker.
+func play(t testing.TB, text string, set ...string) *result.Run {
+	t.Helper()
+	return playWith(t.Context(), t, plan(t, text, set...), optionsFor(t, brokertest.Shared(t)))
+}
+
+// playWith runs a plan, judges it, and checks that its ledger adds up.
+func playWith(ctx context.Context, t testing.TB, p *scenarios.Plan, options runner.Options) *result.Run {
+	t.Helper()
+	run, err := runner.Run(ctx, p, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result.Judge(run)
+	m := run.Messages
+	if sum := m.Processed + m.Parked + m.Pending + m.Dropped + m.Refused + m.Unknown + m.Lost; sum != m.Published || m.Published < run.Publish.Count {
+		t.Fatalf("the fates of %d publishes add up to %d: %+v", run.Publish.Count, sum, m)
+	}
+	return run
+}
+
+func equal[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s is %+v, want %+v", what, got, want)
+	}
+}
+
+// bystander is another client of a broker.
+func bystander(t testing.TB, cluster *broker.Cluster) *amqp.Channel {
+	t.Helper()
+	connection, err := amqp.Dial(cluster.URLs()[0])
+	must(t, err)
+	t.Cleanup(func() { _ = connection.Close() })
+	channel, err := connection.Channel()
+	must(t, err)
+	return channel
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func ctl(t testing.TB, cluster *broker.Cluster, arguments ...string) string {
+	t.Helper()
+	out, err := cluster.Ctl(t.Context(), arguments...)
+	must(t, err)
+	return strings.TrimSpace(out)
+}
+
+// brokerName finds the broker's name for a queue of a run under way. Give the queue a name that no other test uses.
+func brokerName(t testing.TB, cluster *broker.Cluster, queue string) string {
+	t.Helper()
+	name := regexp.MustCompile(`(?m)^dlxbench\.\w+\.` + regexp.QuoteMeta(queue) + `$`).FindString(ctl(t, cluster, "list_queues", "-s", "name"))
+	if name == "" {
+		t.Fatalf("the broker has no queue %s", queue)
+	}
+	return name
+}
+
+// at calls do when a run enters a phase.
+func at(phase result.Phase, do func()) func(result.Progress) {
+	done := false
+	return func(p result.Progress) {
+		if p.Phase == phase && !done {
+			done = true
+			do()
+		}
+	}
+}

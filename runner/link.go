@@ -1,0 +1,187 @@
+package runner
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"sync/atomic"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+const (
+	dialTimeout  = 5 * time.Second
+	closeTimeout = time.Second
+	firstBackoff = 50 * time.Millisecond
+	maxBackoff   = time.Second
+)
+
+// link is one connection with its main channel.
+type link struct {
+	*amqp.Channel
+	connection *amqp.Connection
+	wire       *wire
+	closed     chan *amqp.Error
+	release    func() bool
+}
+
+// dialer spreads connections over the endpoints, and tries the next when one fails.
+type dialer struct {
+	endpoints []Endpoint
+	runID     string
+	turn      atomic.Uint32
+}
+
+// dial connects under a name that an operator will recognise. The end of ctx cuts the
+// connection, and with it any call that is blocked on the broker.
+func (d *dialer) dial(ctx context.Context, purpose string) (l *link, err error) {
+	first := int(d.turn.Add(1) - 1)
+	for i := range d.endpoints {
+		endpoint := d.endpoints[(first+i)%len(d.endpoints)]
+		if l, err = connect(ctx, endpoint, "dlxbench "+d.runID+" "+purpose); err == nil {
+			return l, nil
+		}
+		err = fmt.Errorf("%s: %w", endpoint, explainDial(err))
+	}
+	return nil, err
+}
+
+func connect(ctx context.Context, endpoint Endpoint, name string) (*link, error) {
+	handshake, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	raw, err := new(net.Dialer).DialContext(handshake, "tcp", endpoint.address)
+	if err != nil {
+		return nil, err
+	}
+	conn := raw
+	if endpoint.tls != nil {
+		conn = tls.Client(raw, endpoint.tls)
+	}
+	l := &link{wire: newWire(conn, raw)}
+	disarm := context.AfterFunc(handshake, l.cut)
+	config := endpoint.config()
+	config.Properties = amqp.Table{"product": "dlxbench", "connection_name": name}
+	if l.connection, err = amqp.Open(l.wire, config); err == nil {
+		err = l.reopen()
+	}
+	if !disarm() {
+		err = handshake.Err()
+	}
+	if err != nil {
+		l.cut()
+		return nil, err
+	}
+	l.release = context.AfterFunc(ctx, l.cut)
+	return l, nil
+}
+
+// reopen replaces the main channel, which any refusal by the broker closes.
+func (l *link) reopen() error {
+	channel, err := l.connection.Channel()
+	if err != nil {
+		return err
+	}
+	l.Channel, l.closed = channel, channel.NotifyClose(make(chan *amqp.Error, 1))
+	return nil
+}
+
+// cut drops the connection as a crash does.
+func (l *link) cut() { _ = l.wire.Close() }
+
+// within makes calls to the broker, and cuts the connection if they take longer than limit.
+func (l *link) within(limit time.Duration, calls func() error) error {
+	watchdog := time.AfterFunc(limit, l.cut)
+	defer watchdog.Stop()
+	return calls()
+}
+
+// close says goodbye if the broker answers in time. The broker has then acted on all that was sent.
+func (l *link) close() {
+	_ = l.within(closeTimeout, func() error { return errors.Join(l.wire.flush(), l.connection.Close()) })
+	l.cut()
+	l.release()
+}
+
+// cause is the broker's reason for closing the channel if it gave one, else err.
+func (l *link) cause(err error) error {
+	select {
+	case reason := <-l.closed:
+		if reason != nil {
+			return reason
+		}
+	default:
+	}
+	return err
+}
+
+// closeError turns a close notice, which is nil when no reason came with it, into an error.
+func closeError(reason *amqp.Error) error {
+	if reason == nil {
+		return amqp.ErrClosed
+	}
+	return reason
+}
+
+func explainDial(err error) error {
+	var network *net.OpError
+	switch {
+	case errors.Is(err, amqp.ErrCredentials):
+		return errors.New("the broker refused the login; check the user and password")
+	case errors.Is(err, amqp.ErrVhost):
+		return errors.New("the broker refused the vhost; check that it exists and that this user has permissions on it")
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("no AMQP answer within %v; check the host, the port and amqp:// or amqps://", dialTimeout)
+	case errors.As(err, &network):
+		return fmt.Errorf("%w; check the host and port, and that the broker is up", network.Err)
+	default:
+		return fmt.Errorf("the handshake failed: %w; check the port, the certificates and amqp:// or amqps://", err)
+	}
+}
+
+func hasCode(err error, code int) bool {
+	var refusal *amqp.Error
+	return errors.As(err, &refusal) && refusal.Code == code
+}
+
+// explain words a refusal by the broker as one line with its fix.
+func explain(doing string, err error) error {
+	var refusal *amqp.Error
+	switch {
+	case !errors.As(err, &refusal):
+		return fmt.Errorf("%s: %w", doing, err)
+	case refusal.Code == amqp.AccessRefused:
+		return fmt.Errorf(`%s: %s; the user needs configure, write and read permission on ^dlxbench\.`, doing, refusal.Reason)
+	default:
+		return fmt.Errorf("%s: %s", doing, refusal.Reason)
+	}
+}
+
+// persist calls try, with backoff, until it returns nil, ctx ends or the broker refuses for good.
+func persist(ctx context.Context, try func() error) error {
+	for backoff := firstBackoff; ; backoff = min(2*backoff, maxBackoff) {
+		began := time.Now()
+		err := try()
+		if err == nil || hasCode(err, amqp.AccessRefused) || hasCode(err, amqp.PreconditionFailed) {
+			return err
+		}
+		if time.Since(began) > 2*firstBackoff {
+			backoff = firstBackoff
+		}
+		if !sleep(ctx, backoff) {
+			return err
+		}
+	}
+}
+
+// sleep waits for d, and returns false if ctx ended first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}

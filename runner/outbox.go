@@ -1,0 +1,94 @@
+package runner
+
+import (
+	"context"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+// outcome is the broker's answer to a publish.
+type outcome int
+
+const (
+	confirmed outcome = iota
+	nacked
+	unanswered // the channel closed first
+)
+
+// outbox publishes with confirms and never waits for one. Each publish has a note of type T
+// that comes back with its outcome, in the order of sending.
+type outbox[T any] struct {
+	*link
+	unconfirmed ring[sent[T]]
+	returnsRead chan struct{}
+}
+
+type sent[T any] struct {
+	confirmation *amqp.DeferredConfirmation
+	note         T
+}
+
+// openOutbox connects. It calls returned, from another goroutine, for each publish that reached no queue.
+func openOutbox[T any](ctx context.Context, d *dialer, purpose string, returned func(*amqp.Return)) (*outbox[T], error) {
+	l, err := d.dial(ctx, purpose)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.within(callTimeout, func() error { return l.Confirm(false) }); err != nil {
+		l.close()
+		return nil, err
+	}
+	o := &outbox[T]{link: l, returnsRead: make(chan struct{})}
+	returns := l.NotifyReturn(make(chan amqp.Return, 16))
+	go func() {
+		defer close(o.returnsRead)
+		for r := range returns {
+			returned(&r)
+		}
+	}()
+	return o, nil
+}
+
+// publish holds the message back until the wire is flushed.
+func (o *outbox[T]) publish(exchange, key string, message *amqp.Publishing, note T) error {
+	o.wire.cork()
+	// Deferred confirmations, because NotifyPublish reports some nacks as acks.
+	confirmation, err := o.PublishWithDeferredConfirm(exchange, key, true, false, *message)
+	if err != nil {
+		return o.cause(err)
+	}
+	o.unconfirmed.push(sent[T]{confirmation, note})
+	return nil
+}
+
+// answered is ready when next has something; it is nil while nothing is unconfirmed.
+func (o *outbox[T]) answered() <-chan struct{} {
+	if o == nil || o.unconfirmed.size == 0 {
+		return nil
+	}
+	return o.unconfirmed.first().confirmation.Done()
+}
+
+// next returns the oldest publish if it has its outcome.
+func (o *outbox[T]) next() (note T, answer outcome, ok bool) {
+	select {
+	case <-o.answered():
+	default:
+		return note, unanswered, false
+	}
+	oldest := o.unconfirmed.pop()
+	switch {
+	case oldest.confirmation.Acked():
+		return oldest.note, confirmed, true
+	case o.IsClosed(): // closing reads like a nack
+		return oldest.note, unanswered, true
+	default:
+		return oldest.note, nacked, true
+	}
+}
+
+// close ends the connection; every publish then has its outcome, and every return was seen.
+func (o *outbox[T]) close() {
+	o.link.close()
+	<-o.returnsRead
+}

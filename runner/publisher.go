@@ -1,0 +1,287 @@
+package runner
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"dlxbench/routes"
+	"dlxbench/scenarios"
+)
+
+const (
+	// catchUp is how long after the end a publisher may go on sending what was due before it.
+	catchUp = time.Second
+	// burst is the most messages sent before consumers get a turn on the thread.
+	burst = 128
+)
+
+// source is a publisher group.
+type source struct {
+	*scenarios.Publisher
+	index       int
+	luck        uint64
+	label       routes.Label
+	flow        *flow
+	copies      int // in the ledger for each publish: one for each queue reached, or one if none is
+	schedule    schedule
+	end         time.Duration // nothing is due from then on
+	exchange    string
+	expirations []string
+
+	sent, bytes, unconfirmed, lastSent atomic.Int64
+}
+
+func (r *run) newSource(index int) *source {
+	p := &r.plan.Publishers[index]
+	hop := r.topology.Publish(p)
+	s := &source{
+		Publisher: p, index: index, luck: groupLuck(r.plan.Seed, p.Name), label: hop.Label, flow: r.flows.of(hop),
+		copies: max(len(hop.To), 1), schedule: newSchedule(p), exchange: r.names.exchange(p.To.Exchange),
+	}
+	if s.end = s.schedule.end(); r.plan.Duration > 0 {
+		s.end = min(s.end, r.plan.Duration)
+	}
+	for _, expiration := range p.Expiration {
+		s.expirations = append(s.expirations, milliseconds(expiration))
+	}
+	r.ledger.addBook(s.copies)
+	return s
+}
+
+func milliseconds(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
+
+// scheduleEnd is when the group is due to finish; 0 if it has no schedule.
+func (s *source) scheduleEnd() time.Duration {
+	switch {
+	case s.Max:
+		return 0
+	case s.Messages == 0:
+		return s.end
+	default:
+		return min(s.end, s.schedule.due(float64(s.Messages)))
+	}
+}
+
+// unsent is the number of this publisher's messages that were due before t and never left.
+func (p *publisher) unsent(t time.Duration) int64 {
+	if p.Max || p.pacer.due >= min(t, p.end) {
+		return 0
+	}
+	return max(int64(math.Ceil((p.offered(t)-p.pacer.position)/float64(p.pacer.stride)-1e-6)), 0)
+}
+
+// offered is the number of publishes due before t.
+func (s *source) offered(t time.Duration) float64 {
+	count := s.schedule.countAt(min(t, s.end))
+	if s.Messages > 0 {
+		return min(count, float64(s.Messages))
+	}
+	return count
+}
+
+// publisher is one connection that sends its share of a source's schedule.
+type publisher struct {
+	run *run
+	*source
+	pacer   *pacer
+	out     *outbox[firstPublish]
+	notes   *notebook
+	message amqp.Publishing
+	body    []byte
+	timer   *time.Timer
+
+	finished bool // it sends no more
+}
+
+type firstPublish struct {
+	number int64
+	at     time.Duration
+}
+
+func (r *run) newPublisher(s *source, member int) *publisher {
+	var chance *rand.Rand
+	if s.Poisson {
+		chance = rand.New(rand.NewPCG(s.luck, uint64(member)))
+	}
+	p := &publisher{
+		run: r, source: s, notes: r.meters.newNotebook(), body: make([]byte, slices.Max(s.Size)),
+		pacer: newPacer(s.schedule, int64(member), int64(s.Count), chance), timer: time.NewTimer(never),
+	}
+	if s.Persistent {
+		p.message.DeliveryMode = amqp.Persistent
+	}
+	if len(s.Headers) > 0 {
+		p.message.Headers = amqp.Table(s.Headers)
+	}
+	return p
+}
+
+func (p *publisher) connect(ctx context.Context) (err error) {
+	p.out, err = openOutbox[firstPublish](ctx, p.run.dialer, "publisher "+p.Name, func(r *amqp.Return) {
+		if header, ok := readPreamble(r.Body); ok {
+			p.flow.returned.Add(1)
+			p.markCopies(header.id.number(), refused)
+		}
+	})
+	return err
+}
+
+// serve publishes until all is sent and answered, or the connection fails.
+func (p *publisher) serve(ctx context.Context) error {
+	defer func() {
+		p.out.close()
+		p.collectAnswers()
+	}()
+	for {
+		p.collectAnswers()
+		wake, err := p.sendDue()
+		if err != nil {
+			return err
+		}
+		if p.finished && p.out.unconfirmed.size == 0 {
+			return nil
+		}
+		var due <-chan time.Time
+		if wake != never {
+			p.timer.Reset(wake - p.run.now())
+			due = p.timer.C
+		}
+		stopped := p.run.stopSending
+		if p.finished {
+			stopped = nil
+		}
+		select {
+		case <-due:
+		case <-p.out.answered():
+		case <-stopped:
+		case reason := <-p.out.closed:
+			return closeError(reason)
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// sendDue sends all that is due and may be in flight, and returns when to come back.
+func (p *publisher) sendDue() (wake time.Duration, err error) {
+	for sent := 0; ; sent++ {
+		if sent == burst {
+			if err := p.out.wire.flush(); err != nil {
+				return never, err
+			}
+			runtime.Gosched()
+			p.collectAnswers()
+			sent = 0
+		}
+		now := p.run.now()
+		due := p.pacer.due
+		if p.Max {
+			due = now
+		}
+		switch {
+		case p.finished, due >= p.end, p.Messages > 0 && p.pacer.number >= p.Messages, now-catchUp > p.end, isClosed(p.run.stopSending):
+			p.finish()
+			return never, p.out.wire.flush()
+		case p.out.unconfirmed.size >= p.InFlight:
+			return never, p.out.wire.flush()
+		case due > now:
+			return due, p.out.wire.flush()
+		}
+		if err := p.send(due, now); err != nil {
+			return never, err
+		}
+	}
+}
+
+func (p *publisher) send(due, now time.Duration) error {
+	number := p.pacer.number
+	p.pacer.advance()
+	id := newID(p.index, 0, number)
+	header := preamble{id: id, scheduled: due}
+	if p.copies > 1 {
+		header.id = id.withCopy(anyCopy)
+	}
+	header.write(p.body)
+	p.message.Body = p.body[:p.Size[number%int64(len(p.Size))]]
+	var expiration *time.Duration
+	if len(p.Expiration) > 0 {
+		turn := number % int64(len(p.Expiration))
+		expiration, p.message.Expiration = &p.Expiration[turn], p.expirations[turn]
+	}
+	if len(p.Priority) > 0 {
+		p.message.Priority = p.Priority[number%int64(len(p.Priority))]
+	}
+	for i := range p.copies {
+		p.run.ledger.open(id.withCopy(i)).move(p.flow)
+		p.run.startWait(id.withCopy(i), p.flow, expiration, now)
+	}
+	if !p.Max {
+		p.notes.add(lagTiming, now-due)
+	}
+	p.lastSent.Store(int64(now))
+	p.sent.Add(1)
+	p.flow.count.Add(1)
+	p.bytes.Add(int64(len(p.message.Body)))
+	if err := p.out.publish(p.exchange, p.To.Key, &p.message, firstPublish{number, now}); err != nil {
+		return err
+	}
+	p.unconfirmed.Add(1)
+	return nil
+}
+
+func (p *publisher) collectAnswers() {
+	now := p.run.now()
+	for {
+		publish, answer, ok := p.out.next()
+		if !ok {
+			return
+		}
+		p.unconfirmed.Add(-1)
+		switch answer {
+		case confirmed:
+			p.markCopies(publish.number, accepted)
+			p.notes.add(confirmTiming, now-publish.at)
+			p.run.lastConfirm.Store(int64(now))
+		case nacked:
+			p.flow.nacked.Add(1)
+			p.markCopies(publish.number, refused)
+			p.run.lastConfirm.Store(int64(now))
+		case unanswered:
+		}
+	}
+}
+
+func (p *publisher) markCopies(number int64, facts entry) {
+	for i := range p.copies {
+		id := newID(p.index, i, number)
+		if c := p.run.ledger.cell(id); c != nil {
+			c.mark(facts)
+		}
+	}
+}
+
+// finish tells the run that this publisher sends no more.
+func (p *publisher) finish() {
+	if !p.finished {
+		p.finished = true
+		p.run.sending.Add(-1)
+		signal(p.run.publisherDone)
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

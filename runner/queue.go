@@ -1,0 +1,56 @@
+package runner
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"dlxbench/result"
+	"dlxbench/routes"
+	"dlxbench/scenarios"
+)
+
+// queue is one of the plan's queues, with what the run learns of it.
+type queue struct {
+	*scenarios.Queue
+	place *routes.Place
+	index int
+	spec  queueSpec
+
+	held    atomic.Int64 // delivered to our consumers and not yet settled
+	busy    atomic.Int64 // where poison loops for ever: the jobs at hand that are not part of the loop
+	arrived atomic.Int64 // first deliveries to our consumers
+	lastDue atomic.Int64 // the latest expiry due here; kept only if the queue is not polled
+	// queueing is how long the message now at the head has been in the queue.
+	queueing atomic.Int64
+
+	mu      sync.Mutex
+	depths  depthHistory
+	gone    bool
+	found   int64 // by the census
+	reasons map[string]int64
+}
+
+func (q *queue) atLeastOnce() bool { return q.DeadLetter != nil && q.DeadLetter.AtLeastOnce }
+
+// polled is false where a passive declare would reset x-expires, or be refused.
+func (q *queue) polled() bool { return q.Expires == 0 && !q.Exclusive }
+
+// asksFor tells whether the scenario set the limit behind a death in this queue.
+func (q *queue) asksFor(reason string) bool {
+	switch result.Move(reason) {
+	case result.MoveExpired:
+		return q.place.Expires
+	case result.MoveMaxLen:
+		return q.MaxLength != nil || q.MaxBytes != nil
+	case result.MoveDeliveryLimit:
+		return q.DeliveryLimit != nil
+	default:
+		return true
+	}
+}
+
+func raise(highest *atomic.Int64, value int64) {
+	for old := highest.Load(); value > old && !highest.CompareAndSwap(old, value); {
+		old = highest.Load()
+	}
+}

@@ -1,0 +1,247 @@
+// Package runner plays a plan against a broker: pacing, publishers, consumers, the ledger
+// and its census. It measures; judging and showing what it measured is left to others.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"dlxbench/result"
+	"dlxbench/routes"
+	"dlxbench/scenarios"
+)
+
+// Options says where a plan is played and who watches.
+type Options struct {
+	Endpoints []Endpoint
+	// Observe is called at each change of phase and with each sample. It must return quickly.
+	Observe func(result.Progress)
+	// Patience is how long the broker may be silent before the run is given up; 0 means 30 s.
+	Patience time.Duration
+}
+
+// mode is what consumers do with a delivery.
+type mode int32
+
+const (
+	working  mode = iota
+	frozen        // they keep it, while the last confirms and depths come in
+	counting      // they hand it to the census
+)
+
+// run is the state of one Run.
+type run struct {
+	plan        *scenarios.Plan
+	topology    *routes.Topology
+	names       namespace
+	blueprint   blueprint
+	dialer      *dialer
+	observe     func(result.Progress)
+	patience    time.Duration
+	largestBody int
+
+	queueList, polled []*queue
+	queues, declared  map[string]*queue // by the scenario's name, and by the broker's
+	exchanges         map[string]string // the broker's names
+	sources           []*source
+	publishers        []*publisher
+	crews             []*crew
+	owner             *link // declares, and so owns the exclusive queues that have no consumer
+
+	ledger ledger
+	stamps sharded[stamp]
+	flows  flows
+	meters meters
+
+	start                            time.Time
+	currentMode                      atomic.Int32
+	stopSending, stopPolling, leave  chan struct{}
+	publisherDone, finalDepths       chan struct{}
+	fatal                            chan error
+	sending, republishing            atomic.Int64
+	sightings, discarded, pollRounds atomic.Int64
+	lastContact, lastConfirm         atomic.Int64
+	censusGaps                       atomic.Int64 // clients that could not hand over all they were sent
+	publishersRunning, othersRunning sync.WaitGroup
+
+	// Written by the run's own goroutine only.
+	brokerVersion string
+	phase         result.Progress
+	phaseBegan    time.Time
+	sampler       sampler
+	scheduleEnd   time.Duration // of the publishers that have a schedule
+	inWindow      counts
+	ended         time.Duration // when consumers stopped working
+	cpuAtStart    time.Duration
+	cpu           time.Duration
+}
+
+func (r *run) now() time.Duration { return time.Since(r.start) }
+func (r *run) mode() mode         { return mode(r.currentMode.Load()) }
+
+func (r *run) setMode(m mode) {
+	r.currentMode.Store(int32(m))
+	for _, g := range r.crews {
+		for _, c := range g.members {
+			signal(c.wake)
+		}
+	}
+}
+
+// Run plays a plan and removes all that it declared. The end of ctx is an interrupt: the run
+// drains briefly and is returned as incomplete. An error is a failure of the broker; the
+// run comes with it if load had started.
+func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*result.Run, error) {
+	r, err := newRun(plan, options)
+	if err != nil {
+		return nil, err
+	}
+	// Connections outlive an interrupt, since the census needs them.
+	connected, disconnect := context.WithCancel(context.WithoutCancel(ctx))
+	defer disconnect()
+
+	r.enter(result.Declaring, 0)
+	var outcome *result.Run
+	abandon := context.AfterFunc(ctx, disconnect)
+	if r.owner, err = r.dialer.dial(connected, "topology"); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	publishing, cutPublishers := context.WithCancel(connected)
+	defer cutPublishers()
+	others, err := r.prepare(connected, publishing)
+	if abandon() && err == nil {
+		r.launch(connected, publishing, others)
+		outcome, err = r.play(ctx, connected, cutPublishers, disconnect)
+	}
+	r.enter(result.Cleaning, 0)
+	r.owner.close()
+	disconnect()
+	leftovers := r.blueprint.objects().remove(r.dialer)
+	if outcome == nil && ctx.Err() != nil {
+		return nil, cmp.Or(leftovers, ctx.Err())
+	}
+	if err != nil && leftovers != nil && outcome != nil {
+		return outcome, fmt.Errorf("%w; %w", err, leftovers)
+	}
+	return outcome, cmp.Or(err, leftovers)
+}
+
+func newRun(plan *scenarios.Plan, options Options) (*run, error) {
+	r := &run{
+		plan: plan, topology: routes.New(plan), names: newNamespace(),
+		observe: options.Observe, patience: cmp.Or(options.Patience, 30*time.Second),
+		queues: map[string]*queue{}, declared: map[string]*queue{}, exchanges: map[string]string{},
+		meters:      meters{youngest: never, delays: map[*queue]*delayMeter{}},
+		stopSending: make(chan struct{}), stopPolling: make(chan struct{}), leave: make(chan struct{}),
+		publisherDone: make(chan struct{}, 1), finalDepths: make(chan struct{}, 1), fatal: make(chan error, 1),
+		largestBody: scenarios.HeaderSize,
+	}
+	survey := r.topology.Survey()
+	r.dialer = &dialer{endpoints: options.Endpoints, runID: r.names.id}
+	r.blueprint = r.names.blueprint(plan, survey)
+	r.exchanges[scenarios.DefaultExchange] = r.names.exchange(scenarios.DefaultExchange)
+	for _, e := range plan.Exchanges {
+		r.exchanges[e.Name] = r.names.exchange(e.Name)
+	}
+	for i := range plan.Queues {
+		spec := &plan.Queues[i]
+		q := &queue{Queue: spec, place: survey.Queues[spec.Name], index: i, spec: r.blueprint.queues[i], reasons: map[string]int64{}}
+		r.queueList, r.queues[q.Name], r.declared[q.spec.name] = append(r.queueList, q), q, q
+		if q.polled() {
+			r.polled = append(r.polled, q)
+		} else {
+			q.queueing.Store(-1)
+		}
+	}
+	r.flows.topology, r.flows.queues, r.flows.known = r.topology, r.queues, map[flowKey]*flow{}
+	for _, hop := range survey.Hops {
+		r.flows.of(hop)
+	}
+	if len(r.flows.list) > maxFlows*3/4 {
+		return nil, fmt.Errorf("the scenario has over %d different routes; split it", maxFlows*3/4)
+	}
+	for i := range plan.Publishers {
+		s := r.newSource(i)
+		r.sources, r.largestBody = append(r.sources, s), max(r.largestBody, slices.Max(s.Size))
+		r.scheduleEnd = max(r.scheduleEnd, s.scheduleEnd())
+		for member := range s.Count {
+			r.publishers = append(r.publishers, r.newPublisher(s, member))
+		}
+	}
+	for i := range plan.Consumers {
+		r.crews = append(r.crews, r.newCrew(&plan.Consumers[i]))
+	}
+	return r, nil
+}
+
+// play takes the run from its first publish to its totals.
+func (r *run) play(interrupt, connected context.Context, cutPublishers, disconnect func()) (*result.Run, error) {
+	stopped := r.publish(interrupt)
+	switch {
+	case stopped == nil:
+		stopped = r.drain(interrupt, r.plan.Drain)
+	case errors.Is(stopped, errInterrupted):
+		_ = r.drain(connected, min(r.plan.Drain, interruptedDrain)) // the interrupt stays the reason
+	}
+	r.setMode(frozen)
+	r.ended, r.cpu = r.now(), cpuTime()-r.cpuAtStart
+	r.sample()
+
+	r.enter(result.Counting, 0)
+	censusErr := stopped
+	if !errors.Is(stopped, errBrokerGone) {
+		r.awaitAnswers(connected)
+		// A publish confirmed after the census would read as lost.
+		cutPublishers()
+		r.publishersRunning.Wait()
+		r.takeFinalDepths()
+		r.setMode(counting)
+		censusErr = r.census(connected)
+	}
+	close(r.leave)
+	if censusErr != nil {
+		disconnect()
+	}
+	limit := time.AfterFunc(leaveTimeout, disconnect)
+	r.publishersRunning.Wait()
+	r.othersRunning.Wait()
+	limit.Stop()
+
+	outcome := r.finalTotals(censusErr == nil && r.censusGaps.Load() == 0)
+	if censusErr != nil && !errors.Is(stopped, errBrokerGone) {
+		stopped = explain("taking the census", censusErr)
+	}
+	if outcome.Complete = stopped == nil; stopped != nil {
+		outcome.Stopped = stopped.Error()
+	}
+	if errors.Is(stopped, errInterrupted) || errors.Is(stopped, errBacklog) {
+		return outcome, nil
+	}
+	return outcome, stopped
+}
+
+const answerTimeout = 5 * time.Second
+
+// awaitAnswers gives the last publishes a moment to be confirmed.
+func (r *run) awaitAnswers(ctx context.Context) {
+	deadline := r.now() + answerTimeout
+	for sleep(ctx, censusPause) && r.now() < deadline {
+		if r.unconfirmed(false) == 0 && r.republishing.Load() == 0 {
+			return
+		}
+	}
+}
+
+func (r *run) takeFinalDepths() {
+	close(r.stopPolling)
+	select {
+	case <-r.finalDepths:
+	case <-time.After(answerTimeout + time.Duration(len(r.polled))*5*time.Millisecond):
+	}
+}

@@ -1,0 +1,126 @@
+package runner
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"dlxbench/result"
+)
+
+// tick is the interval of the time series.
+const tick = 250 * time.Millisecond
+
+// counts is the run's running totals at one moment.
+type counts struct {
+	at                                     time.Duration
+	published, copies, bytes               int64
+	deliveries, attempts, failures, poison int64
+	successes, duplicates                  int64
+}
+
+func (r *run) counts() counts {
+	c := counts{at: r.now()}
+	for _, s := range r.sources {
+		sent := s.sent.Load()
+		c.published += sent
+		c.copies += sent * int64(s.copies)
+		c.bytes += s.bytes.Load()
+	}
+	for _, g := range r.crews {
+		c.deliveries += g.deliveries.Load()
+		c.attempts += g.attempts.Load()
+		c.failures += g.failures.Load()
+		c.poison += g.poisonDeliveries.Load()
+		c.successes += g.successes.Load()
+		c.duplicates += g.duplicates.Load()
+	}
+	return c
+}
+
+// sampler cuts the totals into the intervals of the series.
+type sampler struct {
+	series result.Series
+	last   counts
+	flows  []int64
+}
+
+// sample ends an interval, and shows it to the observer.
+func (r *run) sample() {
+	now, last := r.counts(), r.sampler.last
+	r.sampler.last = now
+	s := result.Sample{
+		T: seconds(now.at), Span: seconds(now.at - last.at),
+		Published: now.published - last.published, Delivered: now.deliveries - last.deliveries,
+		Processed: now.successes - last.successes, Failed: now.failures - last.failures, Poison: now.poison - last.poison,
+		Depth: make(map[string]int64, len(r.polled)),
+	}
+	if !r.anyAtMax() {
+		s.Offered = new(math.Round((r.offered(now.at)-r.offered(last.at))*1e3) / 1e3)
+	}
+	s.Latency, s.Late = r.meters.absorb()
+	for _, q := range r.polled {
+		q.mu.Lock()
+		if q.depths.known {
+			s.Depth[q.Name] = q.depths.depth
+		}
+		q.mu.Unlock()
+	}
+	for i, f := range r.flows.all() {
+		if i == len(r.sampler.flows) {
+			r.sampler.flows = append(r.sampler.flows, 0)
+		}
+		count := f.count.Load()
+		s.Flows, r.sampler.flows[i] = append(s.Flows, count-r.sampler.flows[i]), count
+	}
+	r.sampler.series.Add(s)
+	r.report(&s)
+}
+
+// offered is the number of publishes due before t.
+func (r *run) offered(t time.Duration) (count float64) {
+	for _, s := range r.sources {
+		count += s.offered(min(t, r.scheduleEnd))
+	}
+	return count
+}
+
+func (r *run) anyAtMax() bool {
+	return slices.ContainsFunc(r.sources, func(s *source) bool { return s.Max })
+}
+
+// enter begins a phase that lasts for at most limit (0 if that is unknown).
+func (r *run) enter(phase result.Phase, limit time.Duration) {
+	r.phase, r.phaseBegan = result.Progress{Phase: phase, Limit: limit}, time.Now()
+	r.report(nil)
+}
+
+func (r *run) report(s *result.Sample) {
+	if r.observe == nil {
+		return
+	}
+	progress := r.phase
+	if progress.Elapsed, progress.Sample = time.Since(r.phaseBegan), s; s != nil {
+		progress.Run = r.totals((*result.Recorder).Summary)
+	}
+	r.observe(progress)
+}
+
+const wakeProbe = 20 * time.Millisecond
+
+// probeWakes measures how late this process's timers fire: what any stamp may be late by.
+func (r *run) probeWakes(ctx context.Context) {
+	notes := r.meters.newNotebook()
+	timer := time.NewTimer(never)
+	for due := r.now() + wakeProbe; r.mode() == working; due += wakeProbe {
+		// A missed probe fires at once, so a stall weighs by its length.
+		timer.Reset(due - r.now())
+		select {
+		case <-timer.C:
+			notes.add(wakeTiming, r.now()-due)
+		case <-ctx.Done():
+			return
+		}
+	}
+}

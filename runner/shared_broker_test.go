@@ -1,0 +1,57 @@
+package runner_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"dlxbench/broker"
+	"dlxbench/broker/brokertest"
+	"dlxbench/result"
+)
+
+func TestRunTouchesNothingOfTheBrokersOwner(t *testing.T) {
+	cluster := brokertest.Own(t, broker.Options{})
+	owner := bystander(t, cluster)
+	must(t, owner.ExchangeDeclare("graveyard", "fanout", true, false, false, false, nil))
+	// The owner's queues have the names that the scenario uses.
+	for queue, exchange := range map[string]string{"caught": "graveyard", "q": "amq.fanout", "elsewhere": "graveyard"} {
+		_, err := owner.QueueDeclare(queue, true, false, false, false, nil)
+		must(t, err)
+		must(t, owner.QueueBind(queue, "", exchange, false, nil))
+	}
+	must(t, owner.Publish("", "q", false, false, amqp.Publishing{Body: []byte("the owner's")}))
+	ctl(t, cluster, "set_policy", "all", ".*", `{"dead-letter-exchange":"graveyard","alternate-exchange":"graveyard"}`)
+	state := func() string {
+		return sortedLines(ctl(t, cluster, "list_queues", "-s", "name", "messages")) + sortedLines(ctl(t, cluster, "list_exchanges", "-s", "name"))
+	}
+	before := state()
+
+	run := playWith(t.Context(), t, plan(t, `
+exchanges: {x: {type: direct}}
+queues:
+  q: {bind: [{exchange: amq.fanout}]}
+  quorum: {type: quorum}
+  expiring: {ttl: 1ms}
+  raw: {ttl: 1ms, arguments: {x-dead-letter-exchange: graveyard}}
+publishers:
+  rejected: {to: {exchange: amq.fanout}, rate: max, messages: 10}
+  quorum: {to: quorum, rate: max, messages: 10}
+  expired: {to: expiring, rate: max, messages: 10}
+  raw: {to: raw, rate: max, messages: 10}
+  unroutable: {to: {exchange: x, key: k}, rate: max, messages: 10}
+  by-name: {to: {exchange: "", key: elsewhere}, rate: max, messages: 10}
+consumers:
+  c: {queue: q, fail: {poison: 100%}, on_failure: {steps: [{do: reject}]}}
+  d: {queue: quorum, fail: {poison: 100%}, on_failure: {steps: [{do: reject}]}}`), optionsFor(t, cluster))
+
+	equal(t, "the ledger", run.Messages, result.Messages{Published: 60, Dropped: 30, Refused: 20, Lost: 10})
+	equal(t, "queues in the result", len(run.Queues), 4)
+	equal(t, "the broker", state(), before)
+}
+
+func sortedLines(text string) string {
+	return strings.Join(slices.Sorted(strings.SplitSeq(text, "\n")), "\n") + "\n"
+}

@@ -1,0 +1,136 @@
+package runner
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	"dlxbench/result"
+)
+
+// totals is the run so far, with distributions made by dist.
+func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
+	all, inWindow := r.counts(), r.inWindow
+	if inWindow.at == 0 {
+		inWindow = all
+	}
+	window := inWindow.at.Seconds()
+	timing := func(kind timing) *result.Dist { return dist(&r.meters.recorders[kind]) }
+	out := &result.Run{
+		Variant: r.plan.Variant, Broker: result.Broker{Version: r.brokerVersion},
+		Window: seconds(inWindow.at), Elapsed: seconds(cmp.Or(r.ended, all.at)),
+		Messages: result.Messages{Published: all.copies, Processed: all.successes, Duplicates: all.duplicates},
+		Publish: result.Publish{
+			Count: all.published, Rate: float64(inWindow.published) / window, MeanSize: float64(all.bytes) / float64(max(all.published, 1)),
+			Lag: timing(lagTiming), Confirm: timing(confirmTiming),
+		},
+		Deliveries: result.Deliveries{
+			Count: all.deliveries, Attempts: all.attempts, Failed: all.failures, Amplification: ratio(all.deliveries, all.copies),
+			Rate: float64(inWindow.deliveries) / window, Goodput: float64(inWindow.successes) / window,
+		},
+		RetriedLatency: timing(retriedTiming),
+		Poison:         result.Poison{Deliveries: all.poison, Rate: float64(inWindow.poison) / window, Share: ratio(all.poison, all.deliveries)},
+		Delays:         map[string]*result.Delay{},
+		Queues:         make(map[string]*result.Queue, len(r.queueList)),
+		Flows:          r.flows.totals(),
+		Harness:        r.harness(all, timing(wakeTiming)),
+	}
+	if due := min(r.scheduleEnd, inWindow.at); !r.anyAtMax() && due > 0 {
+		out.Publish.TargetRate = new(r.offered(due) / due.Seconds())
+	}
+	for _, s := range r.sources {
+		out.Publish.Nacked += s.flow.nacked.Load()
+		out.Publish.Returned += s.flow.returned.Load()
+	}
+	if d := timing(latencyTiming); d != nil {
+		out.Latency = &result.Latency{Dist: *d, Unfinished: r.meters.recorders[unfinishedTiming].Count()}
+		if out.Latency.Unfinished > 0 {
+			out.Latency.Youngest = new(r.meters.youngest.Seconds())
+		}
+	}
+	for q, meter := range r.meters.delays {
+		out.Delays[q.Name] = meter.total(dist)
+	}
+	for _, q := range r.queueList {
+		out.Queues[q.Name] = q.total()
+	}
+	for _, g := range r.crews {
+		out.Poison.MaxAttempts = max(out.Poison.MaxAttempts, g.maxPoisonAttempts.Load())
+		out.Consumers = append(out.Consumers, g.total())
+	}
+	return out
+}
+
+func ratio(part, whole int64) *float64 {
+	if whole == 0 {
+		return nil
+	}
+	return new(float64(part) / float64(whole))
+}
+
+// saturatedWake is the lateness of one timer in a hundred from which the harness's stamps cannot be trusted.
+const saturatedWake = 20 * time.Millisecond
+
+func (r *run) harness(all counts, wakes *result.Dist) result.Harness {
+	cpu := cmp.Or(r.cpu, cpuTime()-r.cpuAtStart)
+	h := result.Harness{CPU: cpu.Seconds(), MaxRSS: maxRSS(), WakeLag: wakes}
+	if all.deliveries > 0 {
+		h.CPUPerDelivery = new(h.CPU / float64(all.deliveries))
+	}
+	h.Saturated = wakes != nil && wakes.P99 > saturatedWake.Seconds()
+	return h
+}
+
+func (g *crew) total() result.Consumer {
+	return result.Consumer{
+		Name: g.Name, Queue: g.Queue, Strategy: g.Strategy, Counter: string(g.OnFailure.Counter), Planned: g.planned,
+		Overrun: g.overrun.Load(), MaxAttempts: g.maxAttempts.Load(), MaxCounter: g.maxCounter.Load(),
+		Attempts: g.attempts.Load(), Retries: g.retries.Load(),
+		OverCapacity: g.overCapacity.Load(), RetriesOverCapacity: g.retriesOverCapacity.Load(),
+	}
+}
+
+func (q *queue) total() *result.Queue {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	out := &result.Queue{
+		Role: string(q.place.Role), Reasons: maps.Clone(q.reasons), Gone: q.gone, Order: q.index, Type: string(q.Type),
+		MaxLength: q.MaxLength, MaxBytes: q.MaxBytes, Overflow: string(q.Overflow), DeliveryLimit: q.DeliveryLimit,
+	}
+	if q.TTL != nil {
+		out.TTL = new(q.TTL.Seconds())
+	}
+	if q.Expires > 0 {
+		out.Expires = new(q.Expires.Seconds())
+	}
+	if q.depths.ever {
+		out.MaxDepth = new(q.depths.deepest)
+	}
+	if q.depths.known {
+		out.Depth = new(q.depths.depth)
+	}
+	out.Growth, out.Fit = q.depths.line.fit()
+	return out
+}
+
+// finalTotals adds what is known only once every client has stopped.
+func (r *run) finalTotals(censusFinished bool) *result.Run {
+	r.meters.absorb()
+	out := r.totals((*result.Recorder).Dist)
+	out.Expanded, out.Series, out.Census.Finished = r.plan.YAML(), r.sampler.series.Samples, censusFinished
+	for _, p := range r.publishers {
+		out.Publish.Unsent += p.unsent(r.scheduleEnd)
+	}
+	if out.Publish.TargetRate != nil {
+		out.Publish.ScheduledRate = new(float64(out.Publish.Count+out.Publish.Unsent) / r.scheduleEnd.Seconds())
+	}
+	for _, q := range r.queueList {
+		if total := out.Queues[q.Name]; !q.depths.final {
+			if total.Depth = nil; censusFinished {
+				total.Depth = new(q.found)
+			}
+		}
+	}
+	r.settleLedger(out)
+	return out
+}

@@ -1,0 +1,28 @@
+//go:build unix
+
+package runner
+
+import (
+	"runtime"
+	"syscall"
+	"time"
+)
+
+func usage() (u syscall.Rusage) {
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // it fails only for a bad argument
+	return u
+}
+
+// cpuTime is the user and system time that this process has used.
+func cpuTime() time.Duration {
+	u := usage()
+	return time.Duration(u.Utime.Nano() + u.Stime.Nano())
+}
+
+func maxRSS() *int64 {
+	peak := int64(usage().Maxrss) //nolint:unconvert // 32 bits on some systems
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return &peak
+}

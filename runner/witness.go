@@ -1,0 +1,213 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"dlxbench/result"
+	"dlxbench/routes"
+	"dlxbench/scenarios"
+)
+
+// stamp is when a message was sent on a flow after which it can expire.
+type stamp struct {
+	flow       *flow // nil for no stamp
+	at         time.Duration
+	expiration time.Duration // negative for none
+	requeued   bool          // a consumer has seen it since, and put it back
+}
+
+func (s stamp) nominal(wait routes.Wait) time.Duration {
+	if s.expiration < 0 {
+		return wait.Nominal(nil)
+	}
+	return wait.Nominal(&s.expiration)
+}
+
+// startWait is called just before the write that sends a message along f.
+func (r *run) startWait(id messageID, f *flow, expiration *time.Duration, now time.Duration) {
+	if len(f.Waits) == 0 {
+		return
+	}
+	s := stamp{flow: f, at: now, expiration: -1}
+	if expiration != nil {
+		s.expiration = *expiration
+	}
+	r.stamps.put(id, s)
+	for _, wait := range f.Waits {
+		if q := r.queues[wait.Queue]; !q.polled() && wait.Untouched {
+			raise(&q.lastDue, int64(now+s.nominal(wait)))
+		}
+	}
+}
+
+// witness reads what a delivery tells of its message. Each goroutine that receives has its own.
+type witness struct {
+	run         *run
+	notes       *notebook
+	brokerMoves map[brokerMove]*flow
+}
+
+type brokerMove struct {
+	queue  *queue
+	reason string
+	label  routes.Label
+}
+
+func (r *run) newWitness() witness {
+	return witness{run: r, notes: r.meters.newNotebook(), brokerMoves: map[brokerMove]*flow{}}
+}
+
+// sighting is a message of this run, met in a queue.
+type sighting struct {
+	preamble
+	source   *source
+	cell     *cell
+	lastFlow *flow
+	// diedIn is the queue that dead-lettered it since its last publish; nil if none did.
+	diedIn *queue
+	death  death
+}
+
+// identify returns false for a message that this run did not send. in is nil for the sink.
+func (w *witness) identify(d *amqp.Delivery, in *queue) (s sighting, ok bool) {
+	if s.preamble, ok = readPreamble(d.Body); !ok || s.id.group() >= len(w.run.sources) {
+		return s, false
+	}
+	s.source = w.run.sources[s.id.group()]
+	if s.id.copyIndex() == anyCopy {
+		// Copies share a body, and differ in the queue that they first entered.
+		name, _ := d.Headers["x-first-death-queue"].(string)
+		copyIndex := 0
+		if first := cmp.Or(w.run.declared[name], in); first != nil {
+			copyIndex = max(slices.Index(s.source.flow.To, first.Name), 0)
+		}
+		s.id = s.id.withCopy(copyIndex)
+	}
+	if s.cell = w.run.ledger.cell(s.id); s.cell == nil {
+		return s, false
+	}
+	known := s.cell.read()
+	if known.flow() < 0 {
+		return s, false
+	}
+	if !known.has(accepted) {
+		s.cell.mark(accepted)
+	}
+	s.lastFlow = w.run.flows.all()[known.flow()]
+	// A republish straight to this queue may carry the x-death of an earlier round.
+	if list := deaths(d.Headers); len(list) > 0 && (in == nil || s.lastFlow.Move != result.MoveRepublish || !s.lastFlow.leadsTo(in.Name)) {
+		s.death = readDeath(list[0])
+		s.diedIn = w.run.declared[s.death.queue]
+	}
+	return s, true
+}
+
+// label is what routes the message, had it this key.
+func (s *sighting) label(key string) routes.Label {
+	if s.stripped {
+		return routes.Label{Key: key}
+	}
+	return routes.Label{Key: key, Headers: s.source.label.Headers}
+}
+
+func (s *sighting) luck() luck { return messageLuck(s.source.luck, s.id.number()) }
+
+// countBrokerMove counts the death that brought a message here, if the broker caused it, and returns its flow.
+func (w *witness) countBrokerMove(s *sighting) *flow {
+	if s.diedIn == nil || s.death.reason == reasonRejected {
+		return nil
+	}
+	key := brokerMove{s.diedIn, s.death.reason, s.label(s.death.key)}
+	f := w.brokerMoves[key]
+	if f == nil {
+		f = w.run.flows.of(w.run.topology.DeadLetter(s.diedIn.Name, result.Move(s.death.reason), key.label))
+		w.brokerMoves[key] = f
+	}
+	f.count.Add(1)
+	return f
+}
+
+// timeWait records the delay of a message that has just come out of a wait.
+func (w *witness) timeWait(s *sighting, since stamp, now, backlog time.Duration) {
+	if since.flow == nil || s.diedIn == nil || s.death.reason != string(result.MoveExpired) || w.run.mode() != working {
+		return
+	}
+	for _, wait := range since.flow.Waits {
+		if wait.Queue == s.diedIn.Name {
+			w.notes.addWait(waitTiming{s.diedIn, since.at, since.nominal(wait), now, backlog})
+		}
+	}
+}
+
+// sunk takes a message from the sink: one that died with nowhere to go, or a tap's copy.
+func (w *witness) sunk(d *amqp.Delivery) {
+	now := w.run.now()
+	s, ok := w.identify(d, nil)
+	if !ok || s.diedIn == nil {
+		return
+	}
+	w.run.sightings.Add(1)
+	if s.diedIn.DeadLetter == nil && s.diedIn.asksFor(s.death.reason) && !s.cell.mark(dropped).has(dropped) {
+		w.run.discarded.Add(1)
+	}
+	if d.Redelivered {
+		return
+	}
+	f := w.countBrokerMove(&s)
+	if f == nil {
+		return
+	}
+	since, _ := w.run.stamps.take(s.id)
+	w.timeWait(&s, since, now, 0)
+	if len(f.Waits) > 0 && since.flow != nil && s.death.reason == string(result.MoveExpired) {
+		w.run.stamps.put(s.id, since) // it waits on, in the next queue
+	}
+	if len(f.To) == 0 {
+		s.cell.move(f)
+	}
+}
+
+// found enters a message that the census met in q.
+func (w *witness) found(s *sighting, q *queue, redelivered bool) {
+	w.run.sightings.Add(1)
+	fate := pending
+	if q.place.Role == scenarios.Dead {
+		fate = parked
+	}
+	before := s.cell.mark(fate)
+	if redelivered && before.has(fate) {
+		return // the census itself lost a connection
+	}
+	reason := "published"
+	switch {
+	case s.diedIn != nil:
+		reason = s.death.reason
+	case s.lastFlow.Move == result.MoveRepublish:
+		reason = "republished"
+	}
+	q.mu.Lock()
+	q.found++
+	q.reasons[reason]++
+	q.mu.Unlock()
+
+	consumer := q.place.Consumer
+	if fate == pending && consumer != nil && !before.has(accounted|failed) && !s.luck().fails(&consumer.Fail, 1) {
+		w.notes.add(unfinishedTiming, w.run.ended-s.scheduled)
+	}
+}
+
+// counted takes a delivery of the census.
+func (w *witness) counted(d *amqp.Delivery, q *queue) {
+	s, ok := w.identify(d, q)
+	if !ok {
+		return
+	}
+	if !d.Redelivered && s.diedIn != nil && !tapped(s.diedIn.Queue, s.diedIn.place) {
+		w.countBrokerMove(&s)
+	}
+	w.found(&s, q, d.Redelivered)
+}
