@@ -8,7 +8,8 @@ import (
 	"dlxbench/result"
 )
 
-// ProgressLines follows a run in plain lines: one for each phase, and about one a second under load.
+// ProgressLines follows a run in plain lines: one for each phase from publishing on,
+// and about one a second under load.
 type ProgressLines struct {
 	out     io.Writer
 	prefix  string
@@ -26,6 +27,10 @@ func NewProgressLines(out io.Writer, label string) *ProgressLines {
 
 // Observe takes the next snapshot. Calls must not overlap.
 func (p *ProgressLines) Observe(progress result.Progress) {
+	// Nothing is said before the load, so that a broker's refusal is the only line.
+	if p.phase == "" && progress.Phase != result.Publishing {
+		return
+	}
 	if progress.Phase != p.phase {
 		p.phase, p.pending = progress.Phase, result.Sample{}
 		line := string(p.phase)

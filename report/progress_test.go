@@ -19,8 +19,7 @@ func TestProgressPrintsPhasesAndOneLineASecond(t *testing.T) {
 		}})
 	}
 	lines.Observe(result.Progress{Phase: result.Counting})
-	want := `dlx: declaring
-dlx: publishing for up to 2 s
+	want := `dlx: publishing for up to 2 s
 dlx:   1s  published 1,000/s  goodput 800/s  poison 6/s  queued 18
 dlx:   2s  published 1,000/s  goodput 800/s  poison 22/s  queued 14
 dlx: census

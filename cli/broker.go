@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+func brokerCommand(shutdown *shutdown) *cli.Command {
+	return &cli.Command{
+		Name:  "broker",
+		Usage: "keep a throwaway RabbitMQ up in the foreground and print its URL",
+		Description: `Saves the broker's start-up on each of many runs. Ctrl-C stops it and removes
+its data.
+
+Examples:
+  dlxbench broker > broker.url                          in one terminal
+  dlxbench run orders.yaml --url "$(cat broker.url)"    in another`,
+		Action: func(c *cli.Context) error {
+			if err := operands(c, 0, 0); err != nil {
+				return err
+			}
+			cluster, err := startThrowaway(c.Context, shutdown)
+			if err != nil {
+				return err
+			}
+			defer stopThrowaway(cluster)
+			if _, err := fmt.Fprintln(c.App.Writer, strings.Join(cluster.URLs(), "\n")); err != nil {
+				return failure(err)
+			}
+			say("the broker is up; Ctrl-C stops it")
+			<-c.Done()
+			return exitError{code: exitInterrupted}
+		},
+	}
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"dlxbench/report"
+)
+
+// say tells the user something on stderr, with control characters other than newlines neutralised.
+func say(format string, args ...any) {
+	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
+		fmt.Fprintln(os.Stderr, report.Plain(line))
+	}
+}
+
+var urlPassword = regexp.MustCompile(`(?s)://[^:/]*(:.*@)`)
+
+// withoutPasswords removes from text the password of any URL among args, since an error
+// about a misplaced argument quotes it.
+func withoutPasswords(text string, args []string) string {
+	for _, arg := range args {
+		if match := urlPassword.FindStringSubmatch(arg); match != nil {
+			quoted := strings.Trim(strconv.Quote(match[1]), `"`)
+			text = strings.NewReplacer(match[1], "@", quoted, "@").Replace(text)
+		}
+	}
+	return text
+}

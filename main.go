@@ -1,0 +1,12 @@
+// Command dlxbench is a load and chaos harness for RabbitMQ's failure paths.
+package main
+
+import (
+	"os"
+
+	"dlxbench/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args))
+}
