@@ -21,6 +21,9 @@ type player struct {
 
 // playAll plays the plans in turn, until one is interrupted or the broker fails.
 func (p player) playAll(ctx context.Context, plans []*scenarios.Plan) error {
+	for _, plan := range plans {
+		p.record.expect(plan.Variant)
+	}
 	for i, plan := range plans {
 		label := cmp.Or(plan.Variant, plan.Name)
 		if len(plans) > 1 {

@@ -26,12 +26,20 @@ func (r *record) observe(progress result.Progress) {
 	}
 }
 
+// expect lists a run as not played, until add is given it.
+func (r *record) expect(label string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.result.NotPlayed = append(r.result.NotPlayed, label)
+}
+
 // add judges a run and rewrites the file with it.
 func (r *record) add(run *result.Run) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	result.Judge(run)
 	r.result.Runs, r.playing = append(r.result.Runs, run), nil
+	r.result.NotPlayed = r.result.NotPlayed[1:]
 	err := result.Write(r.path, r.result)
 	if r.saved = err == nil; err != nil {
 		return fmt.Errorf("writing %s: %w", r.path, err)
@@ -51,7 +59,7 @@ func (r *record) abandon() {
 	run.Messages.Unknown = run.Messages.Published - run.Messages.Processed
 	result.Judge(&run)
 	final := *r.result
-	final.Runs = append(slices.Clone(final.Runs), &run)
+	final.Runs, final.NotPlayed = append(slices.Clone(final.Runs), &run), final.NotPlayed[1:]
 	if err := result.Write(r.path, &final); err != nil {
 		say("dlxbench: writing %s: %v", r.path, err)
 		return

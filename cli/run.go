@@ -63,6 +63,7 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	defer out.release()
 	shutdown.beforeLeaving(out.release)
 
+	defer runner.Govern()()
 	stored := &record{path: out.resultPath(), result: outcome}
 	err = onTarget(c.Context, shutdown, endpoints, func(t target) error {
 		shutdown.beforeLeaving(stored.abandon)

@@ -60,6 +60,9 @@ func verdict(r *result.Result) string {
 			undecided = append(undecided, Label(run)+" "+shortcoming(run))
 		}
 	}
+	if len(r.NotPlayed) > 0 {
+		undecided = append(undecided, "not played: "+list(r.NotPlayed))
+	}
 	reason := list(append(failed, undecided...))
 	if len(r.Runs) == 0 {
 		reason = "nothing was run"

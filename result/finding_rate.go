@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -12,10 +13,12 @@ const rateTolerance = 0.01
 
 func findRateNotReached(run *Run) []Finding {
 	publish := run.Publish
-	if publish.TargetRate == nil || run.Window <= 0 || publish.Rate >= *publish.TargetRate*(1-rateTolerance) {
+	// Poisson arrivals miss their mean by chance, which is no failure to keep up.
+	scheduled := cmp.Or(publish.ScheduledRate, publish.TargetRate)
+	if scheduled == nil || run.Window <= 0 || publish.Rate >= *scheduled*(1-rateTolerance) {
 		return nil
 	}
-	target := *publish.TargetRate
+	target := *scheduled
 	message := fmt.Sprintf("Published %s/s of the %s/s asked for (%.1f%% short), so the figures describe a lighter load.",
 		roundedRate(publish.Rate), roundedRate(target), 100*(1-publish.Rate/target))
 	if publish.Unsent > 0 {

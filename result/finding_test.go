@@ -14,6 +14,7 @@ func TestRateNotReachedNeedsMoreThanOnePercent(t *testing.T) {
 		{Publish{TargetRate: new(1000.0), Rate: 990}, ""},
 		{Publish{TargetRate: new(1000.0), Rate: 1020}, ""},
 		{Publish{Rate: 5}, ""},
+		{Publish{TargetRate: new(100.0), ScheduledRate: new(95.0), Rate: 95}, ""},
 		{Publish{TargetRate: new(1000.0), Rate: 989}, "Published 989/s of the 1,000/s asked for (1.1% short)"},
 	} {
 		got := ""

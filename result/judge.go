@@ -42,12 +42,15 @@ func nothingLost(run *Run) Check {
 	return check
 }
 
-// Verdict is the worst verdict of the runs, and unknown if there are none.
+// Verdict is the worst verdict of the runs, and no better than unknown if any is missing.
 func (r *Result) Verdict() Verdict {
 	if len(r.Runs) == 0 {
 		return Unknown
 	}
 	verdict := Pass
+	if len(r.NotPlayed) > 0 {
+		verdict = Unknown
+	}
 	for _, run := range r.Runs {
 		verdict = worse(verdict, run.Verdict)
 	}

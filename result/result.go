@@ -20,6 +20,7 @@ type Result struct {
 	Command     []string  `json:"command"` // the arguments that repeat it, without passwords
 	Machine     Machine   `json:"machine"`
 	Runs        []*Run    `json:"runs"`
+	NotPlayed   []string  `json:"not_played,omitempty"` // runs that were asked for and never started
 }
 
 // Machine is where the harness ran.

@@ -153,7 +153,7 @@ func explain(doing string, err error) error {
 	case !errors.As(err, &refusal):
 		return fmt.Errorf("%s: %w", doing, err)
 	case refusal.Code == amqp.AccessRefused:
-		return fmt.Errorf(`%s: %s; the user needs configure, write and read permission on ^dlxbench\.`, doing, refusal.Reason)
+		return fmt.Errorf(`%s: %s; on ^dlxbench\. the user needs configure, write and read permission`, doing, refusal.Reason)
 	default:
 		return fmt.Errorf("%s: %s", doing, refusal.Reason)
 	}
