@@ -34,6 +34,7 @@ Examples:
 			&cli.BoolFlag{Name: "json", Usage: "print the result, and nothing else, on stdout", DisableDefaultText: true},
 			&cli.StringSliceFlag{Name: "variant", Usage: "play only the variant `NAME`; repeat it for several"},
 			&cli.StringSliceFlag{Name: "set", Usage: "change a value of the scenario, as `PATH=VALUE`; repeat it for several"},
+			&cli.Float64Flag{Name: "time-scale", Value: 1, Usage: "divide TTLs, delays and the run's length by `N`; rates and work stay"},
 		},
 		Action: func(c *cli.Context) error { return runScenario(c, shutdown) },
 	}
@@ -47,7 +48,7 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	if err != nil {
 		return err
 	}
-	plans, err := file.Plans(scenarios.Options{Variants: c.StringSlice("variant"), Set: c.StringSlice("set")})
+	plans, err := file.Plans(scenarios.Options{Variants: c.StringSlice("variant"), Set: c.StringSlice("set"), TimeScale: c.Float64("time-scale")})
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ type Result struct {
 	Started     time.Time `json:"started"`
 	Command     []string  `json:"command"` // the arguments that repeat it, without passwords
 	Machine     Machine   `json:"machine"`
+	TimeScale   float64   `json:"time_scale,omitempty"` // what the scenario's times were divided by; 0 if they were not
 	Runs        []*Run    `json:"runs"`
 	NotPlayed   []string  `json:"not_played,omitempty"` // runs that were asked for and never started
 }
@@ -42,14 +43,17 @@ const (
 
 // Run is one variant played once.
 type Run struct {
-	Variant  string  `json:"variant"`
-	Verdict  Verdict `json:"verdict"`
-	Complete bool    `json:"complete"`
-	Stopped  string  `json:"stopped,omitempty"` // why it is not complete
-	Broker   Broker  `json:"broker"`
-	Expanded string  `json:"expanded"` // the scenario as played, in YAML
-	Window   float64 `json:"window"`   // how long publishers sent; rates are taken over it
-	Elapsed  float64 `json:"elapsed"`  // from the first publish to the start of the census
+	Variant   string  `json:"variant"`
+	Sweep     *Sweep  `json:"sweep,omitempty"`
+	Repeat    int     `json:"repeat,omitempty"`     // from 1; 0 if the run was played only once
+	TimeScale float64 `json:"time_scale,omitempty"` // as in Result
+	Verdict   Verdict `json:"verdict"`
+	Complete  bool    `json:"complete"`
+	Stopped   string  `json:"stopped,omitempty"` // why it is not complete
+	Broker    Broker  `json:"broker"`
+	Expanded  string  `json:"expanded"` // the scenario as played, in YAML
+	Window    float64 `json:"window"`   // how long publishers sent; rates are taken over it
+	Elapsed   float64 `json:"elapsed"`  // from the first publish to the start of the census
 
 	Messages       Messages          `json:"messages"`
 	Census         Census            `json:"census"`
@@ -68,6 +72,13 @@ type Run struct {
 	Checks         []Check           `json:"checks"`
 	Harness        Harness           `json:"harness"`
 	Series         []Sample          `json:"series"`
+}
+
+// Sweep is the value that one path of the scenario had in a run.
+type Sweep struct {
+	Path   string   `json:"path"`
+	Value  string   `json:"value"`            // as typed
+	Number *float64 `json:"number,omitempty"` // the value before any time scale, if it is a quantity
 }
 
 // Broker is what the run was played against.

@@ -19,6 +19,7 @@ const (
 type builder struct {
 	*problems
 	plan      *Plan
+	scale     float64 // what times are divided by
 	exchanges map[string]bool
 	queues    map[string]*queueSlot
 	// queueUses are checked last, since a strategy may yet generate the queue.
@@ -33,15 +34,15 @@ type queueSlot struct {
 	ownDeadLetter bool
 }
 
-func build(p *problems, doc *document) *Plan {
-	b := &builder{problems: p, exchanges: map[string]bool{}, queues: map[string]*queueSlot{}, plan: &Plan{
+func build(p *problems, doc *document, scale float64) *Plan {
+	b := &builder{problems: p, scale: scale, exchanges: map[string]bool{}, queues: map[string]*queueSlot{}, plan: &Plan{
 		Name:        string(doc.Name),
 		Description: doc.Description,
-		Duration:    time.Duration(doc.Duration),
-		Drain:       time.Duration(valueOr(doc.Drain, duration(defaultDrain))),
 		Seed:        valueOr(doc.Seed, defaultSeed),
 		MaxBacklog:  int64(cmp.Or(doc.MaxBacklog, defaultMaxBacklog)),
 	}}
+	b.plan.Duration = b.clockTime(time.Duration(doc.Duration))
+	b.plan.Drain = b.clockTime(time.Duration(valueOr(doc.Drain, duration(defaultDrain))))
 	b.addExchanges(doc.Exchanges)
 	for _, q := range doc.Queues {
 		b.addQueue(q.name, q.at, &q.value)

@@ -98,11 +98,11 @@ func (b *builder) step(d *stepDoc) Step {
 		Times:       cmp.Or(d.Times, 1),
 		Do:          d.Do,
 		WithReject:  d.With == "reject",
-		Expiration:  optional[time.Duration](d.Expiration),
+		Expiration:  b.optionalBrokerTime(d.Expiration, &d.origin, "expiration"),
 		Jitter:      float64(d.Jitter),
 		DropHeaders: d.Headers == "drop",
 		AckFirst:    d.Order == "ack-first",
-		For:         time.Duration(d.For),
+		For:         b.clockTime(time.Duration(d.For)),
 	}
 	switch {
 	case d.Do == Republish && d.To == nil:

@@ -118,9 +118,13 @@ type failDoc struct {
 // strategyDoc has the keys of every strategy; the table in strategy.go says which takes which.
 type strategyDoc struct {
 	origin  `yaml:"-"`
-	Type    name   `yaml:"type" need:"key"`
-	Delay   millis `yaml:"delay,omitempty" need:"positive"`
-	Retries *int   `yaml:"retries,omitempty" range:"0 1000000"`
+	Type    name     `yaml:"type" need:"key"`
+	Delay   millis   `yaml:"delay,omitempty" need:"positive"`
+	Delays  []millis `yaml:"delays,omitempty" most:"999" need:"positive"`
+	Factor  factor   `yaml:"factor,omitempty"`
+	Max     millis   `yaml:"max,omitempty" need:"positive"`
+	Jitter  share    `yaml:"jitter,omitempty"`
+	Retries *int     `yaml:"retries,omitempty" range:"0 1000000"`
 }
 
 type onFailureDoc struct {

@@ -33,6 +33,8 @@ type File struct {
 type Options struct {
 	Variants []string // empty for all
 	Set      []string // PATH=VALUE, applied in order after the variant's overlay
+	// TimeScale divides every time but work; 0 is 1. Generated queues keep the real delays in their names.
+	TimeScale float64
 }
 
 // Load reads the file at a path or, if there is none, the bundled scenario of that name.
@@ -125,6 +127,9 @@ func checkVariants(p *problems, variants *yaml.Node) {
 
 // Plans expands the chosen variants, in file order. It returns none unless all are valid.
 func (f *File) Plans(options Options) ([]*Plan, error) {
+	if scale := options.TimeScale; scale != 0 && !(scale >= 1 && scale <= maxTimeScale) {
+		return nil, fmt.Errorf("--time-scale: %g is out of range; write 1 to %d", scale, maxTimeScale)
+	}
 	variants := keysOf(f.variants)
 	if len(variants) == 0 {
 		variants = []string{defaultVariant}
@@ -139,7 +144,7 @@ func (f *File) Plans(options Options) ([]*Plan, error) {
 		if len(options.Variants) > 0 && !slices.Contains(options.Variants, variant) {
 			continue
 		}
-		plan, err := f.plan(variant, options.Set)
+		plan, err := f.plan(variant, options)
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +153,8 @@ func (f *File) Plans(options Options) ([]*Plan, error) {
 	return plans, nil
 }
 
-func (f *File) plan(variant string, sets []string) (*Plan, error) {
+func (f *File) plan(variant string, options Options) (*Plan, error) {
+	sets := options.Set
 	p := &problems{file: f.path, sets: sets}
 	root := clone(f.base)
 	if changes := lookup(f.variants, variant); changes != nil {
@@ -167,7 +173,7 @@ func (f *File) plan(variant string, sets []string) (*Plan, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	plan := build(p, &doc)
+	plan := build(p, &doc, cmp.Or(options.TimeScale, 1))
 	plan.Name, plan.Variant = cmp.Or(plan.Name, f.Name), variant
 	return plan, p.err
 }

@@ -17,10 +17,12 @@ func (b *builder) addPublisher(name string, d *publisherDoc) {
 		Count:      cmp.Or(d.Count, 1),
 		InFlight:   cmp.Or(d.InFlight, defaultInFlight),
 		Size:       each[int](d.Size),
-		Expiration: each[time.Duration](d.Expiration),
 		Priority:   each[uint8](d.Priority),
 		Persistent: valueOr(d.Persistent, true),
 		Headers:    Table(d.Headers),
+	}
+	for _, expiration := range d.Expiration {
+		p.Expiration = append(p.Expiration, b.brokerTime(time.Duration(expiration), &d.origin, "expiration"))
 	}
 	if p.Size == nil {
 		p.Size = []int{defaultSize}
@@ -54,7 +56,7 @@ func (b *builder) stages(docs []stageDoc) []Stage {
 		}
 		from := valueOr(d.Rate, current)
 		current = valueOr(d.RampTo, from)
-		out = append(out, Stage{For: time.Duration(d.For), From: float64(from), To: float64(current)})
+		out = append(out, Stage{For: b.clockTime(time.Duration(d.For)), From: float64(from), To: float64(current)})
 	}
 	return out
 }

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 // strategy is shorthand for some queues and an on_failure.
@@ -15,10 +16,18 @@ type strategy struct {
 }
 
 var strategies = map[string]strategy{
-	"requeue": {expand: expandRequeue},
-	"drop":    {expand: expandDrop},
-	"dlx":     {expand: expandDLX},
-	"delay":   {expand: expandDelay, required: []string{"delay"}, optional: []string{"retries"}},
+	"requeue":        {expand: expandRequeue},
+	"drop":           {expand: expandDrop},
+	"dlx":            {expand: expandDLX},
+	"delay":          {expand: expandDelay, required: []string{"delay"}, optional: []string{"retries"}},
+	"ladder":         {expand: expandLadder, required: []string{"delays"}},
+	"backoff":        {expand: expandBackoff, required: []string{"delay"}, optional: []string{"factor", "max", "jitter", "retries"}},
+	"delivery-limit": {expand: expandDeliveryLimit, optional: []string{"retries"}},
+	"in-process":     {expand: expandInProcess, required: []string{"delay"}, optional: []string{"retries"}},
+}
+
+func (s strategy) takes(key string) bool {
+	return key == "type" || slices.Contains(s.required, key) || slices.Contains(s.optional, key)
 }
 
 // expansion is one use of a strategy on a work queue.
@@ -37,13 +46,13 @@ func (b *builder) expand(doc *strategyDoc, work *queueSlot) (label string, onFai
 		return "", OnFailure{}
 	}
 	for _, given := range doc.given {
-		if given.key != "type" && !slices.Contains(s.required, given.key) && !slices.Contains(s.optional, given.key) {
+		if !s.takes(given.key) {
 			b.fail(blame(given.at, doc.at("type")), "strategy %s takes no %s; remove it", kind, given.key)
 		}
 	}
 	for _, key := range s.required {
 		if !doc.has(key) {
-			b.fail(doc.at("type"), "strategy %s needs a %s; write {type: %s, %s: ...}", kind, key, kind, key)
+			b.fail(doc.at("type"), "strategy %s needs a %s key; write {type: %s, %s: ...}", kind, key, kind, key)
 		}
 	}
 	return kind, s.expand(&expansion{builder: b, doc: doc, kind: kind, slot: work})
@@ -75,6 +84,26 @@ func (e *expansion) generate(suffix string, q Queue) string {
 
 // parkingQueue generates Q.dlq.
 func (e *expansion) parkingQueue() string { return e.generate(".dlq", Queue{Role: Dead}) }
+
+// park is the step that republishes to Q.dlq.
+func (e *expansion) park() Step {
+	return Step{Times: 1, Do: Republish, To: Target{Key: e.parkingQueue()}}
+}
+
+// waitQueue generates a queue that dead-letters back to the work queue.
+func (e *expansion) waitQueue(suffix string, ttl *time.Duration) string {
+	return e.generate(suffix, Queue{Role: Wait, TTL: ttl, DeadLetter: intoQueue(e.work().Name)})
+}
+
+func (e *expansion) retries() int { return valueOr(e.doc.Retries, defaultRetries) }
+
+// retry takes step once for each retry, so not at all for retries: 0.
+func (e *expansion) retry(step Step) []Step {
+	if step.Times = e.retries(); step.Times == 0 {
+		return nil
+	}
+	return []Step{step}
+}
 
 // rejectInto makes the work queue dead-letter into a queue.
 func (e *expansion) rejectInto(queue string) {

@@ -5,12 +5,6 @@ import "time"
 // expandDelay rejects into Q.retry, whose TTL dead-letters back. Since a reject
 // already means "retry", parking has to be a republish.
 func expandDelay(e *expansion) OnFailure {
-	wait := Queue{Role: Wait, TTL: new(time.Duration(e.doc.Delay)), DeadLetter: intoQueue(e.work().Name)}
-	e.rejectInto(e.generate(".retry", wait))
-	var steps []Step
-	if retries := valueOr(e.doc.Retries, defaultRetries); retries > 0 {
-		steps = append(steps, Step{Times: retries, Do: Reject})
-	}
-	park := Step{Times: 1, Do: Republish, To: Target{Key: e.parkingQueue()}}
-	return OnFailure{Counter: CountXDeath, Steps: append(steps, park)}
+	e.rejectInto(e.waitQueue(".retry", new(e.brokerTime(time.Duration(e.doc.Delay), &e.doc.origin, "delay"))))
+	return OnFailure{Counter: CountXDeath, Steps: append(e.retry(Step{Do: Reject}), e.park())}
 }

@@ -19,6 +19,7 @@ type (
 	millis     time.Duration // what the broker keeps in whole milliseconds
 	share      float64
 	rate       float64 // per second
+	factor     float64
 	byteSize   int64
 	name       string
 	routingKey string
@@ -108,6 +109,15 @@ func (s *share) UnmarshalText(text []byte) error {
 		return errors.New("is out of range; write 0% to 100%")
 	}
 	*s = share(f)
+	return nil
+}
+
+func (f *factor) UnmarshalText(text []byte) error {
+	parsed, ok := parseFloat(string(text))
+	if !ok || parsed < 1 {
+		return errors.New("is not a number of 1 or more; write one such as 2 or 1.5")
+	}
+	*f = factor(parsed)
 	return nil
 }
 
