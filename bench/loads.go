@@ -25,6 +25,8 @@ var loads = []load{
 	{name: "flat-out"},
 	{name: "10000/s", rate: 10000},
 	{name: "poison-loop", loop: true},
+	{name: "delay", strategy: "{type: delay, delay: 100ms}"},
+	{name: "ladder", strategy: "{type: ladder, delays: [100ms, 200ms]}"},
 }
 
 func (l load) scenario(duration time.Duration) string {

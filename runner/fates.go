@@ -8,32 +8,57 @@ import (
 	"dlxbench/result"
 )
 
-// settleLedger gives each message the first fate that fits.
+// fate is what became of a message.
+type fate int
+
+const (
+	fateProcessed fate = iota
+	fateParked
+	fatePending
+	fateDropped
+	fateRefused
+	fateUnknown
+	fateHeld // unknown too: an at-least-once queue may have it
+	fateLost
+	fates
+)
+
+func (f fate) String() string {
+	return [fates]string{"processed", "parked", "pending", "dropped", "refused", "unknown", "unknown", "lost"}[f]
+}
+
+// fate is the first that fits.
+func (r *run) fate(e entry) fate {
+	switch {
+	case e.has(processed):
+		return fateProcessed
+	case e.has(parked):
+		return fateParked
+	case e.has(pending):
+		return fatePending
+	case e.has(dropped):
+		return fateDropped
+	case e.has(refused):
+		return fateRefused
+	case !e.has(accepted), e.has(inDoubt), !r.censusFinished:
+		return fateUnknown
+	case r.flows.all()[e.flow()].mayBeHeld:
+		return fateHeld
+	default:
+		return fateLost
+	}
+}
+
+// settleLedger counts the fates, and where the lost were last seen.
 func (r *run) settleLedger(out *result.Run) {
-	m, flows := &out.Messages, r.flows.all()
-	*m = result.Messages{Duplicates: m.Duplicates}
-	lostAfter := make([]int64, len(flows))
+	var published int64
+	var count [fates]int64
 	var bars [attemptBars]int64
+	lostAfter := make([]int64, len(r.flows.all()))
 	for id, e := range r.ledger.all() {
-		m.Published++
-		switch {
-		case e.has(processed):
-			m.Processed++
-		case e.has(parked):
-			m.Parked++
-		case e.has(pending):
-			m.Pending++
-		case e.has(dropped):
-			m.Dropped++
-		case e.has(refused):
-			m.Refused++
-		case !e.has(accepted), e.has(inDoubt), !out.Census.Finished:
-			m.Unknown++
-		case flows[e.flow()].mayBeHeld:
-			m.Unknown++
-			out.Census.Held++
-		default:
-			m.Lost++
+		f := r.fate(e)
+		published++
+		if count[f]++; f == fateLost {
 			lostAfter[e.flow()]++
 		}
 		attempts := r.ledger.attempts(id, e)
@@ -41,6 +66,12 @@ func (r *run) settleLedger(out *result.Run) {
 		if e.has(poisoned) || attempts == 0 && !e.has(refused) && r.wouldBePoison(id) {
 			out.Poison.Messages++
 		}
+	}
+	out.Census = result.Census{Finished: r.censusFinished, Held: count[fateHeld]}
+	out.Messages = result.Messages{
+		Published: published, Processed: count[fateProcessed], Parked: count[fateParked], Pending: count[fatePending],
+		Dropped: count[fateDropped], Refused: count[fateRefused], Unknown: count[fateUnknown] + count[fateHeld],
+		Lost: count[fateLost], Duplicates: out.Messages.Duplicates,
 	}
 	for flow, count := range lostAfter {
 		if count > 0 {

@@ -65,11 +65,16 @@ func playWith(ctx context.Context, t testing.TB, p *scenarios.Plan, options runn
 		t.Fatal(err)
 	}
 	result.Judge(run)
+	checkLedger(t, run)
+	return run
+}
+
+func checkLedger(t testing.TB, run *result.Run) {
+	t.Helper()
 	m := run.Messages
 	if sum := m.Processed + m.Parked + m.Pending + m.Dropped + m.Refused + m.Unknown + m.Lost; sum != m.Published || m.Published < run.Publish.Count {
 		t.Fatalf("the fates of %d publishes add up to %d: %+v", run.Publish.Count, sum, m)
 	}
-	return run
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

@@ -56,12 +56,9 @@ func (r *run) guard() error {
 	if r.now()-time.Duration(r.lastContact.Load()) > r.patience {
 		return fmt.Errorf("%w for %v", errBrokerGone, r.patience)
 	}
-	if r.mode() != working || isClosed(r.stopSending) {
-		return nil
-	}
 	if r.unconfirmed(false) == 0 {
 		r.lastConfirm.Store(int64(r.now()))
-	} else if r.plan.Duration == 0 && r.now()-time.Duration(r.lastConfirm.Load()) > 2*r.patience {
+	} else if r.plan.Duration == 0 && !isClosed(r.stopSending) && r.now()-time.Duration(r.lastConfirm.Load()) > 2*r.patience {
 		return fmt.Errorf("the broker confirmed no publish for %v; it may be under an alarm", 2*r.patience)
 	}
 	c := r.sampler.last

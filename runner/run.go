@@ -71,15 +71,16 @@ type run struct {
 	publishersRunning, othersRunning sync.WaitGroup
 
 	// Written by the run's own goroutine only.
-	brokerVersion string
-	phase         result.Progress
-	phaseBegan    time.Time
-	sampler       sampler
-	scheduleEnd   time.Duration // of the publishers that have a schedule
-	inWindow      counts
-	ended         time.Duration // when consumers stopped working
-	cpuAtStart    time.Duration
-	cpu           time.Duration
+	brokerVersion  string
+	phase          result.Progress
+	phaseBegan     time.Time
+	sampler        sampler
+	scheduleEnd    time.Duration // of the publishers that have a schedule
+	inWindow       counts
+	ended          time.Duration // when consumers stopped working
+	censusFinished bool
+	cpuAtStart     time.Duration
+	cpu            time.Duration
 }
 
 func (r *run) now() time.Duration { return time.Since(r.start) }
@@ -102,12 +103,15 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*result.Ru
 	if err != nil {
 		return nil, err
 	}
+	return r.execute(ctx)
+}
+
+func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	// Connections outlive an interrupt, since the census needs them.
 	connected, disconnect := context.WithCancel(context.WithoutCancel(ctx))
 	defer disconnect()
 
 	r.enter(result.Declaring, 0)
-	var outcome *result.Run
 	abandon := context.AfterFunc(ctx, disconnect)
 	if r.owner, err = r.dialer.dial(connected, "topology"); err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
@@ -213,7 +217,8 @@ func (r *run) play(interrupt, connected context.Context, cutPublishers, disconne
 	r.othersRunning.Wait()
 	limit.Stop()
 
-	outcome := r.finalTotals(censusErr == nil && r.censusGaps.Load() == 0)
+	r.censusFinished = censusErr == nil && r.censusGaps.Load() == 0
+	outcome := r.finalTotals()
 	if censusErr != nil && !errors.Is(stopped, errBrokerGone) {
 		stopped = explain("taking the census", censusErr)
 	}

@@ -114,10 +114,10 @@ func (q *queue) total() *result.Queue {
 }
 
 // finalTotals adds what is known only once every client has stopped.
-func (r *run) finalTotals(censusFinished bool) *result.Run {
+func (r *run) finalTotals() *result.Run {
 	r.meters.absorb()
 	out := r.totals((*result.Recorder).Dist)
-	out.Expanded, out.Series, out.Census.Finished = r.plan.YAML(), r.sampler.series.Samples, censusFinished
+	out.Expanded, out.Series = r.plan.YAML(), r.sampler.series.Samples
 	for _, p := range r.publishers {
 		out.Publish.Unsent += p.unsent(r.scheduleEnd)
 	}
@@ -126,7 +126,7 @@ func (r *run) finalTotals(censusFinished bool) *result.Run {
 	}
 	for _, q := range r.queueList {
 		if total := out.Queues[q.Name]; !q.depths.final {
-			if total.Depth = nil; censusFinished {
+			if total.Depth = nil; r.censusFinished {
 				total.Depth = new(q.found)
 			}
 		}

@@ -1,0 +1,39 @@
+package runner
+
+import (
+	"context"
+
+	"dlxbench/result"
+	"dlxbench/scenarios"
+)
+
+// Copy names one message of the ledger.
+type Copy struct {
+	Publisher string
+	Number    int64
+	Queue     string // the first that it entered; "" if none
+}
+
+// RunWithFates is Run, with the fate of each message.
+func RunWithFates(ctx context.Context, plan *scenarios.Plan, options Options) (*result.Run, map[Copy]string, error) {
+	r, err := newRun(plan, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	outcome, err := r.execute(ctx)
+	fates := map[Copy]string{}
+	for id, e := range r.ledger.all() {
+		s := r.sources[id.group()]
+		message := Copy{Publisher: s.Name, Number: id.number()}
+		if len(s.flow.To) > 0 {
+			message.Queue = s.flow.To[id.copyIndex()]
+		}
+		fates[message] = r.fate(e).String()
+	}
+	return outcome, fates, err
+}
+
+// Fails tells whether an attempt on a message fails.
+func Fails(seed int64, message Copy, fail *scenarios.Fail, attempt int64) bool {
+	return messageLuck(groupLuck(seed, message.Publisher), message.Number).fails(fail, attempt)
+}
