@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"dlxbench/broker"
 )
 
 func brokerCommand(shutdown *shutdown) *cli.Command {
@@ -17,11 +19,19 @@ its data.
 Examples:
   dlxbench broker > broker.url                          in one terminal
   dlxbench run orders.yaml --url "$(cat broker.url)"    in another`,
+		Flags: []cli.Flag{&cli.StringSliceFlag{Name: versionFlag, Usage: "start RabbitMQ `V` (default: the installed one, else " + broker.DefaultVersion + ")"}},
 		Action: func(c *cli.Context) error {
 			if err := operands(c, 0, 0); err != nil {
 				return err
 			}
-			cluster, err := startThrowaway(c.Context, shutdown)
+			versions, err := brokerVersions(c)
+			if err != nil {
+				return err
+			}
+			if len(versions) > 1 {
+				return fmt.Errorf("--%s: broker starts one version; give one", versionFlag)
+			}
+			cluster, err := startThrowaway(c.Context, shutdown, versions[0])
 			if err != nil {
 				return err
 			}

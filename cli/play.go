@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"dlxbench/report"
 	"dlxbench/result"
@@ -19,34 +17,24 @@ type player struct {
 	record *record
 }
 
-// playAll plays the plans in turn, until one is interrupted or the broker fails.
-func (p player) playAll(ctx context.Context, plans []*scenarios.Plan) error {
-	for _, plan := range plans {
-		p.record.expect(plan.Variant)
-	}
-	for i, plan := range plans {
-		label := cmp.Or(plan.Variant, plan.Name)
-		if len(plans) > 1 {
-			label = fmt.Sprintf("[%d/%d] %s", i+1, len(plans), label)
+// playAll plays the turns in order, until one is interrupted or the broker fails.
+func (p player) playAll(ctx context.Context, turns []turn) error {
+	for _, t := range turns {
+		label := t.label
+		if played, total := p.record.count(); total > 1 {
+			label = fmt.Sprintf("[%d/%d] %s", played+1, total, label)
 		}
-		run, err := p.play(ctx, plan, report.NewProgressLines(os.Stderr, label).Observe)
-		if err == nil {
-			continue
+		if err := p.play(ctx, t.plan, report.NewProgressLines(os.Stderr, label).Observe); err != nil {
+			return err
 		}
-		if run != nil {
-			sayNotPlayed(plans[i+1:])
-		} else if i > 0 {
-			sayNotPlayed(plans[i:])
-		}
-		return err
 	}
 	return nil
 }
 
-// play returns the judged run, or nil if load never started.
-func (p player) play(ctx context.Context, plan *scenarios.Plan, show func(result.Progress)) (*result.Run, error) {
+// play records the run, unless load never started.
+func (p player) play(ctx context.Context, plan *scenarios.Plan, show func(result.Progress)) error {
 	if ctx.Err() != nil {
-		return nil, errInterrupted
+		return errInterrupted
 	}
 	run, err := runner.Run(ctx, plan, runner.Options{
 		Endpoints: p.endpoints,
@@ -58,25 +46,15 @@ func (p player) play(ctx context.Context, plan *scenarios.Plan, show func(result
 	if run != nil {
 		run.Broker.Nodes = p.nodes
 		if err := p.record.add(run); err != nil {
-			return run, failure(err)
+			return failure(err)
 		}
 	}
 	switch {
 	case ctx.Err() == nil:
-		return run, failure(err)
+		return failure(err)
 	case run != nil && err != nil:
-		return run, exitError{exitInterrupted, "interrupted; " + err.Error()}
+		return exitError{exitInterrupted, "interrupted; " + err.Error()}
 	default:
-		return run, errInterrupted
-	}
-}
-
-func sayNotPlayed(plans []*scenarios.Plan) {
-	var names []string
-	for _, plan := range plans {
-		names = append(names, plan.Variant)
-	}
-	if len(names) > 0 {
-		say("not played: %s", strings.Join(names, ", "))
+		return errInterrupted
 	}
 }

@@ -10,7 +10,8 @@ import (
 
 // record keeps result.json up to date as runs end.
 type record struct {
-	path string
+	path  string
+	turns []turn // in the order of play
 
 	mu      sync.Mutex
 	result  *result.Result
@@ -26,17 +27,25 @@ func (r *record) observe(progress result.Progress) {
 	}
 }
 
-// expect lists a run as not played, until add is given it.
-func (r *record) expect(label string) {
+// newRecord lists every turn as not played, until add is given its run.
+func newRecord(path string, outcome *result.Result, turns []turn) *record {
+	for _, t := range turns {
+		outcome.NotPlayed = append(outcome.NotPlayed, t.label)
+	}
+	return &record{path: path, turns: turns, result: outcome}
+}
+
+func (r *record) count() (played, total int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.result.NotPlayed = append(r.result.NotPlayed, label)
+	return len(r.result.Runs), len(r.turns)
 }
 
 // add judges a run and rewrites the file with it.
 func (r *record) add(run *result.Run) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.turns[len(r.result.Runs)].stamp(run)
 	result.Judge(run)
 	r.result.Runs, r.playing = append(r.result.Runs, run), nil
 	r.result.NotPlayed = r.result.NotPlayed[1:]
@@ -57,6 +66,7 @@ func (r *record) abandon() {
 	run := *r.playing
 	run.Complete, run.Stopped = false, "interrupted twice, before the census"
 	run.Messages.Unknown = run.Messages.Published - run.Messages.Processed
+	r.turns[len(r.result.Runs)].stamp(&run)
 	result.Judge(&run)
 	final := *r.result
 	final.Runs, final.NotPlayed = append(slices.Clone(final.Runs), &run), final.NotPlayed[1:]

@@ -2,8 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"runtime"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -26,6 +30,8 @@ run early, with a result.
 Examples:
   dlxbench run requeue-vs-dlx
   dlxbench run requeue-vs-dlx --variant dlx --set duration=30s
+  dlxbench run orders.yaml --sweep publishers.shop.rate=500,1000 --repeat 3
+  dlxbench run orders.yaml --time-scale 100 --broker-version 3.13.7,4.2.5
   dlxbench run orders.yaml --out results/before --json
   DLXBENCH_URL=amqp://USER:PASSWORD@HOST/VHOST dlxbench run orders.yaml`,
 		Flags: []cli.Flag{
@@ -34,6 +40,9 @@ Examples:
 			&cli.BoolFlag{Name: "json", Usage: "print the result, and nothing else, on stdout", DisableDefaultText: true},
 			&cli.StringSliceFlag{Name: "variant", Usage: "play only the variant `NAME`; repeat it for several"},
 			&cli.StringSliceFlag{Name: "set", Usage: "change a value of the scenario, as `PATH=VALUE`; repeat it for several"},
+			&cli.StringSliceFlag{Name: "sweep", Usage: "play each variant at each value, as `PATH=V1,V2`"},
+			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "play everything `N` times, interleaved"},
+			&cli.StringSliceFlag{Name: versionFlag, Usage: "play on a throwaway broker of each version in turn, as `V[,V]`"},
 			&cli.Float64Flag{Name: "time-scale", Value: 1, Usage: "divide TTLs, delays and the run's length by `N`; rates and work stay"},
 		},
 		Action: func(c *cli.Context) error { return runScenario(c, shutdown) },
@@ -48,7 +57,11 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	if err != nil {
 		return err
 	}
-	plans, err := file.Plans(scenarios.Options{Variants: c.StringSlice("variant"), Set: c.StringSlice("set"), TimeScale: c.Float64("time-scale")})
+	versions, err := brokerVersions(c)
+	if err != nil {
+		return err
+	}
+	turns, err := schedule(c, file, versions)
 	if err != nil {
 		return err
 	}
@@ -56,7 +69,11 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	if err != nil {
 		return err
 	}
+	if len(endpoints) > 0 && c.IsSet(versionFlag) {
+		return fmt.Errorf("--%s starts a throwaway broker, so it cannot go with --url or %s; remove one", versionFlag, urlVariable)
+	}
 	outcome := newResult(file, repeatCommand(c, endpoints))
+	outcome.TimeScale = timeScale(c)
 	out, err := claimOutput(c.String("out"), file.Name, outcome.Started.Local())
 	if err != nil {
 		return err
@@ -65,13 +82,19 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	shutdown.beforeLeaving(out.release)
 
 	defer runner.Govern()()
-	stored := &record{path: out.resultPath(), result: outcome}
-	err = onTarget(c.Context, shutdown, endpoints, func(t target) error {
-		shutdown.beforeLeaving(stored.abandon)
-		return player{t, stored}.playAll(c.Context, plans)
-	})
+	stored := newRecord(out.resultPath(), outcome, slices.Concat(turns...))
+	abandon := sync.OnceFunc(stored.abandon)
+	for v := 0; v < len(versions) && err == nil; v++ {
+		err = onTarget(c.Context, shutdown, endpoints, versions[v], func(t target) error {
+			shutdown.beforeLeaving(abandon) // for each broker, so that it comes before that one's stop
+			return player{t, stored}.playAll(c.Context, turns[v])
+		})
+	}
 	if len(outcome.Runs) == 0 {
 		return err
+	}
+	if len(outcome.NotPlayed) > 0 {
+		say("not played: %s", strings.Join(outcome.NotPlayed, ", "))
 	}
 	err = cmp.Or(err, failure(printResult(c.App.Writer, outcome, c.Bool("json"))))
 	if stored.saved {
@@ -102,9 +125,14 @@ func repeatCommand(c *cli.Context, endpoints []runner.Endpoint) []string {
 	for _, endpoint := range endpoints {
 		command = append(command, "--url", endpoint.String())
 	}
-	for _, flag := range []string{"variant", "set"} {
+	for _, flag := range []string{"variant", "set", "sweep", versionFlag} {
 		for _, value := range c.StringSlice(flag) {
 			command = append(command, "--"+flag, value)
+		}
+	}
+	for _, flag := range []string{"repeat", "time-scale"} {
+		if c.IsSet(flag) {
+			command = append(command, "--"+flag, fmt.Sprint(c.Value(flag)))
 		}
 	}
 	return command

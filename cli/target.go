@@ -45,15 +45,15 @@ type target struct {
 	nodes     *int // known only for a throwaway broker
 }
 
-// onTarget calls use with the given broker or, if there is none, with a throwaway one.
-func onTarget(ctx context.Context, shutdown *shutdown, given []runner.Endpoint, use func(target) error) error {
+// onTarget calls use with the given broker or, if there is none, with a throwaway one of version.
+func onTarget(ctx context.Context, shutdown *shutdown, given []runner.Endpoint, version string, use func(target) error) error {
 	if len(given) > 0 {
 		shutdown.beforeLeaving(func() {
 			say("left without cleaning up; queues and exchanges named dlxbench.* may remain on the broker")
 		})
 		return use(target{endpoints: given})
 	}
-	cluster, err := startThrowaway(ctx, shutdown)
+	cluster, err := startThrowaway(ctx, shutdown, version)
 	if err != nil {
 		return err
 	}

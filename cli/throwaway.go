@@ -8,7 +8,7 @@ import (
 
 // startThrowaway starts a broker that is stopped even if the process leaves at once.
 // On any other way out, the caller stops it.
-func startThrowaway(ctx context.Context, shutdown *shutdown) (*broker.Cluster, error) {
+func startThrowaway(ctx context.Context, shutdown *shutdown, version string) (*broker.Cluster, error) {
 	var cluster *broker.Cluster
 	started := make(chan struct{})
 	defer close(started)
@@ -19,6 +19,7 @@ func startThrowaway(ctx context.Context, shutdown *shutdown) (*broker.Cluster, e
 		}
 	})
 	cluster, err := broker.Start(ctx, broker.Options{
+		Version:    version,
 		Installing: func(version string) { say("installing RabbitMQ %s into the user's cache (first run only)", version) },
 		Booting:    func() { say("starting a throwaway broker") },
 	})

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"dlxbench/result"
 )
 
@@ -14,6 +16,7 @@ import (
 type Answer struct {
 	Warning    string   // a rate that was not reached, which puts every other figure in doubt
 	Verdict    string   // with its reason
+	Scale      string   // that time was scaled, if it was; every report must show it
 	Comparison []string // what the variants' numbers say
 }
 
@@ -22,13 +25,14 @@ const maxNamed = 4
 
 // Summarise gives the answer of a result.
 func Summarise(r *result.Result) Answer {
-	answer := Answer{Warning: missedRates(r.Runs), Verdict: verdict(r)}
+	labels := Label(r.Runs)
+	answer := Answer{Warning: labels.missedRates(r.Runs), Verdict: labels.verdict(r), Scale: scaleNote(r.TimeScale)}
 	// A run that was cut short does not compare with a whole one.
 	whole := slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return !run.Complete || !hasWindow(run) })
 	if len(whole) == 0 {
 		return answer
 	}
-	for _, sentence := range []func([]*result.Run) string{compareGoodput, comparePoison, latestDelay} {
+	for _, sentence := range []func([]*result.Run) string{labels.compareGoodput, labels.comparePoison, labels.latestDelay} {
 		if text := sentence(whole); text != "" {
 			answer.Comparison = append(answer.Comparison, text)
 		}
@@ -36,11 +40,18 @@ func Summarise(r *result.Result) Answer {
 	return answer
 }
 
-func missedRates(runs []*result.Run) string {
+func scaleNote(scale float64) string {
+	if scale <= 1 {
+		return ""
+	}
+	return fmt.Sprintf("TIME SCALED: TTLs, delays and the run's length were divided by %[1]s, and rates were not. Times here are as measured; real backlogs are %[1]s times larger.", humanize.Commaf(scale))
+}
+
+func (labels Labels) missedRates(runs []*result.Run) string {
 	var missed []string
 	for _, run := range runs {
 		if slices.ContainsFunc(run.Findings, func(f result.Finding) bool { return f.Code == result.RateNotReached }) {
-			missed = append(missed, fmt.Sprintf("%s published %s of %s", Label(run), Rate(run.Publish.Rate), Optional(run.Publish.TargetRate, Rate)))
+			missed = append(missed, fmt.Sprintf("%s published %s of %s", labels[run], Rate(run.Publish.Rate), Optional(run.Publish.TargetRate, Rate)))
 		}
 	}
 	if len(missed) == 0 {
@@ -49,15 +60,15 @@ func missedRates(runs []*result.Run) string {
 	return "RATE NOT REACHED: " + list(missed) + ". Those figures describe a lighter load than was asked for."
 }
 
-func verdict(r *result.Result) string {
+func (labels Labels) verdict(r *result.Result) string {
 	var failed, undecided []string
 	for _, run := range r.Runs {
 		switch run.Verdict {
 		case result.Pass:
 		case result.Fail:
-			failed = append(failed, Label(run)+" "+shortcoming(run))
+			failed = append(failed, labels[run]+" "+shortcoming(run))
 		default:
-			undecided = append(undecided, Label(run)+" "+shortcoming(run))
+			undecided = append(undecided, labels[run]+" "+shortcoming(run))
 		}
 	}
 	if len(r.NotPlayed) > 0 {
@@ -100,22 +111,22 @@ func list(clauses []string) string {
 // alike is the share by which two goodputs may differ and still be called about the same.
 const alike = 0.02
 
-func compareGoodput(runs []*result.Run) string {
+func (labels Labels) compareGoodput(runs []*result.Run) string {
 	byGoodput := func(a, b *result.Run) int { return cmp.Compare(a.Deliveries.Goodput, b.Deliveries.Goodput) }
 	low, high := slices.MinFunc(runs, byGoodput), slices.MaxFunc(runs, byGoodput)
 	switch {
 	case len(runs) == 1:
 		return "Goodput was " + goodput(low) + "."
 	case low.Deliveries.Goodput >= high.Deliveries.Goodput*(1-alike):
-		return fmt.Sprintf("Goodput was about the same in %d variants, at least %s.", len(runs), Rate(low.Deliveries.Goodput))
+		return fmt.Sprintf("Goodput was about the same in %d runs, at least %s.", len(runs), Rate(low.Deliveries.Goodput))
 	}
 	var best []string
 	for _, run := range runs {
 		if run != high && run.Deliveries.Goodput >= high.Deliveries.Goodput*(1-alike) {
-			best = append(best, Label(run))
+			best = append(best, labels[run])
 		}
 	}
-	sentence := fmt.Sprintf("Goodput was %s with %s, against %s with %s", goodput(low), Label(low), goodput(high), Label(high))
+	sentence := fmt.Sprintf("Goodput was %s with %s, against %s with %s", goodput(low), labels[low], goodput(high), labels[high])
 	if len(best) > maxNamed {
 		sentence += fmt.Sprintf(" and about as much with %d others", len(best))
 	} else if len(best) > 0 {
@@ -132,7 +143,7 @@ func goodput(run *result.Run) string {
 	return text
 }
 
-func comparePoison(runs []*result.Run) string {
+func (labels Labels) comparePoison(runs []*result.Run) string {
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r *result.Run) bool { return r.Poison.Share == nil || r.Poison.Deliveries == 0 })
 	if len(runs) == 0 {
 		return ""
@@ -143,10 +154,10 @@ func comparePoison(runs []*result.Run) string {
 	if least == most {
 		return "Poison took " + most + " of the deliveries."
 	}
-	return fmt.Sprintf("Poison took %s of the deliveries with %s, and %s with %s.", most, Label(high), least, Label(low))
+	return fmt.Sprintf("Poison took %s of the deliveries with %s, and %s with %s.", most, labels[high], least, labels[low])
 }
 
-func latestDelay(runs []*result.Run) string {
+func (labels Labels) latestDelay(runs []*result.Run) string {
 	var latest *result.Dist
 	var where string
 	for _, run := range runs {
@@ -154,7 +165,7 @@ func latestDelay(runs []*result.Run) string {
 			if late := run.Delays[name].Late; hasSamples(late) && (latest == nil || late.P99 > latest.P99) {
 				latest, where = late, name
 				if len(runs) > 1 {
-					where += " (" + Label(run) + ")"
+					where += " (" + labels[run] + ")"
 				}
 			}
 		}

@@ -5,6 +5,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,24 +15,32 @@ import (
 )
 
 const (
-	proseWidth   = 80
-	tableWidth   = 100
-	maxCellWidth = 44 // a label and one column always fit
-	textQueues   = 6  // of each kind
-	textFindings = 5  // of each code in a run
-	gutter       = "  "
+	proseWidth    = 80
+	tableWidth    = 100
+	maxCellWidth  = 44 // a label and one column always fit
+	textQueues    = 6  // of each kind
+	textFindings  = 5  // of each code in a run
+	overviewAbove = 8  // runs
+	maxSideBySide = 12 // runs
+	findingRuns   = 2  // that spell out each code, in a result with an overview
+	gutter        = "  "
 )
 
 // Text writes the summary of a result: the answer, the variants side by side, the findings.
 func Text(w io.Writer, r *result.Result) error {
 	var out strings.Builder
 	answer := Summarise(r)
-	for _, paragraph := range []string{answer.Warning, answer.Verdict, strings.Join(answer.Comparison, " "), setting(r)} {
+	for _, paragraph := range []string{answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "), setting(r)} {
 		if paragraph != "" {
 			out.WriteString(Wrap(paragraph, "", "") + "\n")
 		}
 	}
-	writeTable(&out, Variants(r, textQueues))
+	if len(r.Runs) > overviewAbove {
+		writeTable(&out, Overview(r))
+	}
+	if len(r.Runs) <= maxSideBySide {
+		writeTable(&out, Variants(r, textQueues))
+	}
 	writeFindings(&out, r.Runs)
 	_, err := io.WriteString(w, strings.TrimRight(out.String(), "\n")+"\n")
 	return err
@@ -44,10 +53,14 @@ func setting(r *result.Result) string {
 			versions = append(versions, v)
 		}
 	}
-	if len(versions) == 0 {
-		return r.Scenario
+	text := r.Scenario
+	if len(versions) > 0 {
+		text += " on RabbitMQ " + strings.Join(versions, ", ")
 	}
-	return r.Scenario + " on RabbitMQ " + strings.Join(versions, ", ")
+	if i := slices.IndexFunc(r.Runs, func(run *result.Run) bool { return run.Sweep != nil }); i >= 0 {
+		text += ", sweeping " + r.Runs[i].Sweep.Path
+	}
+	return text
 }
 
 // writeTable repeats the table for as many columns at a time as fit the width.
@@ -107,15 +120,25 @@ func cell(text string) string {
 
 func writeFindings(out *strings.Builder, runs []*result.Run) {
 	title, omitted := "Findings\n", 0
+	labels := Label(runs)
+	raisedBy := map[string][]string{}
 	for _, run := range runs {
 		shown := map[string]int{}
 		for _, finding := range run.Findings {
-			if shown[finding.Code]++; shown[finding.Code] > textFindings {
+			if shown[finding.Code] == 0 && len(runs) > overviewAbove {
+				raisedBy[finding.Code] = append(raisedBy[finding.Code], labels[run])
+			}
+			if shown[finding.Code]++; shown[finding.Code] > textFindings || len(raisedBy[finding.Code]) > findingRuns {
 				omitted++
 				continue
 			}
-			out.WriteString(title + Wrap(fmt.Sprintf("%s (%s): %s", finding.Code, Label(run), finding.Message), gutter, gutter+gutter))
+			out.WriteString(title + Wrap(fmt.Sprintf("%s (%s): %s", finding.Code, labels[run], finding.Message), gutter, gutter+gutter))
 			title = ""
+		}
+	}
+	for _, code := range slices.Sorted(maps.Keys(raisedBy)) {
+		if names := raisedBy[code]; len(names) > findingRuns {
+			out.WriteString(Wrap(code+" also in: "+list(names[findingRuns:])+".", gutter, gutter+gutter))
 		}
 	}
 	if omitted > 0 {

@@ -9,25 +9,18 @@ import (
 // Variants builds the table of a result's runs. It details at most maxQueues wait queues
 // and as many dead-letter queues, the worst of each.
 func Variants(r *result.Result, maxQueues int) Table {
+	runs, labels := grouped(r.Runs), Label(r.Runs)
 	var table Table
-	for _, run := range r.Runs {
-		table.Columns = append(table.Columns, Label(run))
+	for _, run := range runs {
+		table.Columns = append(table.Columns, labels[run])
 	}
 	table.Sections = slices.Concat(
-		[]Section{throughput(r.Runs), healthyLatency(r.Runs), poisonLoop(r.Runs)},
-		delaySections(r.Runs, maxQueues),
-		deadQueueSections(r.Runs, maxQueues),
-		[]Section{ledger(r.Runs), checks(r.Runs)},
+		[]Section{throughput(runs), healthyLatency(runs), poisonLoop(runs)},
+		delaySections(runs, maxQueues),
+		deadQueueSections(runs, maxQueues),
+		[]Section{ledger(runs), checks(runs)},
 	)
 	return table.Slice(0, len(table.Columns))
-}
-
-// Label names a run among the others of its result.
-func Label(run *result.Run) string {
-	if run.Variant == "" {
-		return "run"
-	}
-	return run.Variant
 }
 
 // row has a cell for each item; a nil item was not measured.

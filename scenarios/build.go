@@ -32,6 +32,7 @@ type queueSlot struct {
 	at            line
 	generated     bool
 	ownDeadLetter bool
+	consumers     int
 }
 
 func build(p *problems, doc *document, scale float64) *Plan {
@@ -54,6 +55,7 @@ func build(p *problems, doc *document, scale float64) *Plan {
 		b.addPublisher(pub.name, &pub.value)
 	}
 	b.addConsumers(doc.Consumers)
+	b.checkPriorities(doc.Publishers)
 	for _, use := range b.queueUses {
 		b.findQueue(use.key, use.at)
 	}

@@ -44,6 +44,7 @@ func (b *builder) consumer(name string, d *consumerDoc) Consumer {
 	if work == nil {
 		return c
 	}
+	b.checkConsumption(&c, d, work)
 	canFail := c.Fail != Fail{Times: c.Fail.Times}
 	switch {
 	case d.Strategy != nil && d.OnFailure != nil:

@@ -126,10 +126,20 @@ func checkVariants(p *problems, variants *yaml.Node) {
 }
 
 // Plans expands the chosen variants, in file order. It returns none unless all are valid.
-func (f *File) Plans(options Options) ([]*Plan, error) {
-	if scale := options.TimeScale; scale != 0 && !(scale >= 1 && scale <= maxTimeScale) {
-		return nil, fmt.Errorf("--time-scale: %g is out of range; write 1 to %d", scale, maxTimeScale)
+func (f *File) Plans(options Options) ([]*Plan, error) { return f.plans(options) }
+
+// plans makes the further assignments after those of options.
+func (f *File) plans(options Options, further ...assignment) ([]*Plan, error) {
+	scale := cmp.Or(options.TimeScale, 1)
+	if err := CheckTimeScale(scale); err != nil {
+		return nil, err
 	}
+	var sets []assignment
+	for _, text := range options.Set {
+		sets = append(sets, assignment{"--set", text})
+	}
+	sets = append(sets, further...)
+	reached := make([]bool, len(sets))
 	variants := keysOf(f.variants)
 	if len(variants) == 0 {
 		variants = []string{defaultVariant}
@@ -144,25 +154,30 @@ func (f *File) Plans(options Options) ([]*Plan, error) {
 		if len(options.Variants) > 0 && !slices.Contains(options.Variants, variant) {
 			continue
 		}
-		plan, err := f.plan(variant, options)
+		plan, err := f.plan(variant, sets, scale, reached)
 		if err != nil {
 			return nil, err
 		}
 		plans = append(plans, plan)
 	}
+	if i := slices.Index(reached, false); i >= 0 {
+		p := &problems{sets: sets}
+		p.fail(line(-i-1), "no chosen variant gives that consumer a strategy with this key; choose one that does, or set the whole strategy")
+		return nil, p.err
+	}
 	return plans, nil
 }
 
-func (f *File) plan(variant string, options Options) (*Plan, error) {
-	sets := options.Set
+// plan expands one variant, and marks in reached the assignments that apply to it.
+func (f *File) plan(variant string, sets []assignment, scale float64, reached []bool) (*Plan, error) {
 	p := &problems{file: f.path, sets: sets}
 	root := clone(f.base)
 	if changes := lookup(f.variants, variant); changes != nil {
 		p.variant = variant
 		overlay(p, root, clone(changes), keywords)
 	}
-	for i := range sets {
-		applySet(p, root, i)
+	for i, applied := range applySets(p, root) {
+		reached[i] = reached[i] || applied
 	}
 	if nested := lookup(root, "variants"); nested != nil {
 		p.fail(lineOf(nested), "variants cannot be changed from here; start the path or the overlay at a key such as consumers")
@@ -173,7 +188,7 @@ func (f *File) plan(variant string, options Options) (*Plan, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	plan := build(p, &doc, cmp.Or(options.TimeScale, 1))
+	plan := build(p, &doc, scale)
 	plan.Name, plan.Variant = cmp.Or(plan.Name, f.Name), variant
 	return plan, p.err
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// line is where a value came from: a line of the file, or -n for the nth --set.
+// line is where a value came from: a line of the file, or -n for the nth assignment.
 type line int
 
 // problems keeps the first mistake in a scenario, so that the code that reads
 // one can go straight on. Later mistakes are often echoes of the first.
 type problems struct {
 	file    string
-	sets    []string
+	sets    []assignment
 	variant string // "" in a file without variants
 	err     error
 }
@@ -34,7 +34,7 @@ func (p *problems) fail(at line, format string, args ...any) {
 
 func (p *problems) place(at line) string {
 	if at < 0 {
-		return "--set " + p.sets[-at-1]
+		return p.sets[-at-1].flag + " " + p.sets[-at-1].text
 	}
 	return fmt.Sprintf("%s:%d", p.file, max(at, 1))
 }

@@ -1,6 +1,17 @@
 package scenarios
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
+
+// CheckTimeScale refuses what times cannot be divided by.
+func CheckTimeScale(scale float64) error {
+	if scale >= 1 && scale <= maxTimeScale {
+		return nil
+	}
+	return fmt.Errorf("--time-scale: %g is out of range; write 1 to %d", scale, maxTimeScale)
+}
 
 // clockTime scales a time that the harness keeps. One above 0 stays so, since 0 means "none".
 func (b *builder) clockTime(d time.Duration) time.Duration {

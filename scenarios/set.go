@@ -12,16 +12,20 @@ import (
 // shorthands gives, for a key that takes a word in place of a map, the key that the word stands for.
 var shorthands = map[string]string{"strategy": "type", "to": "queue"}
 
-// setter applies one --set PATH=VALUE to a tree.
+// assignment is a PATH=VALUE, with the flag that gave it.
+type assignment struct{ flag, text string }
+
+// setter applies one assignment to a tree.
 type setter struct {
 	*problems
 	at    line
 	value string
+	edits *[]strategyEdit
 }
 
-func applySet(p *problems, root *yaml.Node, i int) {
-	s := setter{problems: p, at: line(-i - 1)}
-	path, value, ok := cutAssignment(p.sets[i])
+func applySet(p *problems, root *yaml.Node, i int, edits *[]strategyEdit) {
+	s := setter{problems: p, at: line(-i - 1), edits: edits}
+	path, value, ok := cutAssignment(p.sets[i].text)
 	if !ok {
 		p.fail(s.at, "write PATH=VALUE, such as publishers.shop.rate=500; the value null removes a key")
 		return
@@ -93,6 +97,10 @@ func (s setter) walk(n *yaml.Node, kind keyKind, path string) {
 	if rest == "" {
 		s.assign(n, kind, key)
 		return
+	}
+	if kind == keywords && key == "strategy" {
+		field, _ := cutSegment(rest, keywords, nil)
+		*s.edits = append(*s.edits, strategyEdit{int(-s.at - 1), n, strings.ToLower(field)})
 	}
 	switch {
 	case child == nil && kind == userNames:

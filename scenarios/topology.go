@@ -68,6 +68,7 @@ func (b *builder) bindings(docs []bindingDoc) []Binding {
 			b.fail(d.at("exchange"), "the default exchange takes no bindings; it reaches every queue by name, so remove this one")
 		}
 		b.needExchange(string(d.Exchange), d.at("exchange"))
+		b.checkMatch(&d)
 		out = append(out, Binding{Exchange: string(d.Exchange), Key: string(d.Key), Arguments: Table(d.Arguments)})
 	}
 	return out
@@ -135,6 +136,9 @@ func (b *builder) checkQueueType(q *Queue, d *queueDoc) {
 		{quorum && q.MaxPriority > 0, "max_priority", "a quorum queue takes no max_priority; remove it or use type: classic"},
 		{quorum && q.Overflow == RejectPublishDLX, "overflow", "a quorum queue treats reject-publish-dlx as drop-head; use reject-publish or type: classic"},
 		{!quorum && q.DeliveryLimit != nil, "delivery_limit", "a classic queue has no delivery_limit; use type: quorum"},
+		{!quorum && cmp.Or(q.Overflow, DropHead) != DropHead && q.MaxLength == nil && q.MaxBytes == nil && !atLeastOnce, "overflow", "overflow does nothing without a limit; add max_length or max_bytes"},
+		{quorum && q.Arguments["x-queue-mode"] != nil, "arguments", "a quorum queue takes no x-queue-mode; remove it or use type: classic"},
+		{!quorum && q.Arguments["x-quorum-initial-group-size"] != nil, "arguments", "a classic queue takes no x-quorum-initial-group-size; use type: quorum"},
 		{atLeastOnce && !quorum, "dead_letter", "at_least_once needs type: quorum"},
 		{atLeastOnce && q.Overflow != RejectPublish, "dead_letter", "the broker ignores at_least_once without overflow: reject-publish; add that"},
 	} {

@@ -36,19 +36,24 @@ func randomScenario(r *rand.Rand) string {
 	steps := "{do: republish, to: " + to() + ", " + some("times: 3", "expiration: 1.5s, jitter: 0.7%", "headers: drop", "order: ack-first") + "}, " +
 		pick("{do: hold, for: 10us}", "{do: crash}", "{do: drop}")
 	handling := pick("", "strategy: requeue", "strategy: dlx", "strategy: {type: delay, delay: 1m, retries: "+pick("0", "2")+"}",
+		"strategy: {type: ladder, delays: [1s, 1s, 90s]}", "strategy: {type: backoff, delay: 3ms, factor: 1.5, jitter: 5%}", "strategy: {type: in-process, delay: 1s}",
 		"on_failure: {steps: [{do: requeue, with: reject}]}", "ack: auto, on_failure: {counter: memory, steps: ["+steps+"]}")
+	exclusive, count := "exclusive: true", "count: 1"
+	if r.IntN(2) == 0 {
+		exclusive, count = "exclusive: false", "count: 3"
+	}
 	deadLetter := ""
 	if !strings.HasPrefix(handling, "strategy") {
 		deadLetter = some("dead_letter: {" + pick("queue: "+queue, "exchange: gone", `exchange: "", key: ""`, "exchange: amq.direct") + "}")
 	}
 	return "{duration: 1h, " + some("drain: 0s", "seed: "+strconv.FormatInt(-r.Int64(), 10), "max_backlog: 1MB", "name: "+word(), `description: " a\nb\n"`, "variants: {"+word()+": {}}") +
 		fmt.Sprintf("exchanges: {%s: {%s}}, ", exchange, some("type: topic", "alternate: amq.fanout", bind(), "arguments: "+table())) +
-		fmt.Sprintf("queues: {%s: {%s}}, ", queue, deadLetter+some("ttl: 0s", "expires: 2m", "max_length: 0", "max_bytes: 1KiB", "role: wait", "overflow: reject-publish", bind(), "arguments: "+table())+
-			pick("type: quorum, delivery_limit: -1", some("durable: false", "exclusive: true", "auto_delete: true", "max_priority: 5"))) +
+		fmt.Sprintf("queues: {%s: {%s}}, ", queue, deadLetter+some("ttl: 0s", "expires: 2m", "max_length: 0, overflow: reject-publish", "max_bytes: 1KiB", "role: wait", bind(), "arguments: "+table())+
+			pick("type: quorum, delivery_limit: -1", some("durable: false", exclusive, "auto_delete: true")+"max_priority: 5")) +
 		fmt.Sprintf("publishers: {%s: {to: %s, %s}}, ", word(), to(), some("messages: 7", "count: 2", "in_flight: 1", "size: [16, 1MiB]", "expiration: [0s, 3ms]", "priority: [0, 9]", "persistent: false", "headers: "+table())+
 			pick("rate: max", fmt.Sprintf("arrivals: poisson, rate: %g", r.Float64()*1e7), "stages: [{for: 1s, ramp_to: 5}, {for: 1s, rate: 0}]")) +
 		fmt.Sprintf("consumers: {%s: {queue: %s, fail: {%s}, %s}}}", word(), queue,
-			some(fmt.Sprintf("poison: %g", r.Float64()/2), "transient: 0.001%", "times: 2", "random: 100%", "over_capacity: 9"), some("count: 3", "prefetch: 1", "work: 500us")+handling)
+			some(fmt.Sprintf("poison: %g", r.Float64()/2), "transient: 0.001%", "times: 2", "random: 100%", "over_capacity: 9"), some(count, "prefetch: 1", "work: 500us")+handling)
 }
 
 func TestYAMLParsesBackToTheSamePlan(t *testing.T) {

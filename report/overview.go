@@ -1,0 +1,51 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"dlxbench/result"
+)
+
+// Overview builds a table with a row for each run, for results too large to set side by
+// side. Runs of one variant, and then of one sweep value, are kept together.
+func Overview(r *result.Result) Table {
+	labels := Label(r.Runs)
+	section := Section{Title: "Runs", Note: "p99 is the latency of healthy messages; late p99 is that of the latest wait queue."}
+	for _, run := range grouped(r.Runs) {
+		goodput, p99 := NotMeasured, NotMeasured
+		if hasWindow(run) {
+			goodput = Rate(run.Deliveries.Goodput)
+		}
+		if l := run.Latency; l != nil && l.Count > 0 {
+			p99 = Latency(l, l.P99)
+		}
+		section.Rows = append(section.Rows, Row{labels[run], []string{
+			goodput, p99, Optional(worstLateness(run), Seconds),
+			found(run, run.Messages.Parked), found(run, run.Messages.Pending), Optional(run.Lost(), Count), string(run.Verdict),
+		}})
+	}
+	return Table{Columns: []string{"goodput", "p99", "late p99", "parked", "pending", "lost", "verdict"}, Sections: []Section{section}}
+}
+
+func worstLateness(run *result.Run) *float64 {
+	var worst *float64
+	for _, delay := range run.Delays {
+		if hasSamples(delay.Late) && (worst == nil || delay.Late.P99 > *worst) {
+			worst = &delay.Late.P99
+		}
+	}
+	return worst
+}
+
+// grouped puts the broker versions and repeats of each variant and sweep value next to each other.
+func grouped(runs []*result.Run) []*result.Run {
+	type point struct{ variant, value string }
+	first, rank := map[point]int{}, map[*result.Run]int{}
+	for i, run := range runs {
+		at := point{run.Variant, cmp.Or(run.Sweep, &result.Sweep{}).Value}
+		first[at] = cmp.Or(first[at], i+1)
+		rank[run] = first[at]
+	}
+	return slices.SortedStableFunc(slices.Values(runs), func(a, b *result.Run) int { return cmp.Compare(rank[a], rank[b]) })
+}
