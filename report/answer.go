@@ -32,7 +32,7 @@ func Summarise(r *result.Result) Answer {
 	if len(whole) == 0 {
 		return answer
 	}
-	for _, sentence := range []func([]*result.Run) string{labels.compareGoodput, labels.comparePoison, labels.latestDelay} {
+	for _, sentence := range []func([]*result.Run) string{labels.compareGoodput, labels.compareFates, labels.comparePoison, labels.latestDelay} {
 		if text := sentence(whole); text != "" {
 			answer.Comparison = append(answer.Comparison, text)
 		}
@@ -112,6 +112,10 @@ func list(clauses []string) string {
 const alike = 0.02
 
 func (labels Labels) compareGoodput(runs []*result.Run) string {
+	// Where nothing fails and messages only wait, goodput shows no more than how much of the wait fell in the window.
+	if !slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Deliveries.Count > 0 && (r.Deliveries.Failed > 0 || len(r.Delays) == 0) }) {
+		return ""
+	}
 	byGoodput := func(a, b *result.Run) int { return cmp.Compare(a.Deliveries.Goodput, b.Deliveries.Goodput) }
 	low, high := slices.MinFunc(runs, byGoodput), slices.MaxFunc(runs, byGoodput)
 	switch {

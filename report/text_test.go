@@ -16,7 +16,7 @@ func starvedRun() *result.Run {
 		Variant: "requeue", Complete: true, Window: 10, Census: result.Census{Finished: true},
 		Messages:   result.Messages{Published: 10000, Processed: 2000, Pending: 8000},
 		Publish:    result.Publish{TargetRate: new(1000.0), Rate: 1000},
-		Deliveries: result.Deliveries{Goodput: 200},
+		Deliveries: result.Deliveries{Count: 40000, Failed: 38000, Goodput: 200},
 		Latency:    &result.Latency{Dist: result.Dist{Count: 9900, P50: 0.5, P99: 9, Max: 9.5}, Unfinished: 7900, Youngest: new(1.0)},
 		Poison:     result.Poison{Messages: 100, Deliveries: 38000, Rate: 3800, Share: new(0.95), MaxAttempts: 2100},
 	}
@@ -73,6 +73,7 @@ func TestSummarySetsVariantsSideBySide(t *testing.T) {
 	mustSay(t, summary(t, starvedRun(), retryingRun()),
 		"PASS: every check holds, and no message was lost. "+
 			"Goodput was 200/s (healthy p99 ≥ 9 s) with requeue, against 990/s (healthy p99 8 ms) with delay. "+
+			"Of the messages, 80% were pending with requeue; 1% were parked with delay. "+
 			"Poison took 95% of the deliveries with requeue, and 3.88% with delay. "+
 			"Waits in orders.retry (delay) ended 2 ms late at the median and 6 ms at p99.",
 		"requeue delay Throughput goodput 200/s 990/s",
