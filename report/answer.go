@@ -50,7 +50,7 @@ func scaleNote(scale float64) string {
 func (labels Labels) missedRates(runs []*result.Run) string {
 	var missed []string
 	for _, run := range runs {
-		if slices.ContainsFunc(run.Findings, func(f result.Finding) bool { return f.Code == result.RateNotReached }) {
+		if run.Has(result.RateNotReached) {
 			missed = append(missed, fmt.Sprintf("%s published %s of %s", labels[run], Rate(run.Publish.Rate), Optional(run.Publish.TargetRate, Rate)))
 		}
 	}

@@ -1,9 +1,31 @@
 package result
 
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+)
+
 // The finding codes.
 const (
-	RateNotReached = "rate-not-reached"
-	MessagesLost   = "messages-lost"
+	RateNotReached     = "rate-not-reached"
+	HarnessSaturated   = "harness-saturated"
+	MessagesLost       = "messages-lost"
+	ExchangeMissing    = string(MissingExchange)
+	KeyUnroutable      = string(Unroutable)
+	ExpiriesCycle      = string(ExpiryCycle)
+	QueueExpired       = "queue-expired"
+	OverflowRefused    = "overflow-refused"
+	PoisonLoop         = "poison-loop"
+	UnboundedRetry     = "unbounded-retry"
+	RetryStorm         = "retry-storm"
+	BacklogGrowing     = "backlog-growing"
+	HeadOfLine         = "head-of-line"
+	EarlyExpiry        = "early-expiry"
+	DeadLettersGrowing = "dlq-growing"
 )
 
 // finders lists, in the order of a report, what a run is searched for. Each returns
@@ -13,16 +35,85 @@ var finders = []struct {
 	find func(*Run) []Finding
 }{
 	{RateNotReached, findRateNotReached},
+	{HarnessSaturated, findHarnessSaturated},
 	{MessagesLost, findMessagesLost},
+	{ExchangeMissing, findDeadEnds(MissingExchange)},
+	{KeyUnroutable, findDeadEnds(Unroutable)},
+	{ExpiriesCycle, findDeadEnds(ExpiryCycle)},
+	{QueueExpired, findQueueExpired},
+	{OverflowRefused, findOverflowRefused},
+	{PoisonLoop, findPoisonLoop},
+	{UnboundedRetry, findUnboundedRetry},
+	{RetryStorm, findRetryStorm},
+	{BacklogGrowing, findBacklogGrowing},
+	{HeadOfLine, findHeadOfLine},
+	{EarlyExpiry, findEarlyExpiry},
+	{DeadLettersGrowing, findDLQGrowing},
 }
 
-func find(run *Run) []Finding {
+// maxPerCode keeps a run of hundreds of queues readable.
+const maxPerCode = 5
+
+// Findings explains a run from its evidence. It also takes a run under way.
+func Findings(run *Run) []Finding {
 	findings := []Finding{}
 	for _, finder := range finders {
-		for _, finding := range finder.find(run) {
+		found := finder.find(run)
+		if more := len(found) - maxPerCode; more > 0 {
+			found = found[:maxPerCode]
+			found[maxPerCode-1].Message += fmt.Sprintf(" There are %d more like this.", more)
+		}
+		for _, finding := range found {
 			finding.Code = finder.code
 			findings = append(findings, finding)
 		}
 	}
 	return findings
+}
+
+// Has tells whether a run has a finding with this code.
+func (r *Run) Has(code string) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == code })
+}
+
+// QueuesInOrder yields the queues as the scenario lists them.
+func (r *Run) QueuesInOrder() iter.Seq2[string, *Queue] {
+	return func(yield func(string, *Queue) bool) {
+		for _, name := range slices.SortedFunc(maps.Keys(r.Queues), func(a, b string) int {
+			return cmp.Or(cmp.Compare(r.Queues[a].Order, r.Queues[b].Order), cmp.Compare(a, b))
+		}) {
+			if !yield(name, r.Queues[name]) {
+				return
+			}
+		}
+	}
+}
+
+// perQueue gives a finding for each queue of which describe has something to say.
+func perQueue(run *Run, describe func(name string, q *Queue) string) (findings []Finding) {
+	for name, q := range run.QueuesInOrder() {
+		if message := describe(name, q); message != "" {
+			findings = append(findings, Finding{Queue: name, Message: message})
+		}
+	}
+	return findings
+}
+
+// lostAfter is the number of lost messages whose last known move passes the test.
+func (r *Run) lostAfter(test func(*Flow) bool) (count int64) {
+	for _, loss := range r.Losses {
+		if loss.Flow >= 0 && loss.Flow < len(r.Flows) && test(&r.Flows[loss.Flow]) {
+			count += loss.Count
+		}
+	}
+	return count
+}
+
+// span writes a time to about three digits.
+func span(seconds float64) string {
+	d, unit := Duration(seconds), time.Microsecond
+	for d.Abs() >= 1000*unit && unit < time.Second {
+		unit *= 10
+	}
+	return d.Round(unit).String()
 }

@@ -24,7 +24,7 @@ func findMessagesLost(run *Run) []Finding {
 		}
 		unplaced -= loss.Count
 		flow := run.Flows[loss.Flow]
-		finding := Finding{Message: fmt.Sprintf("%s, last seen at %s. %s", lost(loss.Count), describeMove(flow.Route), explainLoss(flow))}
+		finding := Finding{Message: fmt.Sprintf("%s, last seen at %s. %s", lost(loss.Count), describeMove(flow.Route), explainLoss(run, flow))}
 		if flow.Move != MovePublish {
 			finding.Queue = flow.From
 		}
@@ -53,33 +53,42 @@ func describeMove(route Route) string {
 	}
 }
 
-func explainLoss(flow Flow) string {
+// explainLoss leaves the fix to the finding that names the cause, where there is one.
+func explainLoss(run *Run, flow Flow) string {
 	switch {
+	case flow.DeadEnd == NoDeadLetter && flow.Move == MoveDeliveryLimit:
+		return "The scenario sets no such limit, but since RabbitMQ 4.0 a quorum queue drops a message after 20 redeliveries: give the queue a dead_letter."
+	case flow.DeadEnd == NoDeadLetter:
+		return fmt.Sprintf("Queue %q has no dead-letter exchange: give it a dead_letter.", flow.From)
 	case flow.DeadEnd != "":
-		return explainDeadEnd(flow.Route)
-	case flow.Nacked > 0:
-		return fmt.Sprintf("The broker nacked %s of those publishes: make room in the queues that they go to.", humanize.Comma(flow.Nacked))
-	case flow.Onward != nil:
-		return fmt.Sprintf("From there the route ends at %s. %s", describeMove(*flow.Onward), explainDeadEnd(*flow.Onward))
-	default:
-		return "The census found them in no queue. " + lookAtBroker
+		return fmt.Sprintf("The route ends there; see %s.", flow.DeadEnd)
+	case flow.Onward != nil && flow.Onward.DeadEnd != NoDeadLetter:
+		return fmt.Sprintf("From there the route ends at %s; see %s.", describeMove(*flow.Onward), flow.Onward.DeadEnd)
 	}
+	for _, name := range run.reach(&flow) {
+		if q := run.Queues[name]; q.expired() {
+			return fmt.Sprintf("Queue %q went with them in it; see %s.", name, QueueExpired)
+		} else if q.refusesWhenFull() && run.wasFull(name) {
+			return fmt.Sprintf("Queue %q was full; see %s.", name, OverflowRefused)
+		}
+	}
+	return "The census found them in no queue. " + lookAtBroker
 }
 
-func explainDeadEnd(route Route) string {
-	switch route.DeadEnd {
-	case NoDeadLetter:
-		return fmt.Sprintf("Queue %q has no dead-letter exchange: give it a dead_letter.", route.From)
-	case MissingExchange:
-		return fmt.Sprintf("Exchange %q does not exist: declare it and bind a queue to it.", route.Exchange)
-	case Unroutable:
-		if route.Exchange == "" {
-			return fmt.Sprintf("No queue is named %q: declare it or correct the name.", route.Key)
+// reach lists the queues that a flow leads to, and those that the broker can move its messages on to.
+func (r *Run) reach(flow *Flow) []string {
+	names := slices.Clone(flow.To)
+	for i := 0; i < len(names); i++ {
+		for _, next := range r.Flows {
+			if next.From != names[i] || !next.Move.ByBroker() {
+				continue
+			}
+			for _, name := range next.To {
+				if !slices.Contains(names, name) {
+					names = append(names, name)
+				}
+			}
 		}
-		return fmt.Sprintf("No binding of exchange %q matches key %q: bind a queue or correct the key.", route.Exchange, route.Key)
-	case ExpiryCycle:
-		return "The broker drops a message that returns to a queue it expired from: put a reject in the cycle, or end it in a parking queue."
-	default:
-		return lookAtBroker
 	}
+	return names
 }

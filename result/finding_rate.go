@@ -15,7 +15,8 @@ func findRateNotReached(run *Run) []Finding {
 	publish := run.Publish
 	// Poisson arrivals miss their mean by chance, which is no failure to keep up.
 	scheduled := cmp.Or(publish.ScheduledRate, publish.TargetRate)
-	if scheduled == nil || run.Window <= 0 || publish.Rate >= *scheduled*(1-rateTolerance) {
+	// A run under way has no ScheduledRate yet, and its first moments are too short to judge.
+	if scheduled == nil || run.Window <= 0 || publish.ScheduledRate == nil && *scheduled*run.Window < 5000 && !run.Complete || publish.Rate >= *scheduled*(1-rateTolerance) {
 		return nil
 	}
 	target := *scheduled

@@ -18,7 +18,7 @@ func TestRateNotReachedNeedsMoreThanOnePercent(t *testing.T) {
 		{Publish{TargetRate: new(1000.0), Rate: 989}, "Published 989/s of the 1,000/s asked for (1.1% short)"},
 	} {
 		got := ""
-		for _, finding := range find(&Run{Window: 10, Publish: tc.publish}) {
+		for _, finding := range Findings(&Run{Complete: true, Window: 10, Publish: tc.publish}) {
 			got, _, _ = strings.Cut(finding.Message, ", so")
 		}
 		if got != tc.want {
@@ -40,18 +40,75 @@ func TestMessagesLostSaysWhere(t *testing.T) {
 		},
 	}
 	want := []Finding{
-		{"messages-lost", "orders", `Lost 10 of 1,000 messages, last seen at their reject from "orders". ` +
-			`Exchange "dlx" does not exist: declare it and bind a queue to it.`},
+		{"messages-lost", "orders", `Lost 10 of 1,000 messages, last seen at their reject from "orders". The route ends there; see missing-exchange.`},
 		{"messages-lost", "mail", `Lost 4 of 1,000 messages, last seen at their republish from "mail". ` +
-			`From there the route ends at their expiry from "wait". ` +
-			`No binding of exchange "back" matches key "k": bind a queue or correct the key.`},
+			`From there the route ends at their expiry from "wait"; see unroutable.`},
 		{"messages-lost", "", "Lost 1 of 1,000 messages, with no record of their last move. " + lookAtBroker},
+		{"unroutable", "wait", `4 messages reached no queue at their expiry from "wait". ` +
+			`No binding of exchange "back" matches key "k": bind a queue or correct the key.`},
 	}
-	if got := find(run); !slices.Equal(got, want) {
+	if got := Findings(run); !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 	run.Messages.Lost, run.Losses = 0, nil
-	if got := find(run); len(got) != 0 {
+	if got := Findings(run); len(got) != 0 {
 		t.Errorf("dead ends that lost nothing gave %q", got)
+	}
+}
+
+func TestEachFindingIsRaisedByItsEvidenceAndNotByANearMiss(t *testing.T) {
+	flow := func(move Move, count int64, end DeadEnd, to ...string) Flow {
+		return Flow{Route: Route{From: "q", Move: move, DeadEnd: end, To: to}, Count: count}
+	}
+	queue := func(q Queue) map[string]*Queue { return map[string]*Queue{"q": &q} }
+	delay := func(d Delay) Run { return Run{Queues: queue(Queue{}), Delays: map[string]*Delay{"q": &d}} }
+	consumer := func(c Consumer, flows ...Flow) Run {
+		c.Queue = "q"
+		return Run{Consumers: []Consumer{c}, Flows: flows, Queues: queue(Queue{})}
+	}
+	depths := func(role string, depth ...int64) Run {
+		run := Run{Window: float64(len(depth)), Queues: queue(Queue{Role: role}), Consumers: []Consumer{{Queue: "q"}}}
+		for i, d := range depth {
+			run.Series = append(run.Series, Sample{T: float64(i + 1), Span: 1, Published: 1000, Depth: map[string]int64{"q": d}})
+		}
+		return run
+	}
+	cycle := Flow{Onward: &Route{From: "q", DeadEnd: ExpiryCycle}, Count: 9}
+	nacked := Flow{Route: Route{Move: MovePublish, To: []string{"q"}}, Nacked: 3}
+	full := Queue{Overflow: "reject-publish", MaxLength: new(int64(5))}
+	fit := &Fit{From: 0, To: 10}
+	for code, runs := range map[string][2]Run{
+		"harness-saturated": {{Harness: Harness{Saturated: true}}, {}},
+		"missing-exchange":  {{Flows: []Flow{flow(MoveReject, 1, MissingExchange)}}, {Flows: []Flow{flow(MoveReject, 0, MissingExchange)}}},
+		"unroutable":        {{Flows: []Flow{flow(MoveRepublish, 1, Unroutable)}}, {Flows: []Flow{flow(MoveReject, 1, NoDeadLetter)}}},
+		"expiry-cycle":      {{Flows: []Flow{cycle}, Losses: []Loss{{0, 9}}}, {Flows: []Flow{cycle}}},
+		"queue-expired":     {{Queues: queue(Queue{Gone: true, Expires: new(1.0)})}, {Queues: queue(Queue{Expires: new(1.0)})}},
+		"overflow-refused":  {{Queues: queue(full), Flows: []Flow{nacked}}, {Queues: queue(Queue{}), Flows: []Flow{nacked}}},
+		"poison-loop": {
+			consumer(Consumer{Planned: 1, MaxAttempts: 21, MaxPoisonAttempts: 21}, flow(MoveRequeue, 20, "", "q")),
+			consumer(Consumer{Planned: 1, MaxAttempts: 21}, flow(MoveRequeue, 20, "", "q")),
+		},
+		"unbounded-retry": {
+			consumer(Consumer{Planned: 4, Overrun: 2, MaxAttempts: 9, MaxCounter: 1}),
+			consumer(Consumer{Planned: 4, Overrun: 2, MaxAttempts: 5, MaxCounter: 3}), // a crash added an attempt
+		},
+		"retry-storm": {
+			consumer(Consumer{Attempts: 1000, Retries: 600, OverCapacity: 500, RetriesOverCapacity: 300}),
+			consumer(Consumer{Attempts: 1000, Retries: 100, OverCapacity: 100, RetriesOverCapacity: 5}),
+		},
+		"backlog-growing": {depths(RoleWork, 50, 100, 150, 200, 250, 300, 350, 400), depths(RoleWork, 0, 900, 0, 5, 0, 0, 2, 800)},
+		"head-of-line":    {delay(Delay{Blocked: 50, Late: &Dist{Count: 100}}), delay(Delay{Blocked: 1, Late: &Dist{Count: 1000}})},
+		"early-expiry":    {delay(Delay{Early: 1, Late: &Dist{Min: -0.002}}), delay(Delay{Early: 133, Late: &Dist{Min: -0.0004}})},
+		"dlq-growing": {
+			{Queues: queue(Queue{Role: RoleDead, Growth: new(2.0), Fit: fit})},
+			{Queues: queue(Queue{Role: RoleDead, Growth: new(0.01), Fit: fit})},
+		},
+	} {
+		if got := Findings(&runs[0]); !slices.ContainsFunc(got, func(f Finding) bool { return f.Code == code }) {
+			t.Errorf("%s was not raised: %v", code, got)
+		}
+		if got := Findings(&runs[1]); len(got) > 0 {
+			t.Errorf("a near miss of %s raised %v", code, got)
+		}
 	}
 }

@@ -22,6 +22,9 @@ const (
 	MoveDeliveryLimit Move = "delivery_limit"
 )
 
+// ByBroker tells whether no client asked for the move.
+func (m Move) ByBroker() bool { return m == MoveExpired || m == MoveMaxLen || m == MoveDeliveryLimit }
+
 // DeadEnd is why a move reaches no queue.
 type DeadEnd string
 

@@ -11,7 +11,7 @@ func Judge(run *Run) {
 	for _, check := range run.Checks {
 		run.Verdict = worse(run.Verdict, check.Verdict)
 	}
-	run.Findings = find(run)
+	run.Findings = Findings(run)
 	run.Flows, run.Series = orEmpty(run.Flows), orEmpty(run.Series)
 	if run.Queues == nil {
 		run.Queues = map[string]*Queue{}

@@ -211,12 +211,14 @@ type Consumer struct {
 	Planned int64 `json:"planned"`
 	// Overrun counts messages that failed their Planned attempt and the next one,
 	// while the counter still chose an earlier step.
-	Overrun      int64 `json:"overrun"`
-	MaxAttempts  int64 `json:"max_attempts"`
-	MaxCounter   int64 `json:"max_counter"` // the highest count that the application read
-	Attempts     int64 `json:"attempts"`
-	Retries      int64 `json:"retries"`       // attempts after a message's first
-	OverCapacity int64 `json:"over_capacity"` // attempts that the dependency turned away
+	Overrun           int64 `json:"overrun"`
+	MaxAttempts       int64 `json:"max_attempts"`
+	MaxPoisonAttempts int64 `json:"max_poison_attempts"`
+	Endless           bool  `json:"endless"`     // its last step was taken, and leads back to it by a wait or a hold
+	MaxCounter        int64 `json:"max_counter"` // the highest count that the application read
+	Attempts          int64 `json:"attempts"`
+	Retries           int64 `json:"retries"`       // attempts after a message's first
+	OverCapacity      int64 `json:"over_capacity"` // attempts that the dependency turned away
 	// RetriesOverCapacity is the part of OverCapacity that hit retries.
 	RetriesOverCapacity int64 `json:"retries_over_capacity"`
 }

@@ -27,6 +27,7 @@ type crew struct {
 	republishes bool
 	loopsPoison bool // nothing will ever take requeued poison away
 	members     []*consumer
+	endless     atomic.Bool // the last step was taken, and leads back by a wait or a hold
 
 	deliveries, attempts, retries, failures, successes, duplicates atomic.Int64
 	poisonDeliveries, overCapacity, retriesOverCapacity            atomic.Int64

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"dlxbench/result"
@@ -160,6 +161,10 @@ func (c *consumer) exit(j *job, step *scenarios.Step) *flow {
 	if f == nil {
 		f = c.run.flows.of(c.run.topology.Take(c.Queue, *step, key.label))
 		c.exits[key] = f
+		if steps := c.OnFailure.Steps; step == &steps[len(steps)-1] && step.Do != scenarios.Requeue && step.Do != scenarios.Crash &&
+			slices.Contains(f.Reached, c.Queue) {
+			c.endless.Store(true)
+		}
 	}
 	return f
 }

@@ -85,6 +85,7 @@ func (g *crew) total() result.Consumer {
 	return result.Consumer{
 		Name: g.Name, Queue: g.Queue, Strategy: g.Strategy, Counter: string(g.OnFailure.Counter), Planned: g.planned,
 		Overrun: g.overrun.Load(), MaxAttempts: g.maxAttempts.Load(), MaxCounter: g.maxCounter.Load(),
+		MaxPoisonAttempts: g.maxPoisonAttempts.Load(), Endless: g.endless.Load(),
 		Attempts: g.attempts.Load(), Retries: g.retries.Load(),
 		OverCapacity: g.overCapacity.Load(), RetriesOverCapacity: g.retriesOverCapacity.Load(),
 	}
