@@ -2,10 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"os"
 
-	"dlxbench/report"
 	"dlxbench/result"
 	"dlxbench/runner"
 	"dlxbench/scenarios"
@@ -20,11 +17,8 @@ type player struct {
 // playAll plays the turns in order, until one is interrupted or the broker fails.
 func (p player) playAll(ctx context.Context, turns []turn) error {
 	for _, t := range turns {
-		label := t.label
-		if played, total := p.record.count(); total > 1 {
-			label = fmt.Sprintf("[%d/%d] %s", played+1, total, label)
-		}
-		if err := p.play(ctx, t.plan, report.NewProgressLines(os.Stderr, label).Observe); err != nil {
+		played, total := p.record.count()
+		if err := p.play(ctx, t.plan, follow(t, played, total)); err != nil {
 			return err
 		}
 	}
@@ -48,6 +42,7 @@ func (p player) play(ctx context.Context, plan *scenarios.Plan, show func(result
 		if err := p.record.add(run); err != nil {
 			return failure(err)
 		}
+		showFinished(run)
 	}
 	switch {
 	case ctx.Err() == nil:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,9 +24,9 @@ func runCommand(shutdown *shutdown) *cli.Command {
 		Name:      "run",
 		Usage:     "play each variant of a scenario and compare them",
 		ArgsUsage: "SCENARIO",
-		Description: `SCENARIO is a file, or a name that dlxbench list shows. Progress goes to stderr,
-the summary to stdout, and everything measured to result.json. Ctrl-C ends the
-run early, with a result.
+		Description: `SCENARIO is a file, or a name that dlxbench list shows. A terminal shows the run
+live; otherwise progress goes to stderr. The summary goes to stdout, and everything
+measured to result.json and report.html. Ctrl-C ends the run early, with a result.
 
 Examples:
   dlxbench run requeue-vs-dlx
@@ -36,8 +37,9 @@ Examples:
   DLXBENCH_URL=amqp://USER:PASSWORD@HOST/VHOST dlxbench run orders.yaml`,
 		Flags: []cli.Flag{
 			urlFlag(),
-			&cli.StringFlag{Name: "out", Usage: "write result.json into `DIR` (default: a new folder under results/)"},
+			&cli.StringFlag{Name: "out", Usage: "write result.json and report.html into `DIR` (default: a new folder under results/)"},
 			&cli.BoolFlag{Name: "json", Usage: "print the result, and nothing else, on stdout", DisableDefaultText: true},
+			&cli.BoolFlag{Name: noTUIFlag, Usage: "print plain progress lines, even on a terminal", DisableDefaultText: true},
 			&cli.StringSliceFlag{Name: "variant", Usage: "play only the variant `NAME`; repeat it for several"},
 			&cli.StringSliceFlag{Name: "set", Usage: "change a value of the scenario, as `PATH=VALUE`; repeat it for several"},
 			&cli.StringSliceFlag{Name: "sweep", Usage: "play each variant at each value, as `PATH=V1,V2`"},
@@ -84,12 +86,17 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	defer runner.Govern()()
 	stored := newRecord(out.resultPath(), outcome, slices.Concat(turns...))
 	abandon := sync.OnceFunc(stored.abandon)
+	if wantsScreen(c) {
+		openScreen(shutdown, outcome, len(stored.turns))
+		defer console.restore() // after a panic
+	}
 	for v := 0; v < len(versions) && err == nil; v++ {
 		err = onTarget(c.Context, shutdown, endpoints, versions[v], func(t target) error {
 			shutdown.beforeLeaving(abandon) // for each broker, so that it comes before that one's stop
 			return player{t, stored}.playAll(c.Context, turns[v])
 		})
 	}
+	console.restore()
 	if len(outcome.Runs) == 0 {
 		return err
 	}
@@ -99,6 +106,7 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	err = cmp.Or(err, failure(printResult(c.App.Writer, outcome, c.Bool("json"))))
 	if stored.saved {
 		say("result: %s", stored.path)
+		say("report: %s", filepath.Join(filepath.Dir(stored.path), "report.html"))
 	}
 	if err == nil && outcome.Verdict() != result.Pass {
 		return errNotPassed

@@ -48,7 +48,25 @@ func (s *shutdown) watch() {
 	}
 }
 
+// interrupt stands in for the SIGINT that a terminal in raw mode does not send. It must
+// not be called after close.
+func (s *shutdown) interrupt() {
+	select {
+	case s.signals <- os.Interrupt:
+	default: // two are waiting already
+	}
+}
+
+// stop asks for an orderly end, however often it is called.
+func (s *shutdown) stop() {
+	select {
+	case s.signals <- syscall.SIGHUP: // the one signal that never means "leave at once"
+	default:
+	}
+}
+
 func (s *shutdown) leave() {
+	console.restore()
 	s.mu.Lock() // never released: nothing may start from here on
 	for _, step := range slices.Backward(s.steps) {
 		step()

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -13,7 +12,7 @@ import (
 // say tells the user something on stderr, with control characters other than newlines neutralised.
 func say(format string, args ...any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-		fmt.Fprintln(os.Stderr, report.Plain(line))
+		console.println(report.Plain(line))
 	}
 }
 

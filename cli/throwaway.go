@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"dlxbench/broker"
+	"dlxbench/result"
 )
 
 // startThrowaway starts a broker that is stopped even if the process leaves at once.
@@ -19,9 +20,15 @@ func startThrowaway(ctx context.Context, shutdown *shutdown, version string) (*b
 		}
 	})
 	cluster, err := broker.Start(ctx, broker.Options{
-		Version:    version,
-		Installing: func(version string) { say("installing RabbitMQ %s into the user's cache (first run only)", version) },
-		Booting:    func() { say("starting a throwaway broker") },
+		Version: version,
+		Installing: func(version string) {
+			showPhase(result.Installing)
+			say("installing RabbitMQ %s into the user's cache (first run only)", version)
+		},
+		Booting: func() {
+			showPhase(result.Booting)
+			say("starting a throwaway broker")
+		},
 	})
 	if err != nil && ctx.Err() != nil {
 		return nil, errInterrupted

@@ -1,0 +1,106 @@
+package tui
+
+import (
+	"slices"
+	"time"
+
+	"dlxbench/result"
+)
+
+// recentSamples make the second over which the figures on screen are taken.
+const recentSamples = 4
+
+// board is everything that the screen shows.
+type board struct {
+	Options
+	page     int
+	notice   string
+	variants []string // in order of first appearance, which gives each its colour
+	runs     []*entry // the last is the one on show
+
+	phase      result.Phase
+	limit      time.Duration
+	began, now time.Time // of the phase
+	lastSecond time.Time
+}
+
+// entry is a run, finished or under way.
+type entry struct {
+	label    string
+	colour   int
+	totals   *result.Run
+	findings []result.Finding
+	finished bool
+	series   result.Series
+	recent   []result.Sample
+}
+
+func newBoard(options Options) *board { return &board{Options: options} }
+
+func (b *board) current() *entry {
+	if len(b.runs) == 0 {
+		return &entry{totals: &result.Run{}}
+	}
+	return b.runs[len(b.runs)-1]
+}
+
+func (b *board) begin(variant, label string) {
+	if !slices.Contains(b.variants, variant) {
+		b.variants = append(b.variants, variant)
+	}
+	b.current().series, b.notice = result.Series{}, "" // only the run on show is charted
+	b.runs = append(b.runs, &entry{label: label, colour: slices.Index(b.variants, variant), totals: &result.Run{}})
+}
+
+func (b *board) observe(progress result.Progress, now time.Time) {
+	b.phase, b.limit, b.began, b.now = progress.Phase, progress.Limit, now.Add(-progress.Elapsed), now
+	e := b.current()
+	if progress.Run != nil {
+		e.totals = progress.Run
+	}
+	if progress.Sample != nil {
+		e.series.Add(*progress.Sample)
+		e.recent = append(e.recent[max(0, len(e.recent)-recentSamples+1):], *progress.Sample)
+	}
+}
+
+func (b *board) finish(run *result.Run) {
+	e := b.current()
+	e.totals, e.findings, e.finished = run, run.Findings, true
+}
+
+// advance moves the clock. Once a second it looks for findings, and reports that it did.
+func (b *board) advance(now time.Time) bool {
+	if now.After(b.now) {
+		b.now = now
+	}
+	if now.Sub(b.lastSecond) < time.Second {
+		return false
+	}
+	b.lastSecond = now
+	if e := b.current(); !e.finished && len(e.recent) > 0 {
+		run := *e.totals
+		run.Series = e.series.Samples
+		e.findings = result.Findings(&run)
+	}
+	return true
+}
+
+// lastSecond joins the recent samples, but has the latest depths rather than their peaks.
+func (e *entry) lastSecond() (second result.Sample) {
+	for _, sample := range e.recent {
+		second = second.Join(sample)
+		for name, depth := range sample.Depth {
+			second.Depth[name] = depth
+		}
+	}
+	return second
+}
+
+// perSecond is 0 for a sample that spans no time.
+func perSecond(count int64, s result.Sample) float64 {
+	if s.Span <= 0 {
+		return 0
+	}
+	return float64(count) / s.Span
+}
