@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
@@ -26,7 +27,7 @@ type curve struct {
 }
 
 // symbols tell curves apart where colour cannot.
-var symbols = []rune("•+x*o#")
+var symbols = []rune("•×*#=")
 
 // brailleDots has the bit of each dot of a cell, by column and row.
 var brailleDots = [2][4]rune{{0x01, 0x02, 0x04, 0x40}, {0x08, 0x10, 0x20, 0x80}}
@@ -48,8 +49,7 @@ func (c chart) draw(t theme, width, height int) []string {
 	if !found {
 		return []string{t.dim.on(c.empty)}
 	}
-	lines := c.legend(t, width)
-	lines = lines[:min(len(lines), max(1, height/3))]
+	lines := c.legend(t, width, max(1, height/3))
 	rows, columns := height-len(lines), width-axisWidth
 	if height >= heightWithXAxis {
 		rows--
@@ -71,16 +71,42 @@ func (c chart) draw(t theme, width, height int) []string {
 	return lines
 }
 
-func (c chart) legend(t theme, width int) []string {
-	var items []string
+// legend shortens queues' names if it must, and then counts the curves that it has no room for.
+func (c chart) legend(t theme, width, height int) []string {
+	lines := pack(c.legendItems(t, ""), "", width)
+	if len(lines) <= height && ansi.StringWidth(lines[0]) <= width {
+		return lines
+	}
+	items := c.legendItems(t, c.sharedStem())
+	for n := len(items); n == len(items) || len(lines) > height && n > 0; n-- {
+		shown := items[:n:n]
+		if n < len(items) {
+			shown = append(shown, t.dim.on(fmt.Sprintf("+%d more", len(items)-n)))
+		}
+		lines = pack(shown, "", width)
+	}
+	return lines[:min(len(lines), height)]
+}
+
+// sharedStem is "orders." if the first curve is orders.dlq.
+func (c chart) sharedStem() string {
+	name, _, _ := strings.Cut(c.curves[0].legend, " ")
+	return name[:strings.Index(name, ".")+1]
+}
+
+func (c chart) legendItems(t theme, stem string) (items []string) {
 	for i, curve := range c.curves {
 		key := "━"
 		if t.colourless {
 			key = string(symbols[i%len(symbols)])
 		}
-		items = append(items, curve.ink.on(key+report.Plain(curve.legend)))
+		legend := curve.legend
+		if rest, shares := strings.CutPrefix(legend, stem); shares && stem != "" {
+			legend = "…" + rest
+		}
+		items = append(items, curve.ink.on(key+report.Plain(legend)))
 	}
-	return pack(items, "", width)
+	return items
 }
 
 func (c chart) end() float64 { return max(1, c.samples[len(c.samples)-1].T) }
@@ -118,7 +144,7 @@ func (c chart) plot(low, high float64, columns, rows int) [][]cell {
 	for y := range grid {
 		grid[y] = make([]cell, columns)
 	}
-	column := func(t float64) int { return int(math.Round(min(1, max(0, t/c.end())) * float64(2*columns-1))) }
+	column := func(t float64) int { return min(2*columns-1, max(0, int(t/c.end()*float64(2*columns)))) }
 	for _, sample := range c.samples {
 		if c.marked != nil && c.marked(sample) {
 			for x := column(sample.T - sample.Span); x <= column(sample.T); x++ {

@@ -19,14 +19,14 @@ func (v view) charts() []panel {
 	panels := []panel{
 		v.chartPanel("Throughput per second", report.Rate, "no samples yet", v.rateCurves(second)),
 		v.chartPanel("Queue depth, messages", report.Number, "no depths yet", v.depthCurves(second)),
-		v.chartPanel("Healthy latency", report.Seconds, "no healthy message processed yet", v.latencyCurves(second)),
+		v.chartPanel("Healthy latency", report.Seconds, "none processed yet", v.latencyCurves(second)),
 	}
 	waits := len(e.totals.Delays) > 0
 	for _, q := range e.totals.Queues {
 		waits = waits || q.Role == result.RoleWait
 	}
 	if waits {
-		panels = append(panels, v.chartPanel("Lateness past nominal, p99", report.Seconds, "no message is back from a wait yet", v.lateCurves(second)))
+		panels = append(panels, v.chartPanel("Lateness past nominal, p99", report.Seconds, "none back from a wait yet", v.lateCurves(second)))
 	}
 	return panels
 }
@@ -82,7 +82,10 @@ func (v view) latencyCurves(second result.Sample) []curve {
 
 func (v view) depthCurves(second result.Sample) (curves []curve) {
 	run := v.current().totals
-	for i, name := range highest(run, second.Depth, func(depth int64) float64 { return float64(depth) }) {
+	names := highest(run, second.Depth, func(depth int64) float64 { return float64(depth) })
+	// By name, roles sort as dead, wait, work; a short legend then keeps the dead-letter queue.
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(run.Queues[a].Role, run.Queues[b].Role) })
+	for i, name := range names {
 		c := labelled(name, v.colour(i), second, report.Number, func(s result.Sample) (float64, bool) {
 			depth, polled := s.Depth[name]
 			return float64(depth), polled

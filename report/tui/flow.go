@@ -31,7 +31,12 @@ const (
 	leakWeight    = 1e12 // above any rate or depth
 )
 
-func (v view) flowPanel() panel { return panel{"Flow   ↺ loop  ↩ retry  ✗ leak", v.flow} }
+func (v view) flowPanel() panel {
+	if v.phase != result.Publishing && v.phase != result.Draining && len(v.current().recent) > 0 {
+		return panel{"Flow, in the last second before the census", v.flow}
+	}
+	return panel{"Flow", v.flow}
+}
 
 // flow draws an edge a line if there is room, else a queue a line, else only the busiest queues.
 func (v view) flow(width, height int) []string {
@@ -61,12 +66,11 @@ func (v view) nodes() (map[string]*node, []string) {
 	nodes := map[string]*node{}
 	var publishers, queues []string
 	for name, q := range run.QueuesInOrder() {
-		n := &node{name: name, role: q.Role, depth: report.NotMeasured}
+		n := &node{name: name, role: q.Role, depth: "not polled"}
 		if depth, polled := second.Depth[name]; polled {
-			n.depth, n.weight = report.Count(depth), float64(depth)
+			n.depth, n.weight = report.Count(depth)+" deep"+slope(q), float64(depth)
 		}
 		nodes["queue "+name], queues = n, append(queues, "queue "+name)
-		n.depth += " deep" + slope(q)
 	}
 	for i, flow := range run.Flows {
 		key := "queue " + flow.From
@@ -109,7 +113,7 @@ func (v view) edge(run *result.Run, flow result.Flow) (e edge, leaks bool) {
 	case len(flow.To) == 0:
 		e.target = ""
 	case hasRole(flow.From, result.RoleWait) && hasRole(flow.To[0], result.RoleWork):
-		e.target, e.ink = strings.Replace(e.target, "→", "↩", 1), v.colour(4)
+		e.target, e.ink = strings.Replace(e.target, "→", "↩ back to", 1), v.colour(4)
 	case hasRole(flow.To[0], result.RoleDead):
 		e.target, e.ink = e.target+" (park)", v.warn
 	}

@@ -48,6 +48,7 @@ func (v view) draw(width, height int) string {
 		lines = append(lines, pages[v.page].draw(v, width, room)...)
 	} else {
 		lines = append(lines, fit("Enlarge the window to 80x24 to see more.", width))
+		lines = append(lines, slices.Repeat([]string{fit("", width)}, height)...)
 	}
 	return strings.Join(append(lines[:min(len(lines), height-1)], v.keys(width)), "\n")
 }
@@ -64,6 +65,9 @@ func (v view) header(width int) []string {
 	}
 	lines := []string{spread(title, v.dim.on(about), width), fit(v.progress(width), width)}
 	if note := report.Summarise(&result.Result{TimeScale: v.TimeScale}).Scale; note != "" {
+		if len(note) > width {
+			note, _, _ = strings.Cut(note, ", and ")
+		}
 		lines = append(lines, v.warn.on(fit(note, width)))
 	}
 	return lines
@@ -78,7 +82,7 @@ func (v view) progress(width int) string {
 	elapsed, bar := v.now.Sub(v.began), max(block+1, width-38)
 	from, length, text := 0, block, clock(elapsed)+" so far"
 	if v.limit > 0 {
-		length, text = int(float64(bar)*min(1, float64(elapsed)/float64(v.limit))), clock(max(0, v.limit-elapsed))+" left"
+		length, text = int(float64(bar)*min(1, float64(elapsed)/float64(v.limit))), clock(max(time.Second, v.limit-elapsed))+" left"
 		if v.phase != result.Publishing {
 			text = "≤ " + text
 		}
@@ -132,12 +136,12 @@ func (v view) chartGrid(width, height int) []string {
 		if len(charts) == 1 {
 			return v.ruled(charts[0], width, height)
 		}
-		return beside(v.ruled(charts[0], width*11/20, height), v.ruled(charts[1], width-width*11/20, height))
+		return beside(v.ruled(charts[0], width*3/5, height), v.ruled(charts[1], width-width*3/5, height))
 	}
 	if len(charts) == 3 {
 		return append(pair(charts[:1], height-height/2), pair(charts[1:], height/2)...)
 	}
-	return append(pair([]panel{charts[0], charts[2]}, height-height/2), pair([]panel{charts[3], charts[1]}, height/2)...)
+	return append(pair([]panel{charts[0], charts[2]}, height-height/2), pair([]panel{charts[1], charts[3]}, height/2)...)
 }
 
 // twoColumns stacks the charts, so that they share one time axis.
