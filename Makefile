@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build demo test lint bench
+.PHONY: build demo test lint bench screenshots
 
 build:
 	CGO_ENABLED=0 go build -o bin/dlxbench .
@@ -14,6 +14,9 @@ test:
 
 lint:
 	$(GOLANGCI_LINT) run ./...
+
+screenshots: build
+	docs/screenshots.sh
 
 bench:
 	go run ./bench

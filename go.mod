@@ -3,6 +3,7 @@ module dlxbench
 go 1.26.8
 
 require (
+	al.essio.dev/pkg/shellescape v1.6.1 // indirect
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0 // indirect
 	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/aymanbagabas/go-osc52/v2 v2.0.1 // indirect

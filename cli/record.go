@@ -2,13 +2,15 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 
+	"dlxbench/report/page"
 	"dlxbench/result"
 )
 
-// record keeps result.json up to date as runs end.
+// record keeps result.json and report.html up to date as runs end.
 type record struct {
 	path  string
 	turns []turn // in the order of play
@@ -49,11 +51,19 @@ func (r *record) add(run *result.Run) error {
 	result.Judge(run)
 	r.result.Runs, r.playing = append(r.result.Runs, run), nil
 	r.result.NotPlayed = r.result.NotPlayed[1:]
-	err := result.Write(r.path, r.result)
+	err := store(r.path, r.result)
 	if r.saved = err == nil; err != nil {
 		return fmt.Errorf("writing %s: %w", r.path, err)
 	}
 	return nil
+}
+
+// store writes a result, and its report beside it.
+func store(path string, r *result.Result) error {
+	if err := result.Write(path, r); err != nil {
+		return err
+	}
+	return writeFile(reportBeside(path), func(w io.Writer) error { return page.Write(w, r) })
 }
 
 // abandon stores the totals of the run under way, for a process that is about to leave.
@@ -70,7 +80,7 @@ func (r *record) abandon() {
 	result.Judge(&run)
 	final := *r.result
 	final.Runs, final.NotPlayed = append(slices.Clone(final.Runs), &run), final.NotPlayed[1:]
-	if err := result.Write(r.path, &final); err != nil {
+	if err := store(r.path, &final); err != nil {
 		say("dlxbench: writing %s: %v", r.path, err)
 		return
 	}

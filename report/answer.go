@@ -113,7 +113,9 @@ const alike = 0.02
 
 func (labels Labels) compareGoodput(runs []*result.Run) string {
 	// Where nothing fails and messages only wait, goodput shows no more than how much of the wait fell in the window.
-	if !slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Deliveries.Count > 0 && (r.Deliveries.Failed > 0 || len(r.Delays) == 0) }) {
+	if !slices.ContainsFunc(runs, func(r *result.Run) bool {
+		return r.Deliveries.Count > 0 && (r.Deliveries.Failed > 0 || len(r.Delays) == 0)
+	}) {
 		return ""
 	}
 	byGoodput := func(a, b *result.Run) int { return cmp.Compare(a.Deliveries.Goodput, b.Deliveries.Goodput) }

@@ -18,7 +18,7 @@ func (labels Labels) compareFates(runs []*result.Run) string {
 		}
 		named[outcome] = append(named[outcome], labels[run])
 	}
-	if slices.Equal(outcomes, []string{allProcessed}) {
+	if slices.Equal(outcomes, []string{allProcessed}) || len(outcomes) > maxNamed {
 		return ""
 	}
 	if len(outcomes) > 1 {
@@ -37,12 +37,9 @@ const allProcessed = "all were processed"
 
 func unprocessed(m result.Messages) string {
 	var parts []string
-	for _, fate := range []struct {
-		name  string
-		count int64
-	}{{"lost", m.Lost}, {"unknown", m.Unknown}, {"pending", m.Pending}, {"parked", m.Parked}, {"dropped", m.Dropped}, {"refused", m.Refused}} {
-		if fate.count > 0 {
-			parts = append(parts, Share(float64(fate.count)/float64(m.Published))+" were "+fate.name)
+	for _, fate := range slices.Backward(m.Fates()[1:]) {
+		if fate.Count > 0 {
+			parts = append(parts, Share(float64(fate.Count)/float64(m.Published))+" were "+fate.Name)
 		}
 	}
 	if len(parts) == 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
 
 	"dlxbench/result"
@@ -87,3 +88,6 @@ func Plain(text string) string {
 	}
 	return out.String()
 }
+
+// ShellCommand writes arguments so that a POSIX shell reads them back unchanged.
+func ShellCommand(arguments []string) string { return shellescape.QuoteCommand(arguments) }

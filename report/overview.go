@@ -21,14 +21,15 @@ func Overview(r *result.Result) Table {
 			p99 = Latency(l, l.P99)
 		}
 		section.Rows = append(section.Rows, Row{labels[run], []string{
-			goodput, p99, Optional(worstLateness(run), Seconds),
+			goodput, p99, Optional(WorstLateness(run), Seconds),
 			found(run, run.Messages.Parked), found(run, run.Messages.Pending), Optional(run.Lost(), Count), string(run.Verdict),
 		}})
 	}
 	return Table{Columns: []string{"goodput", "p99", "late p99", "parked", "pending", "lost", "verdict"}, Sections: []Section{section}}
 }
 
-func worstLateness(run *result.Run) *float64 {
+// WorstLateness is the highest p99 of lateness among a run's queues, or nil.
+func WorstLateness(run *result.Run) *float64 {
 	var worst *float64
 	for _, delay := range run.Delays {
 		if hasSamples(delay.Late) && (worst == nil || delay.Late.P99 > *worst) {

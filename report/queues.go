@@ -33,7 +33,7 @@ func delaySection(runs []*result.Run, name string) Section {
 	p99 := func(d *result.Dist) string { return Seconds(d.P99) }
 	return Section{Title: "Delay in " + name, Rows: []Row{
 		row("waits timed", late, func(d *result.Dist) string { return Count(d.Count) }),
-		row("nominal", dists(func(d *result.Delay) *result.Dist { return d.Nominal }), nominal),
+		row("nominal", dists(func(d *result.Delay) *result.Dist { return d.Nominal }), Nominal),
 		row("actual p50", dists(func(d *result.Delay) *result.Dist { return d.Actual }), p50),
 		row("late p50", late, p50),
 		row("late p99", late, p99),
@@ -44,7 +44,8 @@ func delaySection(runs []*result.Run, name string) Section {
 	}}
 }
 
-func nominal(d *result.Dist) string {
+// Nominal writes the delay that was asked for, or its range.
+func Nominal(d *result.Dist) string {
 	if d.Min == d.Max {
 		return Seconds(d.Min)
 	}

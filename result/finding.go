@@ -109,8 +109,8 @@ func (r *Run) lostAfter(test func(*Flow) bool) (count int64) {
 	return count
 }
 
-// span writes a time to about three digits.
-func span(seconds float64) string {
+// Span writes a time to about three digits.
+func Span(seconds float64) string {
 	d, unit := Duration(seconds), time.Microsecond
 	for d.Abs() >= 1000*unit && unit < time.Second {
 		unit *= 10

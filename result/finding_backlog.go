@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 )
 
 // A backlog grows if it gains at least leastGain messages and gainShare of what is published.
@@ -55,6 +53,6 @@ func findBacklogGrowing(run *Run) []Finding {
 			fix = "More goes in than comes out: limit the retries."
 		}
 		return fmt.Sprintf("Queue %q kept filling while publishers sent, by about %s a second, so this load cannot be sustained. %s",
-			name, humanize.CommafWithDigits(rate, 1), fix)
+			name, roundedRate(rate), fix)
 	})
 }

@@ -17,7 +17,7 @@ func findHeadOfLine(run *Run) []Finding {
 		}
 		return fmt.Sprintf("%s of %s messages in %q waited behind one with a later deadline, and came up to %s late. "+
 			"A message expires only at the head of its queue: use one queue for each delay.",
-			humanize.Comma(d.Blocked), humanize.Comma(d.Late.Count), name, span(d.Late.Max))
+			humanize.Comma(d.Blocked), humanize.Comma(d.Late.Count), name, Span(d.Late.Max))
 	})
 }
 
@@ -31,6 +31,6 @@ func findEarlyExpiry(run *Run) []Finding {
 			return ""
 		}
 		return fmt.Sprintf("%s messages left %q before their TTL, by up to %s. Look for a policy with a lower message-ttl, and for a step in the broker's clock.",
-			humanize.Comma(d.Early), name, span(-d.Late.Min))
+			humanize.Comma(d.Early), name, Span(-d.Late.Min))
 	})
 }

@@ -36,10 +36,10 @@ func findDLQGrowing(run *Run) []Finding {
 		if outlook.Full {
 			return fmt.Sprintf("Queue %q grew to its limit during the run, and sheds messages from then on. Drain it, or raise the limit.", name)
 		}
-		message := fmt.Sprintf("Queue %q grows by %s messages a second: %s messages and %s of bodies an hour", name,
-			roundedRate(*q.Growth), humanize.Comma(int64(outlook.MessagesPerHour+0.5)), humanize.IBytes(uint64(outlook.BytesPerHour)))
+		message := fmt.Sprintf("Queue %q grew by %s messages a second over %s: %s messages and %s of bodies an hour", name,
+			roundedRate(*q.Growth), Span(q.Fit.To-q.Fit.From), humanize.Comma(int64(outlook.MessagesPerHour+0.5)), humanize.IBytes(uint64(outlook.BytesPerHour)))
 		if outlook.FullIn != nil {
-			message += ", which fills it in " + span(*outlook.FullIn)
+			message += ", which fills it in " + Span(*outlook.FullIn)
 		}
 		return message + ". Have something drain it, and alert on its depth."
 	})

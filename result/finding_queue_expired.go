@@ -23,6 +23,6 @@ func findQueueExpired(run *Run) []Finding {
 		lost := run.lostAfter(func(flow *Flow) bool { return slices.Contains(run.reach(flow), name) })
 		return fmt.Sprintf("Queue %q was deleted after %s without a consumer; %s messages bound for it were lost and %s publishes returned. "+
 			"Publishing does not keep a queue alive and its contents are not dead-lettered: keep a consumer on it, or use a message ttl in place of expires.",
-			name, span(*q.Expires), humanize.Comma(lost), humanize.Comma(returned))
+			name, Span(*q.Expires), humanize.Comma(lost), humanize.Comma(returned))
 	})
 }

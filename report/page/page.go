@@ -1,0 +1,123 @@
+// Package page renders a result as one HTML file that makes no network request. Go decides
+// every figure and every point of a chart; the page's script only draws them.
+package page
+
+import (
+	"embed"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"sync"
+
+	"dlxbench/report"
+	"dlxbench/result"
+)
+
+//go:embed page.html page.css page.js uplot
+var assets embed.FS
+
+// layout is parsed on first use, so that other commands do not pay for it.
+var layout = sync.OnceValue(func() *template.Template {
+	read := func(name string) (string, error) {
+		data, err := assets.ReadFile(name)
+		return string(data), err
+	}
+	return template.Must(template.New("page.html").Funcs(template.FuncMap{
+		"plain": report.Plain,
+		"tone":  tone,
+		"text":  read,
+		"style": func(name string) (template.CSS, error) { text, err := read(name); return template.CSS(text), err },
+		"code":  func(name string) (template.JS, error) { text, err := read(name); return template.JS(text), err },
+	}).ParseFS(assets, "page.html"))
+})
+
+// document is all that the template shows.
+type document struct {
+	Title, Description string
+	Verdict            result.Verdict
+	Answer             report.Answer
+	Lead               *table
+	Findings           []finding
+	Sections           []section
+	Charts             []*chart
+}
+
+// section is a heading with its parts. One without any is left out.
+type section struct {
+	ID, Title, Intro string
+	Parts            []part
+}
+
+// part is a titled group; each of its fields may be empty.
+type part struct {
+	Title, Note string
+	Table       *table
+	Bars        []ledgerBar
+	Charts      []*chart
+	Diagrams    []diagram
+	Facts       []fact
+	Sources     []fact
+}
+
+type fact struct{ Name, Value string }
+
+// maxCharted is how many runs share a chart.
+const maxCharted = 8
+
+// view is a result with how its runs are told apart.
+type view struct {
+	*result.Result
+	labels  report.Labels
+	colours map[string]int // by variant
+	charted []*result.Run
+}
+
+// colours is the size of the palette in page.css.
+const colours = 8
+
+func newView(r *result.Result) *view {
+	v := &view{Result: r, labels: report.Label(r.Runs), colours: map[string]int{}, charted: r.Runs}
+	for _, run := range r.Runs {
+		if _, known := v.colours[run.Variant]; !known {
+			v.colours[run.Variant] = len(v.colours) % colours
+		}
+	}
+	if len(v.charted) > maxCharted {
+		v.charted = slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return run.Repeat > 1 })
+	}
+	v.charted = v.charted[max(len(v.charted)-maxCharted, 0):]
+	return v
+}
+
+// Write renders the report of a result.
+func Write(w io.Writer, r *result.Result) error {
+	v := newView(r)
+	d := document{
+		Title: r.Scenario, Description: r.Description, Verdict: r.Verdict(),
+		Answer: report.Summarise(r), Lead: v.choiceTable(), Findings: v.findings(),
+	}
+	d.Sections = []section{v.sweep(), v.ledger(), v.delays(), v.poison(), v.depths(), v.topology(), v.figures(), v.method()}
+	return d.write(w)
+}
+
+func (d *document) write(w io.Writer) error {
+	for i := range d.Sections {
+		s := &d.Sections[i]
+		for j := range s.Parts {
+			p := &s.Parts[j]
+			p.Charts = slices.DeleteFunc(p.Charts, func(c *chart) bool { return len(c.Lines) == 0 })
+			for _, c := range p.Charts {
+				c.Index, d.Charts = len(d.Charts), append(d.Charts, c)
+			}
+		}
+		s.Parts = slices.DeleteFunc(s.Parts, func(p part) bool {
+			return p.Table == nil && len(p.Bars)+len(p.Charts)+len(p.Diagrams)+len(p.Facts) == 0
+		})
+	}
+	d.Sections = slices.DeleteFunc(d.Sections, func(s section) bool { return len(s.Parts) == 0 })
+	if err := layout().Execute(w, d); err != nil {
+		return fmt.Errorf("rendering the report: %w", err)
+	}
+	return nil
+}

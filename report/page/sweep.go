@@ -1,0 +1,98 @@
+package page
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"dlxbench/report"
+	"dlxbench/result"
+)
+
+// figure is a number of a run that is worth a curve.
+type figure struct {
+	title string
+	axis  axis
+	of    func(*result.Run) *float64
+}
+
+var (
+	goodputFigure = figure{"Goodput", axis{Label: "first successes a second", Unit: unitRate}, func(r *result.Run) *float64 { return &r.Deliveries.Goodput }}
+	latencyFigure = figure{"Healthy latency, p99", axis{Label: "latency", Unit: unitSeconds, Log: true}, func(r *result.Run) *float64 {
+		if r.Latency == nil {
+			return nil
+		}
+		return new(max(r.Latency.P99, fastest))
+	}}
+	latenessFigure = figure{"Lateness of waits, p99", axis{Label: "lateness", Unit: unitSeconds}, report.WorstLateness}
+	wasteFigure    = figure{"Deliveries a message", axis{Label: "deliveries", Unit: unitCount}, func(r *result.Run) *float64 { return r.Deliveries.Amplification }}
+	failedFigure   = figure{"Not processed", axis{Label: "share of messages", Unit: unitShare}, func(r *result.Run) *float64 {
+		if r.Messages.Published == 0 {
+			return nil
+		}
+		return new(1 - float64(r.Messages.Processed)/float64(r.Messages.Published))
+	}}
+)
+
+func (v *view) sweep() section {
+	runs := slices.DeleteFunc(slices.Clone(v.Runs), func(run *result.Run) bool { return run.Sweep == nil || !run.Complete })
+	if len(runs) == 0 {
+		return section{}
+	}
+	// Values are spaced evenly, as typed: sweeps often go by factors, and may be words.
+	slices.SortStableFunc(runs, func(a, b *result.Run) int {
+		if a.Sweep.Number == nil || b.Sweep.Number == nil {
+			return 0
+		}
+		return cmp.Compare(*a.Sweep.Number, *b.Sweep.Number)
+	})
+	x, place := axis{Label: report.Plain(runs[0].Sweep.Path), Unit: unitCount}, map[string]float64{}
+	for _, run := range runs {
+		if _, seen := place[run.Sweep.Value]; !seen {
+			place[run.Sweep.Value] = float64(len(x.Ticks))
+			x.Ticks = append(x.Ticks, tick{float64(len(x.Ticks)), report.Plain(run.Sweep.Value)})
+		}
+	}
+	var charts []*chart
+	for _, f := range []figure{goodputFigure, latencyFigure, latenessFigure, wasteFigure, failedFigure} {
+		charts = append(charts, v.curves(runs, f, x, func(run *result.Run) float64 { return place[run.Sweep.Value] }))
+	}
+	return section{ID: "sweep", Title: "Sweep", Intro: "Each point is a run, or the median of its repeats.", Parts: []part{{Charts: charts}}}
+}
+
+// curves draws a figure over x, with a line for each variant and broker version.
+func (v *view) curves(runs []*result.Run, f figure, x axis, at func(*result.Run) float64) *chart {
+	type curve struct{ variant, version string }
+	var order []curve
+	values, versions := map[curve]map[float64][]float64{}, []string{}
+	c := &chart{Title: f.title, X: x, Y: f.axis}
+	for _, run := range runs {
+		y, key := f.of(run), curve{run.Variant, run.Broker.Version}
+		if y == nil {
+			continue
+		}
+		if values[key] == nil {
+			order, values[key] = append(order, key), map[float64][]float64{}
+		}
+		if !slices.Contains(versions, key.version) {
+			versions = append(versions, key.version)
+		}
+		values[key][at(run)] = append(values[key][at(run)], *y)
+		if f.title == latencyFigure.title && run.Latency.LowerBound(run.Latency.P99) {
+			c.Note = "Where messages starved, the true value is higher."
+		}
+	}
+	for _, key := range order {
+		l := line{Label: report.Plain(key.variant), Colour: v.colours[key.variant], Dash: slices.Index(versions, key.version), Style: points}
+		if len(versions) > 1 {
+			l.Label += " " + report.Plain(key.version)
+		}
+		for _, x := range slices.Sorted(maps.Keys(values[key])) {
+			ys := values[key][x]
+			slices.Sort(ys)
+			l.add(x, (ys[(len(ys)-1)/2]+ys[len(ys)/2])/2)
+		}
+		c.add(l)
+	}
+	return c
+}
