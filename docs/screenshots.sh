@@ -25,8 +25,8 @@ shows() { terminal capture-pane -p | head -3 | grep -Eq "$1"; }
 ended() { ! terminal has-session 2>/dev/null; }
 
 mkdir -p docs/images
-terminal new-session -d -x 150 -y 40 "COLORTERM=truecolor COLORFGBG='15;0' bin/dlxbench run requeue-vs-dlx --out '$work/out'"
-await shows '4/4|4 of 4'
+terminal new-session -d -x 150 -y 40 "env -u CI COLORTERM=truecolor COLORFGBG='15;0' bin/dlxbench run requeue-vs-dlx --out '$work/out'"
+await shows 'run 4 of 4'
 sleep 5.5
 {
 	echo '<meta charset="utf-8"><body style="margin:12px;background:#14171c;color:#e6e9ee"><pre style="margin:0;font:13px/15px DejaVu Sans Mono,monospace">'
