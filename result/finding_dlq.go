@@ -2,66 +2,45 @@ package result
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 )
 
-// dlqRise is the least rise over a fit, in messages, that gives a rate worth projecting.
-const dlqRise = 3
-
-// Projection is where a dead queue is heading if the load goes on as measured.
-type Projection struct {
-	MessagesPerHour float64
-	BytesPerHour    float64  // of bodies
-	Limit           string   // the setting that it reaches first, such as "max_length 1,000"; empty if none
-	FullIn          *float64 // seconds from the end of publishing until then; 0 if it is full already
-	LevelsAt        *float64 // the depth at which its TTL holds it, if that comes before any limit
+// Outlook is where a queue is heading at its fitted growth.
+type Outlook struct {
+	MessagesPerHour, BytesPerHour float64
+	// FullIn is the time from empty to its length or byte limit; nil if it has none.
+	FullIn *float64
+	Full   bool // it got there during the run, so its growth understates its inflow
 }
 
-// Projection extends the growth of a dead queue. It is nil for any other queue, and for one that is not growing.
-func (r *Run) Projection(queue string) *Projection {
-	q := r.Queues[queue]
-	if q == nil || q.Role != RoleDead || q.Growth == nil || q.Fit == nil {
-		return nil
+// Outlook projects a queue's growth. It returns false unless the fitted line gained at least two messages.
+func (r *Run) Outlook(name string) (Outlook, bool) {
+	q := r.Queues[name]
+	if q == nil || q.Growth == nil || q.Fit == nil || *q.Growth*(q.Fit.To-q.Fit.From) < 2 {
+		return Outlook{}, false
 	}
-	growth, span, least := *q.Growth, q.Fit.To-q.Fit.From, float64(dlqRise)
-	if slices.ContainsFunc(r.Consumers, func(c Consumer) bool { return c.Queue == queue }) {
-		least = noiseMessages
+	outlook := Outlook{MessagesPerHour: *q.Growth * 3600, BytesPerHour: *q.Growth * 3600 * r.Publish.MeanSize}
+	if capacity := r.capacity(q); capacity > 0 {
+		outlook.FullIn, outlook.Full = new(capacity / *q.Growth), q.MaxDepth != nil && float64(*q.MaxDepth)+1 > capacity
 	}
-	// A queue that has outlived its TTL has levelled off, whatever the slope of its filling.
-	if growth*span < least || q.TTL != nil && *q.TTL < span {
-		return nil
-	}
-	p := &Projection{MessagesPerHour: growth * 3600, BytesPerHour: growth * 3600 * r.Publish.MeanSize}
-	switch messages, limit := room(r, q); {
-	case limit != "" && q.MaxDepth != nil && float64(*q.MaxDepth) >= messages:
-		p.Limit, p.FullIn = limit, new(0.0)
-	case q.TTL != nil && (limit == "" || growth**q.TTL < messages):
-		p.LevelsAt = new(growth * *q.TTL)
-	case limit != "":
-		p.Limit, p.FullIn = limit, new(max((messages-q.Fit.Depth)/growth-span, 0))
-	}
-	return p
+	return outlook, true
 }
 
 func findDLQGrowing(run *Run) []Finding {
-	var found ranking
-	for name := range run.Queues {
-		p := run.Projection(name)
-		// The slope of a queue that filled up during the fit understates its inflow.
-		if p == nil || p.FullIn != nil && *p.FullIn == 0 {
-			continue
+	return perQueue(run, func(name string, q *Queue) string {
+		outlook, growing := run.Outlook(name)
+		if !growing || q.Role != RoleDead {
+			return ""
 		}
-		outlook := "It has no limit. Alert on its depth, and drain it or give it a max_length or ttl."
-		switch {
-		case p.FullIn != nil:
-			outlook = fmt.Sprintf("It would reach its %s in another %s. Alert on its depth, and drain it before then.", p.Limit, roundedTime(*p.FullIn))
-		case p.LevelsAt != nil:
-			outlook = fmt.Sprintf("Its ttl would hold it at about %s messages. Drain it before they expire.", roundedCount(*p.LevelsAt))
+		if outlook.Full {
+			return fmt.Sprintf("Queue %q grew to its limit during the run, and sheds messages from then on. Drain it, or raise the limit.", name)
 		}
-		found.add(name, p.MessagesPerHour, "Dead queue %q grows by %s/s: %s messages and %s of bodies an hour. %s",
-			name, roundedRate(p.MessagesPerHour/3600), roundedCount(p.MessagesPerHour), humanize.IBytes(uint64(p.BytesPerHour)), outlook)
-	}
-	return found.worstFirst()
+		message := fmt.Sprintf("Queue %q grew by %s messages a second over %s: %s messages and %s of bodies an hour", name,
+			roundedRate(*q.Growth), Span(q.Fit.To-q.Fit.From), humanize.Comma(int64(outlook.MessagesPerHour+0.5)), humanize.IBytes(uint64(outlook.BytesPerHour)))
+		if outlook.FullIn != nil {
+			message += ", which fills it in " + Span(*outlook.FullIn)
+		}
+		return message + ". Have something drain it, and alert on its depth."
+	})
 }

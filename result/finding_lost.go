@@ -1,48 +1,94 @@
 package result
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"slices"
 
-// findMessagesLost gives one finding for each place of loss. It says why only where no other code does.
+	"github.com/dustin/go-humanize"
+)
+
+// findMessagesLost gives one finding for each place of loss, the largest first.
 func findMessagesLost(run *Run) []Finding {
-	var found ranking
-	published, unplaced := comma(run.Messages.Published), run.Messages.Lost
-	for _, loss := range traceLosses(run) {
-		unplaced -= loss.count
-		found.add(leftQueue(loss.flow.Route), float64(loss.count), "Lost %s of %s messages, last seen at %s. %s",
-			comma(loss.count), published, describeMove(loss.flow.Route), explainLoss(run, loss))
+	losses := slices.Clone(run.Losses)
+	slices.SortStableFunc(losses, func(a, b Loss) int { return cmp.Compare(b.Count, a.Count) })
+	lost := func(count int64) string {
+		return fmt.Sprintf("Lost %s of %s messages", humanize.Comma(count), humanize.Comma(run.Messages.Published))
+	}
+
+	var findings []Finding
+	unplaced := run.Messages.Lost
+	for _, loss := range losses {
+		if loss.Count <= 0 || loss.Flow < 0 || loss.Flow >= len(run.Flows) {
+			continue
+		}
+		unplaced -= loss.Count
+		flow := run.Flows[loss.Flow]
+		finding := Finding{Message: fmt.Sprintf("%s, last seen at %s. %s", lost(loss.Count), describeMove(flow.Route), explainLoss(run, flow))}
+		if flow.Move != MovePublish {
+			finding.Queue = flow.From
+		}
+		findings = append(findings, finding)
 	}
 	if unplaced > 0 {
-		found.add("", float64(unplaced), "Lost %s of %s messages, with no record of their last move. %s", comma(unplaced), published, lookAtBroker)
+		findings = append(findings, Finding{Message: lost(unplaced) + ", with no record of their last move. " + lookAtBroker})
 	}
-	return found.worstFirst()
+	return findings
 }
 
 const lookAtBroker = "Look at the broker's log and policies, and at the limits of the queues on their way."
 
-func explainLoss(run *Run, loss tracedLoss) string {
-	const seeCause = "See %s for the cause and the fix."
-	switch {
-	case loss.gone != "" && run.Queues[loss.gone].Expires != nil:
-		return fmt.Sprintf("Queue %q expired, with or before them. "+seeCause, loss.gone, QueueExpired)
-	case loss.gone != "":
-		return fmt.Sprintf("Queue %q was deleted, with or before them. Make it durable, and neither exclusive nor auto_delete.", loss.gone)
-	case loss.full != "":
-		return fmt.Sprintf(seeCause, OverflowRefused)
-	case loss.deadEnd != nil && loss.deadEnd.DeadEnd == NoDeadLetter:
-		return explainNoDeadLetter(run, *loss.deadEnd)
-	case loss.deadEnd != nil:
-		return fmt.Sprintf(seeCause, loss.deadEnd.DeadEnd)
-	case loss.flow.Nacked > 0:
-		return fmt.Sprintf("The broker nacked %s of those publishes. Ack the original only after the confirm.", comma(loss.flow.Nacked))
+func describeMove(route Route) string {
+	switch route.Move {
+	case MovePublish:
+		return fmt.Sprintf("their publish by %q", route.From)
+	case MoveExpired:
+		return fmt.Sprintf("their expiry from %q", route.From)
+	case MoveMaxLen:
+		return fmt.Sprintf("the length limit of %q", route.From)
+	case MoveDeliveryLimit:
+		return fmt.Sprintf("the delivery limit of %q", route.From)
 	default:
-		return "The census found them in no queue. " + lookAtBroker
+		return fmt.Sprintf("their %s from %q", route.Move, route.From)
 	}
 }
 
-func explainNoDeadLetter(run *Run, route Route) string {
-	if q := run.Queues[route.From]; route.Move == MoveDeliveryLimit && q != nil && q.DeliveryLimit == nil {
-		return "The scenario sets no such limit, so it is the broker's (20 by default on quorum queues since RabbitMQ 4.0), " +
-			"and with no dead-letter exchange the broker drops what passes it. Give the queue a dead_letter."
+// explainLoss leaves the fix to the finding that names the cause, where there is one.
+func explainLoss(run *Run, flow Flow) string {
+	switch {
+	case flow.DeadEnd == NoDeadLetter && flow.Move == MoveDeliveryLimit:
+		return "The scenario sets no such limit, but since RabbitMQ 4.0 a quorum queue drops a message after 20 redeliveries: give the queue a dead_letter."
+	case flow.DeadEnd == NoDeadLetter:
+		return fmt.Sprintf("Queue %q has no dead-letter exchange: give it a dead_letter.", flow.From)
+	case flow.DeadEnd != "":
+		return fmt.Sprintf("The route ends there; see %s.", flow.DeadEnd)
+	case flow.Onward != nil && flow.Onward.DeadEnd != NoDeadLetter:
+		return fmt.Sprintf("From there the route ends at %s; see %s.", describeMove(*flow.Onward), flow.Onward.DeadEnd)
 	}
-	return fmt.Sprintf("Queue %q has no dead-letter exchange: give it a dead_letter.", route.From)
+	for _, name := range run.reach(&flow) {
+		if q := run.Queues[name]; q.expired() {
+			return fmt.Sprintf("Queue %q went with them in it; see %s.", name, QueueExpired)
+		} else if q.refusesWhenFull() && run.wasFull(name) {
+			return fmt.Sprintf("Queue %q was full; see %s.", name, OverflowRefused)
+		}
+	}
+	return "The census found them in no queue. " + lookAtBroker
+}
+
+// reach lists the queues that a flow leads to, and those that the broker can move its messages on to.
+func (r *Run) reach(flow *Flow) []string {
+	names := slices.Clone(flow.To)
+	for i := 0; i < len(names); i++ {
+		for _, next := range r.Flows {
+			if next.From != names[i] || !next.Move.ByBroker() {
+				continue
+			}
+			for _, name := range next.To {
+				if !slices.Contains(names, name) {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return names
 }

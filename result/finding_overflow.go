@@ -1,61 +1,59 @@
 package result
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
-func refusesWhenFull(q *Queue) bool {
-	return strings.HasPrefix(q.Overflow, "reject-publish") && (q.MaxLength != nil || q.MaxBytes != nil)
+func (q *Queue) refusesWhenFull() bool {
+	return q != nil && strings.HasPrefix(q.Overflow, "reject-publish") && (q.MaxLength != nil || q.MaxBytes != nil)
 }
 
-// room is the number of messages that a queue holds at most, with the setting behind it ("" for none).
-func room(run *Run, q *Queue) (messages float64, limit string) {
+// capacity is the number of messages at which a queue is full, or 0 if it has no limit.
+func (r *Run) capacity(q *Queue) (messages float64) {
 	if q.MaxLength != nil {
-		messages, limit = float64(*q.MaxLength), "max_length "+comma(*q.MaxLength)
+		messages = float64(*q.MaxLength)
 	}
-	if q.MaxBytes != nil {
-		if fit := float64(*q.MaxBytes) / max(run.Publish.MeanSize, 1); limit == "" || fit < messages {
-			messages, limit = fit, "max_bytes "+comma(*q.MaxBytes)
+	if q.MaxBytes != nil && r.Publish.MeanSize > 0 {
+		if byBytes := float64(*q.MaxBytes) / r.Publish.MeanSize; q.MaxLength == nil || byBytes < messages {
+			messages = byBytes
 		}
 	}
-	return messages, limit
+	return messages
 }
 
-// mayHaveFilled asks for half of the limit only, since polls can miss the peak.
-func mayHaveFilled(run *Run, q *Queue) bool {
-	messages, _ := room(run, q)
-	return q.MaxDepth == nil || float64(*q.MaxDepth) >= messages/2
+// wasFull allows for depths being samples, and sizes a mean.
+func (r *Run) wasFull(name string) bool {
+	q := r.Queues[name]
+	return q.MaxDepth != nil && float64(*q.MaxDepth) >= 0.9*r.capacity(q)
 }
 
 func findOverflowRefused(run *Run) []Finding {
-	nacked, lost := map[string]int64{}, map[string]int64{}
-	for _, flow := range run.Flows {
-		// A nack does not say which queue of a fan-out refused.
-		filled := firstQueue(run, flow.To, func(q *Queue) bool { return refusesWhenFull(q) && mayHaveFilled(run, q) })
-		nacked[cmp.Or(filled, firstQueue(run, flow.To, refusesWhenFull))] += flow.Nacked
-	}
-	for _, loss := range traceLosses(run) {
-		if loss.flow.Nacked == 0 {
-			lost[loss.full] += loss.count
+	return perQueue(run, func(name string, q *Queue) string {
+		if !q.refusesWhenFull() {
+			return ""
 		}
-	}
-	var found ranking
-	for name, q := range run.Queues {
-		if nacked[name]+lost[name] == 0 {
-			continue
+		var nacked, lost int64
+		for _, flow := range run.Flows {
+			if slices.Contains(flow.To, name) {
+				nacked += flow.Nacked
+			}
 		}
-		harm, fix := "", "Raise the limit or drain the queue faster, and have publishers send again what is nacked."
-		if nacked[name] > 0 {
-			harm += fmt.Sprintf(" Publishes nacked: %s.", comma(nacked[name]))
+		if run.wasFull(name) {
+			lost = run.lostAfter(func(flow *Flow) bool { return slices.Contains(run.reach(flow), name) })
 		}
-		if lost[name] > 0 {
-			harm += fmt.Sprintf(" Dead letters turned away, and so lost: %s.", comma(lost[name]))
-			fix = "Raise the limit, or dead-letter into it from a quorum queue with at_least_once."
+		switch {
+		case lost > 0:
+			return fmt.Sprintf("Queue %q was full (overflow: %s), and %s messages bound for it were lost: a dead letter has no publisher to nack. "+
+				"Raise its limit, or dead-letter from a quorum queue with at_least_once.", name, q.Overflow, humanize.Comma(lost))
+		case nacked > 0:
+			return fmt.Sprintf("Queue %q was full and nacked %s publishes (overflow: %s). Raise its limit or consume faster, and have publishers handle nacks.",
+				name, humanize.Comma(nacked), q.Overflow)
+		default:
+			return ""
 		}
-		_, limit := room(run, q)
-		found.add(name, float64(nacked[name]+lost[name]), "Queue %q was full (%s, %s).%s %s", name, limit, q.Overflow, harm, fix)
-	}
-	return found.worstFirst()
+	})
 }

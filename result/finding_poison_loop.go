@@ -1,44 +1,39 @@
 package result
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
 
-// loopAttempts is how far past its planned attempts poison must go for requeues to be a loop.
-const loopAttempts = 10
+	"github.com/dustin/go-humanize"
+)
 
-// poisonExcess is how many attempts past the plan poison got at a consumer. A delivery limit that the scenario sets is a plan.
-func poisonExcess(run *Run, c Consumer) int64 {
+// loopAttempts beyond what was planned make a loop, rather than a few redeliveries.
+const loopAttempts = 5
+
+// inPoisonLoop tells whether a group requeued poison more often than it or its queue's limit meant to.
+func (r *Run) inPoisonLoop(c Consumer) bool {
 	planned := c.Planned
-	if q := run.Queues[c.Queue]; q != nil && q.DeliveryLimit != nil {
+	if q := r.Queues[c.Queue]; q != nil && q.DeliveryLimit != nil {
 		planned = max(planned, *q.DeliveryLimit+1)
 	}
-	return poisonAttempts(run, c) - planned
+	return c.MaxPoisonAttempts > planned+loopAttempts && slices.ContainsFunc(r.Flows, func(f Flow) bool {
+		return f.From == c.Queue && (f.Move == MoveRequeue || f.Move == MoveCrash) && f.Count > loopAttempts
+	})
 }
 
-// poisonAttempts is bounded from both sides, since the run keeps no figure for one consumer's poison.
-func poisonAttempts(run *Run, c Consumer) int64 { return min(c.MaxAttempts, run.Poison.MaxAttempts) }
-
-func loopsPoison(run *Run, index exits, c Consumer) bool {
-	return poisonExcess(run, c) >= loopAttempts && index.moved(c.Queue, MoveRequeue) >= loopAttempts
-}
-
-func findPoisonLoop(run *Run) []Finding {
-	var found ranking
-	index, told := exitsOf(run), map[string]bool{}
+func findPoisonLoop(run *Run) (findings []Finding) {
 	for _, c := range run.Consumers {
-		if told[c.Queue] || !loopsPoison(run, index, c) {
+		if !run.inPoisonLoop(c) {
 			continue
 		}
-		told[c.Queue] = true
-		evidence, requeues := "", index.moved(c.Queue, MoveRequeue)
+		message := fmt.Sprintf("Poison went back to %q again and again, one message %s times", c.Queue, humanize.Comma(c.MaxPoisonAttempts))
 		if share := run.Poison.Share; share != nil {
-			evidence += fmt.Sprintf(" Poison took %.1f%% of the run's deliveries.", 100**share)
+			message += fmt.Sprintf(", and took %.1f%% of all deliveries", 100**share)
 		}
-		if ended := index.moved(c.Queue, MoveDeliveryLimit); ended > 0 {
-			evidence += fmt.Sprintf(" The broker's delivery limit ended the loop for %s.", comma(ended))
+		if run.Latency != nil && run.Latency.Unfinished > 0 {
+			message += fmt.Sprintf("; %s healthy messages never got their turn", humanize.Comma(run.Latency.Unfinished))
 		}
-		found.add(c.Queue, float64(requeues), "Failed messages go straight back into %q: %s requeues, and up to %s attempts at one message.%s "+
-			"Reject into a dead-letter queue instead, or use a quorum queue with a low delivery_limit and a dead_letter.",
-			c.Queue, comma(requeues), comma(poisonAttempts(run, c)), evidence)
+		findings = append(findings, Finding{Queue: c.Queue, Message: message + ". Reject it into a dead-letter queue after a few attempts."})
 	}
-	return found.worstFirst()
+	return findings
 }

@@ -1,34 +1,28 @@
 package result
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
 
-func canExpire(q *Queue) bool { return q.Expires != nil }
+	"github.com/dustin/go-humanize"
+)
+
+func (q *Queue) expired() bool { return q != nil && q.Gone && q.Expires != nil }
 
 func findQueueExpired(run *Run) []Finding {
-	lost, returned := map[string]int64{}, map[string]int64{}
-	for _, loss := range traceLosses(run) {
-		lost[loss.gone] += loss.count
-	}
-	for _, flow := range run.Flows {
-		for _, name := range flow.To {
-			returned[name] += flow.Returned
+	return perQueue(run, func(name string, q *Queue) string {
+		if !q.expired() {
+			return ""
 		}
-	}
-	var found ranking
-	for name, q := range run.Queues {
-		if !q.Gone || !canExpire(q) {
-			continue
+		var returned int64
+		for _, flow := range run.Flows {
+			if slices.Contains(flow.To, name) {
+				returned += flow.Returned
+			}
 		}
-		harm := ""
-		if lost[name] > 0 {
-			harm += fmt.Sprintf(" Lost in it or on the way to it: %s.", comma(lost[name]))
-		}
-		if returned[name] > 0 {
-			harm += fmt.Sprintf(" Publishes returned afterwards: %s.", comma(returned[name]))
-		}
-		found.add(name, float64(lost[name]+returned[name]),
-			"The broker deleted queue %q, which expires after %s unused; publishing is no use of it, and its messages are not dead-lettered.%s "+
-				"Keep a consumer on it, or remove expires and limit its messages with ttl.", name, roundedTime(*q.Expires), harm)
-	}
-	return found.worstFirst()
+		lost := run.lostAfter(func(flow *Flow) bool { return slices.Contains(run.reach(flow), name) })
+		return fmt.Sprintf("Queue %q was deleted after %s without a consumer; %s messages bound for it were lost and %s publishes returned. "+
+			"Publishing does not keep a queue alive and its contents are not dead-lettered: keep a consumer on it, or use a message ttl in place of expires.",
+			name, Span(*q.Expires), humanize.Comma(lost), humanize.Comma(returned))
+	})
 }

@@ -26,7 +26,7 @@ func findRateNotReached(run *Run) []Finding {
 		message += fmt.Sprintf(" Scheduled but never sent: %s.", humanize.Comma(publish.Unsent))
 	}
 	if run.Harness.Saturated {
-		message += " See " + HarnessSaturated + " for the likely cause and the fix."
+		message += " dlxbench itself was saturated: lower the rate or give it more cores."
 	} else {
 		message += " Lower the rate, or raise the publishers' in_flight or count if they wait for confirms."
 	}

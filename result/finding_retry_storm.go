@@ -1,22 +1,27 @@
 package result
 
-// A storm needs all three.
-const (
-	stormCalls      = 50  // turned away
-	stormTurnedAway = 0.1 // of all calls
-	stormRetries    = 0.5 // of the calls turned away
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
 )
 
-func findRetryStorm(run *Run) []Finding {
-	var found ranking
+// A storm needs a dependency that turns away a tenth of its calls, a third of them retries.
+const (
+	stormRefusals = 0.1
+	stormRetries  = 1.0 / 3
+)
+
+func findRetryStorm(run *Run) (findings []Finding) {
 	for _, c := range run.Consumers {
-		away, retries := float64(c.OverCapacity), float64(c.RetriesOverCapacity)
-		if away < stormCalls || away < stormTurnedAway*float64(c.Attempts) || retries < stormRetries*away {
+		refused := float64(c.OverCapacity)
+		if refused == 0 || refused < stormRefusals*float64(c.Attempts) || float64(c.RetriesOverCapacity) < stormRetries*refused {
 			continue
 		}
-		found.add(c.Queue, retries, "Retries add to the overload behind consumer %q: its dependency turned away %s of %s calls, and %.0f%% of those were retries. "+
-			"Retry less often and later, with jittered backoff, or slow the consumers to the dependency's capacity.",
-			c.Name, comma(c.OverCapacity), comma(c.Attempts), 100*retries/away)
+		findings = append(findings, Finding{Queue: c.Queue, Message: fmt.Sprintf(
+			"The dependency of %q turned away %s of %s calls, and %.0f%% of those were retries, which feed the overload that caused them. "+
+				"Wait longer between attempts, or make fewer.",
+			c.Name, humanize.Comma(c.OverCapacity), humanize.Comma(c.Attempts), 100*float64(c.RetriesOverCapacity)/refused)})
 	}
-	return found.worstFirst()
+	return findings
 }

@@ -6,8 +6,7 @@ func findHarnessSaturated(run *Run) []Finding {
 	}
 	evidence := ""
 	if lag := run.Harness.WakeLag; lag != nil {
-		evidence = " (its timers fired " + roundedTime(lag.P99) + " late at p99)"
+		evidence = " (its own timers fired " + Span(lag.P99) + " late at p99)"
 	}
-	return []Finding{{Message: "dlxbench itself fell behind" + evidence + ", so latency and lateness include its own delay. " +
-		"Lower the rate, or give it cores that nothing else uses."}}
+	return []Finding{{Message: "dlxbench was short of CPU" + evidence + ", so the timings include its own delay; the counts hold. Give it more cores, or lower the load."}}
 }

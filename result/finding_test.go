@@ -40,14 +40,15 @@ func TestMessagesLostSaysWhere(t *testing.T) {
 		},
 	}
 	want := []Finding{
-		{Code: "messages-lost", Queue: "orders", Message: `Lost 10 of 1,000 messages, last seen at their reject from "orders". ` +
-			`See missing-exchange for the cause and the fix.`},
-		{Code: "messages-lost", Queue: "mail", Message: `Lost 4 of 1,000 messages, last seen at their republish from "mail". ` +
-			`See unroutable for the cause and the fix.`},
-		{Code: "messages-lost", Message: "Lost 1 of 1,000 messages, with no record of their last move. " + lookAtBroker},
+		{"messages-lost", "orders", `Lost 10 of 1,000 messages, last seen at their reject from "orders". The route ends there; see missing-exchange.`},
+		{"messages-lost", "mail", `Lost 4 of 1,000 messages, last seen at their republish from "mail". ` +
+			`From there the route ends at their expiry from "wait"; see unroutable.`},
+		{"messages-lost", "", "Lost 1 of 1,000 messages, with no record of their last move. " + lookAtBroker},
+		{"unroutable", "wait", `4 messages reached no queue at their expiry from "wait". ` +
+			`No binding of exchange "back" matches key "k": bind a queue or correct the key.`},
 	}
-	if got := find(run)[:3]; !slices.Equal(got, want) {
-		t.Errorf("got %v\nwant %v", got, want)
+	if got := Findings(run); !slices.Equal(got, want) {
+		t.Errorf("got %q\nwant %q", got, want)
 	}
 	run.Messages.Lost, run.Losses = 0, nil
 	if got := Findings(run); len(got) != 0 {

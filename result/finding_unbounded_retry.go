@@ -2,62 +2,36 @@ package result
 
 import (
 	"cmp"
-	"slices"
+	"fmt"
 )
 
-const countInHeader = " Republish with a count in a header of your own (counter: header)."
-
-// stuckCounters says why each counter can fail to advance, and the fix.
-var stuckCounters = map[string]string{
-	"header":  "Only a republish can change a header; a requeue or reject leaves it as it was. Retry by republishing, or count by x-death after a reject.",
-	"x-death": "It counts only rejects from this queue, and a republish can reset it." + countInHeader,
-	"x-death-sum": "A republish starts x-death afresh if it drops the headers, and on RabbitMQ 4 even if it copies them; a requeue adds nothing to it." +
-		countInHeader,
-	"x-death-length": "x-death has one entry for each queue and reason, so its counts rise but its length does not. " +
-		"Read the count of this queue's entry (counter: x-death).",
-	"x-delivery-count": "Only a quorum queue sets it, for requeues, and it starts again when a message enters anew." + countInHeader,
-	"redelivered":      "It is a flag that reads 0 or 1, and is cleared when a message enters anew." + countInHeader,
-	"memory":           "Each consumer remembers only the failures that it met itself." + countInHeader,
+// whyStuck says what keeps each counter from advancing, and the fix.
+var whyStuck = map[string]string{
+	"header":           "Only a republish can raise a header, so retry by republishing, or count by x-death.",
+	"x-death":          "Only a reject raises it, and a republish can reset it, so count in a header of your own.",
+	"x-death-sum":      "A republish starts x-death afresh (since RabbitMQ 4.0 even with headers copied), so count in a header of your own.",
+	"x-death-length":   "x-death has one entry for each queue and reason, however often they recur, so read the entry's count.",
+	"x-delivery-count": "Only a requeue on a quorum queue raises it, so count in a header of your own.",
+	"redelivered":      "The flag says only yes or no, and a republish clears it, so count in a header of your own.",
 }
 
-// endlessRounds is how often poison must come back from the last step.
-const endlessRounds = 2
+// endlessAttempts on a last step that leads back show that it is being taken for ever.
+const endlessAttempts = 2
 
-func counterStuck(c Consumer) bool { return c.Overrun > 0 && c.MaxCounter < c.Planned-1 }
-
-// lastStepReturns tells whether poison outlived the last step, and no failure was sent anywhere but back.
-func lastStepReturns(run *Run, index exits, c Consumer) bool {
-	if c.MaxCounter < c.Planned-1 || poisonExcess(run, c) < endlessRounds || loopsPoison(run, index, c) {
-		return false
-	}
-	returns := false
-	for _, flow := range index[c.Queue] {
-		if flow.Count == 0 || slices.Contains([]Move{MoveAck, MoveRequeue, MoveExpired, MoveMaxLen}, flow.Move) {
+func findUnboundedRetry(run *Run) (findings []Finding) {
+	for _, c := range run.Consumers {
+		var message string
+		switch {
+		case c.Overrun > 0 && c.MaxCounter < c.Planned-1:
+			message = fmt.Sprintf("Consumer %q should give up at attempt %d, but went on to attempt %d: its counter %s never read more than %d. %s",
+				c.Name, c.Planned, c.MaxAttempts, c.Counter, c.MaxCounter, cmp.Or(whyStuck[c.Counter], "Count in a header of your own."))
+		case c.Endless && c.MaxPoisonAttempts >= c.Planned+endlessAttempts:
+			message = fmt.Sprintf("The last step of consumer %q leads back to %q, so poison is retried for ever (%d attempts so far). End with a step that parks it.",
+				c.Name, c.Queue, c.MaxPoisonAttempts)
+		default:
 			continue
 		}
-		if returns = slices.Contains(index.reached(flow.Route), c.Queue); !returns {
-			return false
-		}
+		findings = append(findings, Finding{Queue: c.Queue, Message: message})
 	}
-	return returns
-}
-
-func findUnboundedRetry(run *Run) []Finding {
-	var found ranking
-	index := exitsOf(run)
-	for _, c := range run.Consumers {
-		switch {
-		case counterStuck(c):
-			found.add(c.Queue, float64(c.Retries),
-				"Consumer %q never takes its last step, planned for attempt %d: messages that went past it number %s, with up to %s attempts. "+
-					"Its counter %s needs %d and never read more than %d. %s",
-				c.Name, c.Planned, comma(c.Overrun), comma(c.MaxAttempts), c.Counter, c.Planned-1, c.MaxCounter,
-				cmp.Or(stuckCounters[c.Counter], countInHeader[1:]))
-		case lastStepReturns(run, index, c):
-			found.add(c.Queue, float64(c.Retries),
-				"The last step of consumer %q leads back to %q, so poison never leaves: up to %s attempts at one message. "+
-					"Count the attempts, and end with a step that parks the message.", c.Name, c.Queue, comma(poisonAttempts(run, c)))
-		}
-	}
-	return found.worstFirst()
+	return findings
 }
