@@ -24,6 +24,11 @@ type builder struct {
 	queues    map[string]*queueSlot
 	// queueUses are checked last, since a strategy may yet generate the queue.
 	queueUses []givenKey
+
+	nodes       int
+	allowExec   bool
+	faults      []faultDoc
+	occurrences int64 // of the faults so far
 }
 
 // queueSlot is what the builder knows of a queue beyond the plan.
@@ -35,13 +40,14 @@ type queueSlot struct {
 	consumers     int
 }
 
-func build(p *problems, doc *document, scale float64) *Plan {
-	b := &builder{problems: p, scale: scale, exchanges: map[string]bool{}, queues: map[string]*queueSlot{}, plan: &Plan{
-		Name:        string(doc.Name),
-		Description: doc.Description,
-		Seed:        valueOr(doc.Seed, defaultSeed),
-		MaxBacklog:  int64(cmp.Or(doc.MaxBacklog, defaultMaxBacklog)),
-	}}
+func build(p *problems, doc *document, options Options) *Plan {
+	b := &builder{problems: p, scale: options.TimeScale, nodes: options.Nodes, allowExec: options.AllowExec, faults: doc.Faults,
+		exchanges: map[string]bool{}, queues: map[string]*queueSlot{}, plan: &Plan{
+			Name:        string(doc.Name),
+			Description: doc.Description,
+			Seed:        valueOr(doc.Seed, defaultSeed),
+			MaxBacklog:  int64(cmp.Or(doc.MaxBacklog, defaultMaxBacklog)),
+		}}
 	b.plan.Duration = b.clockTime(time.Duration(doc.Duration))
 	b.plan.Drain = b.clockTime(time.Duration(valueOr(doc.Drain, duration(defaultDrain))))
 	b.addExchanges(doc.Exchanges)
@@ -56,6 +62,12 @@ func build(p *problems, doc *document, scale float64) *Plan {
 	}
 	b.addConsumers(doc.Consumers)
 	b.checkPriorities(doc.Publishers)
+	for _, fault := range doc.Faults {
+		b.addFault(&fault)
+	}
+	for _, replay := range doc.Replays {
+		b.addReplay(replay.name, &replay.value)
+	}
 	for _, use := range b.queueUses {
 		b.findQueue(use.key, use.at)
 	}

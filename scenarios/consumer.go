@@ -45,7 +45,10 @@ func (b *builder) consumer(name string, d *consumerDoc) Consumer {
 		return c
 	}
 	b.checkConsumption(&c, d, work)
-	canFail := c.Fail != Fail{Times: c.Fail.Times}
+	failsAt, canFail := b.outageOf(name)
+	if c.Fail != (Fail{Times: c.Fail.Times}) {
+		failsAt, canFail = d.at("fail"), true
+	}
 	switch {
 	case d.Strategy != nil && d.OnFailure != nil:
 		b.fail(blame(d.at("strategy"), d.at("on_failure")), "consumer %q has both strategy and on_failure; keep one", name)
@@ -58,7 +61,7 @@ func (b *builder) consumer(name string, d *consumerDoc) Consumer {
 	case !canFail || work.ownDeadLetter || c.AutoAck:
 		c.OnFailure = always(Reject)
 	default:
-		c.Strategy, c.OnFailure = b.expand(&strategyDoc{origin: origin{start: d.at("fail")}, Type: "dlx"}, work)
+		c.Strategy, c.OnFailure = b.expand(&strategyDoc{origin: origin{start: failsAt}, Type: "dlx"}, work)
 	}
 	for _, step := range c.OnFailure.Steps {
 		if c.AutoAck && (step.Do == Requeue || step.Do == Reject) {

@@ -13,10 +13,13 @@ type document struct {
 	Drain       *duration           `yaml:"drain,omitempty"`
 	Seed        *int64              `yaml:"seed,omitempty"`
 	MaxBacklog  byteSize            `yaml:"max_backlog,omitempty" need:"positive"`
+	Nodes       int                 `yaml:"nodes,omitempty" need:"positive"`
 	Exchanges   named[exchangeDoc]  `yaml:"exchanges,omitempty" most:"10000"`
 	Queues      named[queueDoc]     `yaml:"queues,omitempty" most:"10000"`
 	Publishers  named[publisherDoc] `yaml:"publishers,omitempty" most:"4000" need:"key"`
 	Consumers   named[consumerDoc]  `yaml:"consumers,omitempty" most:"10000"`
+	Faults      []faultDoc          `yaml:"faults,omitempty" most:"1000"`
+	Replays     named[replayDoc]    `yaml:"replays,omitempty" most:"1000"`
 	// Variants are laid over the tree before it is decoded; only their names are written here.
 	Variants named[struct{}] `yaml:"variants,omitempty"`
 }
@@ -145,4 +148,27 @@ type stepDoc struct {
 	Headers    string     `yaml:"headers,omitempty" enum:"copy drop"`
 	Order      string     `yaml:"order,omitempty" enum:"confirm-first ack-first"`
 	For        duration   `yaml:"for,omitempty"`
+}
+
+// faultDoc has the keys of every fault; the table in fault.go says which takes which.
+type faultDoc struct {
+	origin  `yaml:"-"`
+	At      duration  `yaml:"at" need:"key"`
+	Do      FaultKind `yaml:"do" need:"key" enum:"consumer-crash consumer-pause consumer-slow dependency-outage connection-cut network-stall network-delay broker-kill broker-restart broker-freeze memory-alarm exec"`
+	For     duration  `yaml:"for,omitempty" need:"positive"`
+	Every   duration  `yaml:"every,omitempty" need:"positive"`
+	Target  string    `yaml:"target,omitempty"`
+	Work    duration  `yaml:"work,omitempty" need:"positive"`
+	Delay   duration  `yaml:"delay,omitempty" need:"positive"`
+	Command []string  `yaml:"command,omitempty,flow"`
+	Undo    []string  `yaml:"undo,omitempty,flow"`
+}
+
+type replayDoc struct {
+	origin  `yaml:"-"`
+	From    name      `yaml:"from" need:"key"`
+	To      targetDoc `yaml:"to,flow" need:"key"`
+	At      duration  `yaml:"at" need:"key"`
+	Rate    rate      `yaml:"rate" need:"key positive"`
+	Headers string    `yaml:"headers,omitempty" enum:"copy drop"`
 }

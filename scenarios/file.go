@@ -23,6 +23,7 @@ const defaultVariant = "default"
 type File struct {
 	Name        string // the file's base name, unless it gives one
 	Description string
+	Nodes       int // what the file asks of a throwaway broker; 1 unless it says
 
 	path     string
 	base     *yaml.Node
@@ -35,6 +36,8 @@ type Options struct {
 	Set      []string // PATH=VALUE, applied in order after the variant's overlay
 	// TimeScale divides every time but work; 0 is 1. Generated queues keep the real delays in their names.
 	TimeScale float64
+	Nodes     int // of the throwaway broker; 0 for a broker given by --url, which refuses broker faults
+	AllowExec bool
 }
 
 // Load reads the file at a path or, if there is none, the bundled scenario of that name.
@@ -75,7 +78,10 @@ func Parse(name string, data []byte) (*File, error) {
 	if root.Kind != yaml.MappingNode {
 		p.fail(lineOf(root), "not a scenario; it needs the keys queues and publishers (dlxbench init writes an example)")
 	}
-	f := &File{path: name, variants: take(root, "variants"), base: newMap(lineOf(root))}
+	f := &File{Nodes: 1, path: name, variants: take(root, "variants"), base: newMap(lineOf(root))}
+	if nodes := take(root, "nodes"); nodes != nil && !isNull(nodes) {
+		decode(p, nodes, reflect.ValueOf(&f.Nodes).Elem(), field{key: "nodes", tag: `range:"1 1000"`})
+	}
 	for key, value := range pairs(root) {
 		if !strings.HasPrefix(key.Value, "x-") { // those only hold anchors
 			f.base.Content = append(f.base.Content, key, value)
@@ -130,8 +136,8 @@ func (f *File) Plans(options Options) ([]*Plan, error) { return f.plans(options)
 
 // plans makes the further assignments after those of options.
 func (f *File) plans(options Options, further ...assignment) ([]*Plan, error) {
-	scale := cmp.Or(options.TimeScale, 1)
-	if err := CheckTimeScale(scale); err != nil {
+	options.TimeScale = cmp.Or(options.TimeScale, 1)
+	if err := CheckTimeScale(options.TimeScale); err != nil {
 		return nil, err
 	}
 	var sets []assignment
@@ -154,7 +160,7 @@ func (f *File) plans(options Options, further ...assignment) ([]*Plan, error) {
 		if len(options.Variants) > 0 && !slices.Contains(options.Variants, variant) {
 			continue
 		}
-		plan, err := f.plan(variant, sets, scale, reached)
+		plan, err := f.plan(variant, sets, options, reached)
 		if err != nil {
 			return nil, err
 		}
@@ -169,7 +175,7 @@ func (f *File) plans(options Options, further ...assignment) ([]*Plan, error) {
 }
 
 // plan expands one variant, and marks in reached the assignments that apply to it.
-func (f *File) plan(variant string, sets []assignment, scale float64, reached []bool) (*Plan, error) {
+func (f *File) plan(variant string, sets []assignment, options Options, reached []bool) (*Plan, error) {
 	p := &problems{file: f.path, sets: sets}
 	root := clone(f.base)
 	if changes := lookup(f.variants, variant); changes != nil {
@@ -182,13 +188,16 @@ func (f *File) plan(variant string, sets []assignment, scale float64, reached []
 	if nested := lookup(root, "variants"); nested != nil {
 		p.fail(lineOf(nested), "variants cannot be changed from here; start the path or the overlay at a key such as consumers")
 	}
+	if nodes := lookup(root, "nodes"); nodes != nil {
+		p.fail(lineOf(nodes), "all variants share one broker; give nodes at the top of the file, or pass --nodes")
+	}
 	foldArguments(p, root)
 	var doc document
 	decode(p, root, reflect.ValueOf(&doc).Elem(), field{key: "the scenario"})
 	if p.err != nil {
 		return nil, p.err
 	}
-	plan := build(p, &doc, scale)
+	plan := build(p, &doc, options)
 	plan.Name, plan.Variant = cmp.Or(plan.Name, f.Name), variant
 	return plan, p.err
 }

@@ -9,6 +9,7 @@ const (
 	maxNameBytes = 200
 	maxKeyBytes  = 255 // an AMQP short string
 	maxQueues    = 10_000
+	maxFaults    = 1000 // counting repeats
 	maxSteps     = 1000
 	maxTimeScale = 1_000_000
 	maxRate      = 100_000_000

@@ -24,6 +24,8 @@ type Plan struct {
 	Queues      []Queue
 	Publishers  []Publisher
 	Consumers   []Consumer
+	Faults      []Fault
+	Replays     []Replay
 }
 
 // Table is an AMQP field table. Values are string, bool, int64 or float64.

@@ -24,7 +24,7 @@ const (
 func (k keyKind) under(key string) keyKind {
 	if k == keywords {
 		switch key {
-		case "exchanges", "queues", "publishers", "consumers", "variants":
+		case "exchanges", "queues", "publishers", "consumers", "replays", "variants":
 			return userNames
 		case "arguments", "headers":
 			return tableNames

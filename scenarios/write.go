@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"strconv"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -32,6 +33,17 @@ func (p *Plan) YAML() string {
 	}
 	for _, c := range p.Consumers {
 		doc.Consumers.add(c.Name, w.consumer(c))
+	}
+	for _, f := range p.Faults {
+		doc.Faults = append(doc.Faults, w.fault(f))
+		if f.Node > 1 {
+			doc.Nodes = max(doc.Nodes, f.Node)
+		}
+	}
+	for _, r := range p.Replays {
+		doc.Replays.add(r.Name, replayDoc{
+			From: name(r.From), To: w.target(r.To.Exchange, &r.To.Key), At: duration(r.At), Rate: rate(r.Rate), Headers: wordIf(r.CopyHeaders, "copy"),
+		})
 	}
 	if p.Variant != defaultVariant && p.Variant != "" {
 		doc.Variants.add(p.Variant, struct{}{})
@@ -116,6 +128,20 @@ func (w writer) consumer(c Consumer) consumerDoc {
 			step.To = new(w.target(s.To.Exchange, &s.To.Key))
 		}
 		d.OnFailure.Steps = append(d.OnFailure.Steps, step)
+	}
+	return d
+}
+
+func (writer) fault(f Fault) faultDoc {
+	d := faultDoc{
+		At: duration(f.At), Do: f.Do, For: duration(f.For), Every: duration(f.Every), Target: f.Group,
+		Work: duration(f.Work), Delay: duration(f.Delay), Command: f.Command, Undo: f.Undo,
+	}
+	switch {
+	case f.LeaderOf != "":
+		d.Target = leaderPrefix + f.LeaderOf
+	case f.Node > 0:
+		d.Target = strconv.Itoa(f.Node)
 	}
 	return d
 }
