@@ -1,4 +1,4 @@
-// Package broker starts and stops a real, throwaway RabbitMQ on free loopback
+// Package broker starts, hurts and stops a real, throwaway RabbitMQ on free loopback
 // ports, and installs one when the machine has none. It owns the broker's
 // processes and folder, and leaves what is declared or published to others.
 package broker
@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"strconv"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -19,11 +21,18 @@ const (
 	bootAttempts = 4
 )
 
+var errStopped = errors.New("the broker has been stopped")
+
+// MaxNodes is the size of the largest cluster.
+const MaxNodes = 7
+
 // Options says which broker to start and whom to tell about the slow steps.
 type Options struct {
 	// Version is a conda-forge release such as 3.13.7. Empty means an
 	// installed rabbitmq-server if there is one, else DefaultVersion.
 	Version string
+	// Nodes is the size of the cluster, up to MaxNodes. Zero means 1.
+	Nodes int
 	// Installing, if set, is called before a slow install.
 	Installing func(version string)
 	// Booting, if set, is called once before the nodes boot.
@@ -38,7 +47,7 @@ type Cluster struct {
 	epmd     *process
 	nodes    []*node
 
-	// Stop ends running Ctl commands through alive, then waits for them on commands.
+	// Stop ends running calls through alive, then waits for them on commands.
 	alive    context.Context
 	end      context.CancelFunc
 	commands sync.RWMutex
@@ -52,6 +61,9 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	if errUnsupported != nil {
 		return nil, errUnsupported
 	}
+	if opts.Nodes < 0 || opts.Nodes > MaxNodes {
+		return nil, fmt.Errorf("cannot start %d nodes; ask for 1 to %d", opts.Nodes, MaxNodes)
+	}
 	removeAbandoned()
 	rel, err := findRelease(ctx, opts)
 	if err != nil {
@@ -60,7 +72,7 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	if opts.Booting != nil {
 		opts.Booting()
 	}
-	return boot(ctx, rel, freePorts)
+	return boot(ctx, rel, func() (ports, error) { return freePorts(max(opts.Nodes, 1)) })
 }
 
 // boot tries again when another program takes a port between our choosing it
@@ -105,12 +117,45 @@ func (c *Cluster) launch(ctx context.Context, listen ports) error {
 	if err := awaitReady(ctx, func() bool { return accepts(c.epmdPort) }, c.epmd); err != nil {
 		return err
 	}
-	n := newNode(c.folder, 1, listen)
-	if err := n.start(c); err != nil {
+	for i, own := range listen.nodes {
+		c.nodes = append(c.nodes, newNode(c.folder, i+1, own))
+	}
+	for _, n := range c.nodes {
+		if err := n.configure(c.nodes); err != nil {
+			return err
+		}
+	}
+	// Nodes that boot together can each found a cluster, so the first goes ahead.
+	first, others := c.nodes[0], c.nodes[1:]
+	if err := first.bringUp(ctx, c); err != nil || len(others) == 0 {
 		return err
 	}
-	c.nodes = append(c.nodes, n)
-	return awaitReady(ctx, func() bool { return n.serves(ctx) }, c.epmd, n.process)
+	joining, joinCtx := errgroup.WithContext(ctx)
+	for _, n := range others {
+		joining.Go(func() error { return n.bringUp(joinCtx, c) })
+	}
+	if err := joining.Wait(); err != nil {
+		return err
+	}
+	// A node that fails to join serves all the same, alone.
+	joined, err := c.evaluate(ctx, first, "length(rabbit_nodes:all_running())")
+	if err == nil && joined != strconv.Itoa(len(c.nodes)) {
+		return fmt.Errorf("only %s of %d nodes joined the cluster", joined, len(c.nodes))
+	}
+	return err
+}
+
+// during runs a call that Stop must end and wait for. Such calls must not nest.
+func (c *Cluster) during(ctx context.Context, call func(context.Context) error) error {
+	c.commands.RLock()
+	defer c.commands.RUnlock()
+	if c.alive.Err() != nil {
+		return errStopped
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(c.alive, func() { cancel(errStopped) })()
+	return call(ctx)
 }
 
 // command builds the environment from nothing, so that the user's RABBITMQ_*
@@ -161,28 +206,6 @@ func (c *Cluster) URLs() []string {
 // Nodes is the number of nodes in the cluster.
 func (c *Cluster) Nodes() int { return len(c.nodes) }
 
-// Ctl runs rabbitmqctl against the first node and returns its standard output.
-func (c *Cluster) Ctl(ctx context.Context, args ...string) (string, error) {
-	c.commands.RLock()
-	defer c.commands.RUnlock()
-	if c.alive.Err() != nil {
-		return "", errors.New("rabbitmqctl: the broker has been stopped")
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(c.alive, cancel)()
-
-	cmd := c.command(filepath.Join(c.release.scripts, "rabbitmqctl"), args...)
-	cmd.Env = append(cmd.Env, c.nodes[0].environment()...)
-	var stdout strings.Builder
-	cmd.Stdout = &stdout
-	if err := runProcess(ctx, cmd); err != nil {
-		// The arguments stay out of the error, as they may hold a password.
-		return stdout.String(), fmt.Errorf("rabbitmqctl: %w", err)
-	}
-	return stdout.String(), nil
-}
-
 // Stop kills the broker and removes its folder; the data is not worth a
 // graceful shutdown. Every call returns only once that is done.
 func (c *Cluster) Stop() error {
@@ -191,7 +214,7 @@ func (c *Cluster) Stop() error {
 		c.commands.Lock()
 		defer c.commands.Unlock()
 		for _, n := range c.nodes {
-			n.process.kill()
+			n.kill()
 		}
 		if c.epmd != nil {
 			c.epmd.kill()

@@ -23,13 +23,16 @@ import (
 // testOptions lets one command run these tests against another release.
 func testOptions() Options { return Options{Version: os.Getenv("DLXBENCH_TEST_BROKER_VERSION")} }
 
-// TestMain doubles as a program that owns a broker until it is killed.
+// TestMain doubles as a program that owns a frozen broker until it is killed.
 func TestMain(m *testing.M) {
 	if os.Getenv("DLXBENCH_TEST_OWNER") == "" {
 		os.Exit(m.Run())
 	}
 	c, err := Start(context.Background(), testOptions())
 	if err != nil {
+		panic(err)
+	}
+	if err := c.Freeze(1); err != nil {
 		panic(err)
 	}
 	fmt.Println(c.folder.path)
@@ -127,8 +130,8 @@ func TestBrokerLifetime(t *testing.T) {
 
 	taken, attempts := takePort(t), 0
 	c, err := boot(t.Context(), rel, func() (ports, error) {
-		listen, err := freePorts()
-		if contested := []*int{&listen.epmd, &listen.distribution, &listen.amqp}; attempts < len(contested) {
+		listen, err := freePorts(1)
+		if contested := []*int{&listen.epmd, &listen.nodes[0].distribution, &listen.nodes[0].amqp}; attempts < len(contested) {
 			*contested[attempts] = taken
 		}
 		attempts++
@@ -144,7 +147,7 @@ func TestBrokerLifetime(t *testing.T) {
 	})
 	t.Run("another start leaves it alone", func(t *testing.T) {
 		removeAbandoned()
-		if !exists(c.folder.path) || c.nodes[0].process.exited() {
+		if !exists(c.folder.path) || c.nodes[0].state().exited() {
 			t.Error("a live broker was removed")
 		}
 	})
@@ -271,8 +274,8 @@ func TestBootFailureGivesTheCauseFromTheLog(t *testing.T) {
 	must(t, err)
 	temp := privateTemp(t)
 	_, err = boot(t.Context(), rel, func() (ports, error) {
-		listen, err := freePorts()
-		listen.amqp = 70000
+		listen, err := freePorts(1)
+		listen.nodes[0].amqp = 70000
 		return listen, err
 	})
 	if err == nil || !strings.Contains(err.Error(), "70000") || strings.Contains(err.Error(), "\n") {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -16,27 +17,61 @@ import (
 const nodeConfig = `[{rabbit, [
   {tcp_listeners, [{"%s", %d}]},
   {cluster_name, <<"%s">>},
-  {log, [{console, [{enabled, true}, {level, warning}]}]}
+  {log, [{console, [{enabled, true}, {level, warning}]}]}%s
 ]}].
 `
+
+// memberConfig has a node join the first, and puts a replica of each quorum queue on every node.
+const memberConfig = `,
+  {cluster_nodes, {['%s'], disc}},
+  {quorum_cluster_size, %d}`
 
 // node is one RabbitMQ server of a cluster.
 type node struct {
 	name        string
 	clusterName string
 	dir         string
-	listen      ports
-	process     *process
+	listen      nodePorts
+
+	// mu is never held while waiting for an answer, so a kill always gets through.
+	mu   sync.Mutex
+	life *life
+	// alarmTurn admits one change of the memory alarm at a time.
+	alarmTurn chan struct{}
 }
 
-func newNode(f *folder, number int, listen ports) *node {
+// life is one run of a node's VM. The node's mu guards all but process.
+type life struct {
+	*process
+	ready, frozen, stopping bool
+	alarmWanted, alarmOwed  bool
+}
+
+func newNode(f *folder, number int, listen nodePorts) *node {
 	short := fmt.Sprintf("rabbit%d", number)
 	return &node{
 		name:        short + "@localhost",
 		clusterName: filepath.Base(f.path),
 		dir:         filepath.Join(f.path, short),
 		listen:      listen,
+		alarmTurn:   make(chan struct{}, 1),
 	}
+}
+
+// state is a copy of the current life; its process is nil before the first start.
+func (n *node) state() life {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.life == nil {
+		return life{}
+	}
+	return *n.life
+}
+
+// answers reports whether the node is up and not frozen.
+func (n *node) answers(ctx context.Context) bool {
+	now := n.state()
+	return !now.exited() && !now.frozen && !now.stopping && (now.ready || n.serves(ctx))
 }
 
 func (n *node) url() string { return "amqp://" + address(n.listen.amqp) + "/" }
@@ -62,19 +97,59 @@ func (n *node) environment() []string {
 	}
 }
 
-func (n *node) start(c *Cluster) error {
+func (n *node) configure(members []*node) error {
 	if err := os.MkdirAll(n.dir, 0o700); err != nil {
 		return err
 	}
-	config := fmt.Appendf(nil, nodeConfig, loopback, n.listen.amqp, n.clusterName)
-	if err := os.WriteFile(n.file("rabbitmq.config"), config, 0o600); err != nil {
-		return err
+	membership := ""
+	if len(members) > 1 {
+		membership = fmt.Sprintf(memberConfig, members[0].name, len(members))
+	}
+	config := fmt.Appendf(nil, nodeConfig, loopback, n.listen.amqp, n.clusterName, membership)
+	return os.WriteFile(n.file("rabbitmq.config"), config, 0o600)
+}
+
+// start launches the VM unless it is running, and returns its life.
+func (n *node) start(c *Cluster) (*life, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.life != nil {
+		if !n.life.exited() {
+			return n.life, nil
+		}
+		n.life.kill() // one that ended by itself still has its guard
 	}
 	cmd := c.command(filepath.Join(c.release.scripts, "rabbitmq-server"))
 	cmd.Env = append(cmd.Env, n.environment()...)
-	var err error
-	n.process, err = c.spawn(cmd)
-	return err
+	p, err := c.spawn(cmd)
+	if err != nil {
+		return nil, err
+	}
+	n.life = &life{process: p}
+	return n.life, nil
+}
+
+// bringUp starts the node if need be, and waits until it has booted.
+func (n *node) bringUp(ctx context.Context, c *Cluster) error {
+	l, err := n.start(c)
+	if err != nil || n.state().ready {
+		return err
+	}
+	if err := awaitReady(ctx, func() bool { return n.serves(ctx) }, c.epmd, l.process); err != nil {
+		return err
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	l.ready = true
+	return nil
+}
+
+func (n *node) kill() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.life != nil {
+		n.life.kill()
+	}
 }
 
 // serves reports whether this node, rather than a broker that won a race for

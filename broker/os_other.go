@@ -5,12 +5,15 @@ package broker
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"os/exec"
 	"runtime"
 )
 
 // Start returns this before anything below is reached.
 var errUnsupported = errors.New("dlxbench cannot start RabbitMQ on " + runtime.GOOS + "; start one yourself and pass --url")
+
+var freezeSignal, thawSignal os.Signal
 
 func joinGroup(*exec.Cmd, int)          {}
 func killGroup(int)                     {}

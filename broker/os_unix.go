@@ -11,6 +11,8 @@ import (
 
 var errUnsupported error
 
+const freezeSignal, thawSignal = syscall.SIGSTOP, syscall.SIGCONT
+
 // joinGroup makes cmd start in leader's process group, or in a new one for 0.
 func joinGroup(cmd *exec.Cmd, leader int) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: leader}

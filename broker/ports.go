@@ -8,13 +8,22 @@ import (
 
 const loopback = "127.0.0.1"
 
-// ports are the three things that listen.
-type ports struct{ epmd, amqp, distribution int }
+// ports are all that a cluster listens on.
+type ports struct {
+	epmd  int
+	nodes []nodePorts
+}
+
+type nodePorts struct{ amqp, distribution int }
 
 // freePorts holds all its listeners until it returns, so the ports differ.
-func freePorts() (ports, error) {
-	var free ports
-	for _, port := range []*int{&free.epmd, &free.amqp, &free.distribution} {
+func freePorts(nodes int) (ports, error) {
+	free := ports{nodes: make([]nodePorts, nodes)}
+	wanted := []*int{&free.epmd}
+	for i := range free.nodes {
+		wanted = append(wanted, &free.nodes[i].amqp, &free.nodes[i].distribution)
+	}
+	for _, port := range wanted {
 		listener, err := net.Listen("tcp", address(0))
 		if err != nil {
 			return ports{}, err

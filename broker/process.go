@@ -2,7 +2,9 @@ package broker
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"sync"
 	"time"
@@ -23,7 +25,8 @@ type process struct {
 // startProcess sends the command's output to the log, except a Stdout that is already set.
 func startProcess(cmd *exec.Cmd) (*process, error) {
 	p := &process{cmd: cmd, done: make(chan struct{})}
-	p.guard = exec.Command("/bin/sh", "-c", "read -r line; kill -s KILL 0")
+	// When we die, the kernel sends SIGHUP to a group that has a frozen member.
+	p.guard = exec.Command("/bin/sh", "-c", "trap '' HUP; read -r line; kill -s KILL 0")
 	joinGroup(p.guard, 0)
 	// The guard's Cmd holds this pipe open until Wait.
 	if _, err := p.guard.StdinPipe(); err != nil {
@@ -77,6 +80,14 @@ func (p *process) exited() bool {
 	default:
 		return false
 	}
+}
+
+// signal reaches the command alone, so that its guard stays awake. One that has ended needs none.
+func (p *process) signal(sig os.Signal) error {
+	if err := p.cmd.Process.Signal(sig); !errors.Is(err, os.ErrProcessDone) {
+		return err
+	}
+	return nil
 }
 
 // kill ends the whole group and waits for it. The guard is reaped last, so

@@ -18,6 +18,14 @@ const packagedServer = "/usr/lib/rabbitmq/bin/rabbitmq-server"
 
 var versionNumber = regexp.MustCompile(`^\d{1,3}\.\d{1,3}(\.\d{1,3})?$`)
 
+// CheckVersion refuses text that is not shaped like a RabbitMQ release number.
+func CheckVersion(version string) error {
+	if !versionNumber.MatchString(version) {
+		return fmt.Errorf("%q is not a RabbitMQ version; write one such as %s", version, DefaultVersion)
+	}
+	return nil
+}
+
 // release is a RabbitMQ on this machine.
 type release struct {
 	scripts    string // the folder of rabbitmq-server and rabbitmqctl
@@ -32,8 +40,8 @@ func findRelease(ctx context.Context, opts Options) (release, error) {
 		}
 		version = DefaultVersion
 	}
-	if !versionNumber.MatchString(version) {
-		return release{}, fmt.Errorf("%q is not a RabbitMQ version; write one such as %s", version, DefaultVersion)
+	if err := CheckVersion(version); err != nil {
+		return release{}, err
 	}
 	prefix, err := install(ctx, version, opts.Installing)
 	if err != nil {
