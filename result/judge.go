@@ -36,7 +36,7 @@ func nothingLost(run *Run) Check {
 	switch {
 	case *lost > 0:
 		check.Verdict = Fail
-	case run.Census.Held == 0:
+	case run.Census.Held == 0 && run.Census.Untraced == 0:
 		check.Verdict = Pass
 	}
 	return check

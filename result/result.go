@@ -68,6 +68,7 @@ type Run struct {
 	Queues         map[string]*Queue `json:"queues"`
 	Consumers      []Consumer        `json:"consumers,omitempty"`
 	Flows          []Flow            `json:"flows"`
+	Faults         []Fault           `json:"faults,omitempty"`
 	Findings       []Finding         `json:"findings"`
 	Checks         []Check           `json:"checks"`
 	Harness        Harness           `json:"harness"`
@@ -104,6 +105,8 @@ type Messages struct {
 type Census struct {
 	Finished bool  `json:"finished"` // if not, what it did not find is unknown rather than lost
 	Held     int64 `json:"held"`     // unknown messages that an at-least-once queue may still hold
+	// Untraced counts unknown messages that may have been dropped as asked while the sink was out of reach.
+	Untraced int64 `json:"untraced"`
 }
 
 // Loss is a number of lost messages with the last thing known of them.
@@ -123,6 +126,7 @@ type Publish struct {
 	Unsent        int64    `json:"unsent"` // scheduled, but never sent
 	Nacked        int64    `json:"nacked"`
 	Returned      int64    `json:"returned"`
+	Blocked       float64  `json:"blocked"` // time during which the broker blocked any connection that publishes
 	MeanSize      float64  `json:"mean_size"`
 	Lag           *Dist    `json:"lag,omitempty"`
 	Confirm       *Dist    `json:"confirm,omitempty"`
@@ -221,6 +225,17 @@ type Consumer struct {
 	OverCapacity      int64 `json:"over_capacity"` // attempts that the dependency turned away
 	// RetriesOverCapacity is the part of OverCapacity that hit retries.
 	RetriesOverCapacity int64 `json:"retries_over_capacity"`
+}
+
+// Fault is one occurrence of a fault, as it really happened.
+type Fault struct {
+	Do     string   `json:"do"`
+	Target string   `json:"target,omitempty"` // a group, or "node 2"
+	At     float64  `json:"at"`
+	End    *float64 `json:"end"` // when it had been undone; nil while it lasts
+	// Recovery is the time from End until goodput and backlog were back; nil if they never were.
+	Recovery *float64 `json:"recovery"`
+	Late     *Dist    `json:"late,omitempty"` // lateness of the waits that overlapped it
 }
 
 // Finding explains something that the run's evidence shows.

@@ -9,7 +9,8 @@ type Sample struct {
 	Delivered int64                  `json:"delivered"`
 	Processed int64                  `json:"processed"` // first successes
 	Failed    int64                  `json:"failed"`
-	Poison    int64                  `json:"poison"` // deliveries of poison
+	Poison    int64                  `json:"poison"`            // deliveries of poison
+	Blocked   float64                `json:"blocked,omitempty"` // the part of Span in which publishes were blocked
 	Latency   *Percentiles           `json:"latency,omitempty"`
 	Late      map[string]Percentiles `json:"late,omitempty"`  // by wait queue
 	Depth     map[string]int64       `json:"depth,omitempty"` // of the queues that were polled
@@ -64,6 +65,7 @@ func (s Sample) Join(next Sample) Sample {
 		Delivered: s.Delivered + next.Delivered,
 		Processed: s.Processed + next.Processed,
 		Failed:    s.Failed + next.Failed,
+		Blocked:   s.Blocked + next.Blocked,
 		Poison:    s.Poison + next.Poison,
 		Latency:   joinOptional(s.Latency, next.Latency, Percentiles.join),
 		Offered:   joinOptional(s.Offered, next.Offered, func(a, b float64) float64 { return a + b }),

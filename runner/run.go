@@ -24,6 +24,10 @@ type Options struct {
 	Observe func(result.Progress)
 	// Patience is how long the broker may be silent before the run is given up; 0 means 30 s.
 	Patience time.Duration
+	// Nodes is what broker faults act on; nil for a broker that dlxbench did not start.
+	Nodes Nodes
+	// BeforeLeaving, if set, is given a step that must run even if the process leaves at once.
+	BeforeLeaving func(step func())
 }
 
 // mode is what consumers do with a delivery.
