@@ -44,7 +44,7 @@ func (c *Cluster) answeringNode(ctx context.Context) (*node, error) {
 // evaluate returns the printed value of Erlang expressions run on a node.
 // Unlike rabbitmqctl, erl_call boots no VM, so a fault lands when it is due.
 func (c *Cluster) evaluate(ctx context.Context, n *node, expressions string) (string, error) {
-	program, err := c.release.erlangProgram("erl_call")
+	program, err := c.release.erlCall()
 	if err != nil {
 		return "", err
 	}

@@ -83,6 +83,18 @@ func (r release) erlangProgram(name string) (string, error) {
 	return "", fmt.Errorf("%s was not found; add Erlang's bin folder to PATH, or pass --url", name)
 }
 
+// erlCall is not always linked onto PATH, but Erlang keeps it beside the real erl.
+func (r release) erlCall() (string, error) {
+	erl, err := r.erlangProgram("erl")
+	if err != nil {
+		return "", err
+	}
+	if erl, err = filepath.EvalSymlinks(erl); err != nil {
+		return "", err
+	}
+	return exec.LookPath(filepath.Join(filepath.Dir(erl), "erl_call"))
+}
+
 func condaScripts(prefix string) string { return filepath.Join(prefix, "lib", "rabbitmq", "sbin") }
 
 func exists(path string) bool {
