@@ -130,6 +130,9 @@ func (c *Cluster) launch(ctx context.Context, listen ports) error {
 	if err := first.bringUp(ctx, c); err != nil || len(others) == 0 {
 		return err
 	}
+	if _, err := c.release.erlCall(); err != nil {
+		return err
+	}
 	joining, joinCtx := errgroup.WithContext(ctx)
 	for _, n := range others {
 		joining.Go(func() error { return n.bringUp(joinCtx, c) })
@@ -137,12 +140,15 @@ func (c *Cluster) launch(ctx context.Context, listen ports) error {
 	if err := joining.Wait(); err != nil {
 		return err
 	}
-	// A node that fails to join serves all the same, alone.
-	joined, err := c.evaluate(ctx, first, "length(rabbit_nodes:all_running())")
-	if err == nil && joined != strconv.Itoa(len(c.nodes)) {
-		return fmt.Errorf("only %s of %d nodes joined the cluster", joined, len(c.nodes))
+	// A node serves a moment before its peers count it, and serves alone if it failed to join.
+	joined := func() bool {
+		running, _ := c.evaluate(ctx, first, "length(rabbit_nodes:all_running())")
+		return running == strconv.Itoa(len(c.nodes))
 	}
-	return err
+	if err := awaitReady(ctx, joined, c.epmd, first.state().process); err != nil {
+		return fmt.Errorf("wait for %d nodes to form a cluster: %w", len(c.nodes), err)
+	}
+	return nil
 }
 
 // during runs a call that Stop must end and wait for. Such calls must not nest.
