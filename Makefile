@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build demo test lint bench screenshots
+.PHONY: build demo test lint bench chaos screenshots
 
 build:
 	CGO_ENABLED=0 go build -o bin/dlxbench .
@@ -17,6 +17,9 @@ lint:
 
 screenshots: build
 	docs/screenshots.sh
+
+chaos:
+	go test ./runner -run TestRandomFaults -v -timeout 60m -schedules 50
 
 bench:
 	go run ./bench

@@ -24,19 +24,20 @@ func (r *Run) BacklogGrowth(name string) (float64, bool) {
 		return 0, false
 	}
 	third := (r.Window - from) / 3
-	lowest, published := [3]int64{math.MaxInt64, math.MaxInt64, math.MaxInt64}, int64(0)
+	lowest, published := [3]int64{math.MaxInt64, math.MaxInt64, math.MaxInt64}, [3]float64{}
 	for _, sample := range r.Series {
 		if depth, polled := sample.Depth[name]; polled && sample.T > from && sample.T <= r.Window {
 			part := min(int((sample.T-from)/third), 2)
-			lowest[part], published = min(lowest[part], depth), published+sample.Published
+			lowest[part] = min(lowest[part], depth)
+			published[part] += float64(sample.Published)
 		}
 	}
 	gain := float64(lowest[2] - lowest[1])
-	if slices.Max(lowest[:]) == math.MaxInt64 || lowest[1] < lowest[0] || gain < max(leastGain, gainShare*float64(published)/3) {
+	if slices.Max(lowest[:]) == math.MaxInt64 || lowest[1] < lowest[0] || gain < max(leastGain, gainShare*published[2]) {
 		return 0, false
 	}
-	// The depth of a wait queue wanders by the root of itself.
-	if q.Role == RoleWait && (gain < 3*math.Sqrt(float64(lowest[2])) || lowest[1] == lowest[0]) {
+	// The depth of a wait queue wanders by the root of itself, and rises with a ramp.
+	if q.Role == RoleWait && (gain < 3*math.Sqrt(float64(lowest[2])) || lowest[1] == lowest[0] || published[2] > 1.2*published[0]) {
 		return 0, false
 	}
 	return gain / third, true

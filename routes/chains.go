@@ -39,7 +39,7 @@ func (t *Topology) measureChains(s *Survey) {
 const maxPipeline = 4
 
 func (t *Topology) followSteps(s *Survey, consumer *scenarios.Consumer, label Label, elapsed time.Duration) {
-	if !canFail(consumer) {
+	if !t.canFail(consumer) {
 		return
 	}
 	for _, step := range consumer.OnFailure.Steps {
@@ -89,6 +89,8 @@ func (t *Topology) extendChains(s *Survey, hop Hop, expiration *time.Duration, a
 	}
 }
 
-func canFail(consumer *scenarios.Consumer) bool {
-	return consumer.Fail != scenarios.Fail{Times: consumer.Fail.Times}
+func (t *Topology) canFail(consumer *scenarios.Consumer) bool {
+	return consumer.Fail != scenarios.Fail{Times: consumer.Fail.Times} || slices.ContainsFunc(t.plan.Faults, func(f scenarios.Fault) bool {
+		return f.Do == scenarios.DependencyOutage && (f.Group == "" || f.Group == consumer.Name)
+	})
 }

@@ -64,11 +64,16 @@ func (t *Topology) exits(name string, label Label) (hops []Hop) {
 	queue := t.queues[name]
 	for _, consumer := range t.consumers[name] {
 		hops = append(hops, Hop{Route: result.Route{From: name, Move: result.MoveAck}})
-		if !canFail(consumer) {
+		if !t.canFail(consumer) {
 			continue
 		}
 		for _, step := range consumer.OnFailure.Steps {
 			hops = append(hops, t.Take(name, step, label))
+		}
+	}
+	for i := range t.plan.Replays {
+		if replay := &t.plan.Replays[i]; replay.From == name {
+			hops = append(hops, t.Replay(replay, label))
 		}
 	}
 	if queue.TTL != nil || label.Expiring {

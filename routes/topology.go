@@ -111,6 +111,11 @@ func (t *Topology) Take(queue string, step scenarios.Step, label Label) Hop {
 	}
 }
 
+// Replay is the hop of a message that a replay shovels out of its queue.
+func (t *Topology) Replay(replay *scenarios.Replay, label Label) Hop {
+	return t.Take(replay.From, scenarios.Step{Do: scenarios.Republish, To: replay.To, DropHeaders: !replay.CopyHeaders}, label)
+}
+
 func (t *Topology) send(from string, move result.Move, exchange string, label Label) Hop {
 	hop := Hop{result.Route{From: from, Move: move, Exchange: exchange, Key: label.Key}, label}
 	if !t.HasExchange(exchange) {

@@ -7,15 +7,19 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 	"golang.org/x/sync/errgroup"
+
+	"dlxbench/scenarios"
 )
 
 const (
 	censusPause = 20 * time.Millisecond
 	// While messages are missing, all queues must stay quiet for this long before they count as lost:
 	// a dead letter between two queues is in neither.
-	lossQuiet    = time.Second
-	lossRounds   = 5
-	leaveTimeout = 10 * time.Second
+	lossQuiet = time.Second
+	// After a lost connection or a fault they must stay quiet for longer: the broker may still be recovering.
+	disturbedQuiet = 5 * time.Second
+	lossRounds     = 5
+	leaveTimeout   = 10 * time.Second
 )
 
 // census empties every queue until all are quiet, since messages go on moving between them.
@@ -54,6 +58,8 @@ type roll struct {
 	subscribed map[*queue]bool
 	collectors *errgroup.Group
 	leave      chan struct{}
+	// thorough is set once messages are missing: from then on, a queue's word that it is empty is not enough.
+	thorough bool
 }
 
 func (r *run) countQueues(ctx context.Context) error {
@@ -84,11 +90,20 @@ func (c *roll) untilQuiet(ctx, counting context.Context) error {
 			return counting.Err()
 		}
 		if waiting > 0 || c.run.sightings.Load() != seen {
-			rounds, since = 0, c.run.now()
+			rounds, since, c.thorough = 0, c.run.now(), c.thorough && c.run.anyMissing()
 			continue
 		}
 		rounds++
-		if rounds == 2 && !c.run.anyMissing() || rounds >= lossRounds && c.run.now()-since >= lossQuiet {
+		if rounds == 2 {
+			if c.thorough = c.run.anyMissing(); !c.thorough {
+				return nil
+			}
+		}
+		quiet := lossQuiet
+		if c.run.reconnected.Load() || len(c.run.plan.Faults) > 0 {
+			quiet = disturbedQuiet
+		}
+		if rounds >= lossRounds && c.run.now()-since >= quiet {
 			return nil
 		}
 	}
@@ -96,10 +111,11 @@ func (c *roll) untilQuiet(ctx, counting context.Context) error {
 
 // round asks each queue what it holds, starts on those that hold anything, and returns the sum.
 func (c *roll) round(ctx context.Context) (waiting int, err error) {
-	waiting, _, err = inspect(c.links[0], c.run.names.queue(sinkName))
+	sink, _, err := inspect(c.links[0], c.run.names.queue(sinkName))
 	if err != nil {
 		return 0, err
 	}
+	waiting = sink.Messages
 	for _, q := range c.run.queueList {
 		l := c.links[0]
 		if q.Exclusive {
@@ -111,14 +127,22 @@ func (c *roll) round(ctx context.Context) (waiting int, err error) {
 				continue
 			}
 		}
-		ready, exists, err := inspect(l, q.spec.name)
+		state, exists, err := inspect(l, q.spec.name)
 		if err != nil {
 			return 0, err
 		}
 		if !exists {
 			q.markGone()
+			continue
 		}
-		if waiting += ready; ready > 0 && !c.subscribed[q] {
+		waiting += state.Messages
+		// A quorum queue with no leader says that it is empty, and a consumer that the broker has not
+		// yet missed holds messages out of sight. Either shows in a count of consumers that is not ours.
+		mustSubscribe := c.thorough && q.Type == scenarios.Quorum
+		if c.thorough && int64(state.Consumers) != q.subscribers.Load() {
+			waiting++
+		}
+		if (state.Messages > 0 || mustSubscribe) && !c.subscribed[q] {
 			if err := c.start(ctx, q); err != nil {
 				return 0, err
 			}
@@ -144,7 +168,9 @@ func (c *roll) start(ctx context.Context, q *queue) error {
 	}
 	c.subscribed[q] = true
 	w := c.run.newWitness()
+	q.subscribers.Add(1)
 	c.collectors.Go(func() error {
+		defer q.subscribers.Add(-1)
 		return collector.collect(c.leave, func(d *amqp.Delivery) { w.counted(d, q) })
 	})
 	return nil

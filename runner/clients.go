@@ -29,6 +29,9 @@ func (r *run) prepare(connected, publishing context.Context) ([]client, error) {
 			others = append(others, c)
 		}
 	}
+	for i := range r.plan.Replays {
+		others = append(others, r.newShovel(&r.plan.Replays[i]))
+	}
 	dials, failed := errgroup.WithContext(connected)
 	dials.SetLimit(parallelDials)
 	connect := func(ctx context.Context, c client) {
@@ -107,14 +110,21 @@ func (r *run) keepServing(ctx context.Context, unneeded <-chan struct{}, c clien
 		}
 		connected = false
 		err := c.serve(ctx)
-		done = err == nil
+		if done = err == nil; !done {
+			r.reconnected.Store(true)
+		}
 		return err
 	})
 	if err != nil && ctx.Err() == nil {
-		select {
-		case r.fatal <- explain("the broker ended a channel", err):
-		default: // the first reason is enough
-		}
+		r.fail(explain("the broker ended a channel", err))
 	}
 	return done
+}
+
+// fail stops the run. The first reason is enough.
+func (r *run) fail(err error) {
+	select {
+	case r.fatal <- err:
+	default:
+	}
 }

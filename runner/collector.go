@@ -93,5 +93,9 @@ func (s *sink) connect(ctx context.Context) error {
 
 func (s *sink) serve(context.Context) error {
 	defer s.link.close()
-	return s.collect(s.run.leave, s.sunk)
+	err := s.collect(s.run.leave, s.sunk)
+	if err != nil {
+		s.run.sinkMissed.Store(true)
+	}
+	return err
 }

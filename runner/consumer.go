@@ -15,6 +15,8 @@ import (
 // consumerTag is the same for all, since each consumer has its own channel.
 const consumerTag = "dlxbench"
 
+const noCrash = 0
+
 var errCancelled = errors.New("the broker cancelled the consumer")
 
 // crew is a consumer group: what its members share.
@@ -27,7 +29,8 @@ type crew struct {
 	republishes bool
 	loopsPoison bool // nothing will ever take requeued poison away
 	members     []*consumer
-	endless     atomic.Bool // the last step was taken, and leads back by a wait or a hold
+	ailments
+	endless atomic.Bool // the last step was taken, and leads back by a wait or a hold
 
 	deliveries, attempts, retries, failures, successes, duplicates atomic.Int64
 	poisonDeliveries, overCapacity, retriesOverCapacity            atomic.Int64
@@ -58,6 +61,12 @@ func (r *run) newCrew(spec *scenarios.Consumer) *crew {
 	return g
 }
 
+func (g *crew) wakeAll() {
+	for _, c := range g.members {
+		signal(c.wake)
+	}
+}
+
 // consumer is one connection and one handler. Its loop never sleeps: work is a time
 // on a running schedule, so that arrivals are stamped while the handler is busy.
 type consumer struct {
@@ -67,6 +76,8 @@ type consumer struct {
 	acks  *flow
 	wake  chan struct{} // signalled when the run's mode changes
 	timer *time.Timer
+	// crashBy is the time by which a fault wants it crashed, or noCrash.
+	crashBy atomic.Int64
 
 	link      *link
 	inbox     <-chan amqp.Delivery
@@ -98,13 +109,20 @@ type job struct {
 }
 
 func (c *consumer) connect(ctx context.Context) (err error) {
-	if c.link, err = c.run.dialer.dial(ctx, "consumer "+c.Name); err != nil {
+	for c.downs.Load() > 0 && ctx.Err() == nil {
+		select {
+		case <-c.wake:
+		case <-ctx.Done():
+		}
+	}
+	c.crashBy.Store(noCrash)
+	if c.link, err = c.run.dialerOf(c.Name).dial(ctx, "consumer "+c.Name); err != nil {
 		return err
 	}
 	err = c.link.within(callTimeout, c.subscribe)
 	if err == nil && c.republishes && c.run.mode() == working {
 		// A connection of its own, because an alarm blocks every connection that publishes.
-		c.out, err = openOutbox[republish](ctx, c.run.dialer, "republisher "+c.Name, c.returned)
+		c.out, err = openOutbox[republish](ctx, c.run.dialerOf(c.Name), "republisher "+c.Name, c.run.republishReturned)
 	}
 	if err != nil {
 		c.link.close()
@@ -128,6 +146,8 @@ func (c *consumer) subscribe() (err error) {
 
 // serve handles deliveries until the run lets it leave, or the connection ends.
 func (c *consumer) serve(context.Context) (err error) {
+	c.queue.subscribers.Add(1)
+	defer c.queue.subscribers.Add(-1)
 	defer func() { c.disconnect(errors.Is(err, errCrash)) }()
 	for err == nil {
 		if c.run.mode() == counting {
@@ -150,9 +170,19 @@ func (c *consumer) turn() error {
 			return err
 		}
 	}
+	wake := never
+	if c.canWork() {
+		wake = c.finishTime(c.jobs.first())
+	}
+	if crashBy := time.Duration(c.crashBy.Load()); crashBy != noCrash {
+		if crashBy <= c.run.now() {
+			return errCrash
+		}
+		wake = min(wake, crashBy)
+	}
 	var workDone <-chan time.Time
-	if c.jobs.size > 0 && c.run.mode() == working {
-		c.timer.Reset(c.finishTime(c.jobs.first()) - c.run.now())
+	if wake != never {
+		c.timer.Reset(wake - c.run.now())
 		workDone = c.timer.C
 	}
 	select {
@@ -216,7 +246,7 @@ func (c *consumer) receive(d *amqp.Delivery, open bool) error {
 		c.countBrokerMove(&s)
 	}
 	if len(s.lastFlow.Waits) > 0 {
-		if j.since, _ = c.run.stamps.take(s.id); !j.since.requeued || !d.Redelivered {
+		if j.since = c.run.endWait(&s, d.Redelivered); !j.since.requeued || !d.Redelivered {
 			c.timeWait(&s, j.since, now, time.Duration(c.queue.queueing.Load()))
 		}
 	}
@@ -274,7 +304,12 @@ func (c *consumer) disconnect(crashed bool) {
 	c.closeOutbox()
 	for c.jobs.size > 0 && (crashed || !c.AutoAck) {
 		j := c.takeJob()
-		j.cell.move(c.exit(&j, &crashStep))
+		if crashed {
+			j.cell.move(c.exit(&j, &crashStep))
+		} else if c.queue.atLeastOnce() {
+			// Its return may reach the delivery limit, and the queue may then hold it.
+			j.cell.move(c.exit(&j, &requeueStep))
+		}
 		c.queue.held.Add(-1)
 	}
 	c.queue.held.Add(-int64(len(c.batch.settlements)))

@@ -17,13 +17,7 @@ var counters = map[scenarios.Counter]func(*consumer, *job) int64{
 		}
 		return j.holds
 	},
-	scenarios.CountXDeathSum: func(_ *consumer, j *job) int64 {
-		sum := j.holds
-		for _, entry := range deaths(j.headers) {
-			sum += readDeath(entry).count
-		}
-		return sum
-	},
+	scenarios.CountXDeathSum:     func(_ *consumer, j *job) int64 { return j.holds + int64(j.deaths) },
 	scenarios.CountXDeathLength:  func(_ *consumer, j *job) int64 { return j.holds + int64(len(deaths(j.headers))) },
 	scenarios.CountDeliveryCount: func(_ *consumer, j *job) int64 { return j.holds + integer(j.headers["x-delivery-count"]) },
 	scenarios.CountRedelivered: func(_ *consumer, j *job) int64 {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"dlxbench/result"
+	"dlxbench/scenarios"
 )
 
 const (
@@ -18,19 +20,26 @@ const (
 	pollsPerTick = 100
 )
 
-// inspect returns the number of ready messages in a queue, or that there is no such queue.
-func inspect(l *link, name string) (ready int, exists bool, err error) {
-	err = l.within(callTimeout, func() error {
-		state, err := l.QueueDeclarePassive(name, false, false, false, false, nil)
-		// A queue whose node is down is "not found" too, in other words.
-		if refusal, ok := errors.AsType[*amqp.Error](err); ok && strings.HasPrefix(refusal.Reason, "NOT_FOUND - no queue") {
+// inspect asks for a queue's ready messages and consumers, or learns that there is no such queue.
+func inspect(l *link, name string) (state amqp.Queue, exists bool, err error) {
+	err = l.within(callTimeout, func() (err error) {
+		state, err = l.QueueDeclarePassive(name, false, false, false, false, nil)
+		exists = err == nil
+		refusal, refused := errors.AsType[*amqp.Error](err)
+		switch {
+		case !refused || refusal.Code != amqp.NotFound:
+			return err
+		case strings.HasPrefix(refusal.Reason, "NOT_FOUND - no queue"):
 			return l.reopen()
+		default:
+			return cmp.Or(l.reopen(), errQueueDown)
 		}
-		ready, exists = state.Messages, err == nil
-		return err
 	})
-	return ready, exists, err
+	return state, exists, err
 }
+
+// errQueueDown is the other "not found": the queue exists, and its node or process does not answer.
+var errQueueDown = errors.New("a queue's node is down")
 
 // poller is the client that reads queue depths. Its answers also show that the broker is alive.
 type poller struct {
@@ -54,9 +63,21 @@ func (p *poller) serve(context.Context) error {
 			return p.pollAll()
 		}
 		if err := p.pollSome(); err != nil {
+			for _, q := range r.polled {
+				q.mu.Lock()
+				q.depths.known = false
+				q.mu.Unlock()
+			}
 			return err
 		}
 	}
+}
+
+func ignoring(err, harmless error) error {
+	if errors.Is(err, harmless) {
+		return nil
+	}
+	return err
 }
 
 func (p *poller) pollSome() error {
@@ -93,7 +114,7 @@ func (p *poller) pollAll() error {
 			return nil // the census will count what this could not
 		}
 		q.mu.Lock()
-		q.depths.final = true
+		q.depths.final = q.depths.known
 		q.mu.Unlock()
 	}
 	return nil
@@ -101,17 +122,20 @@ func (p *poller) pollAll() error {
 
 func (p *poller) poll(q *queue) error {
 	asked := p.run.now()
-	ready, exists, err := inspect(p.link, q.spec.name)
+	state, exists, err := inspect(p.link, q.spec.name)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.depths.known = err == nil; err != nil {
-		return err
+	// A quorum queue with no leader answers that it has no messages and no consumers.
+	leaderless := q.Type == scenarios.Quorum && state.Messages == 0 && state.Consumers == 0 && q.subscribers.Load() > 0
+	if q.depths.known = err == nil && !leaderless; !q.depths.known {
+		return ignoring(err, errQueueDown)
 	}
 	now := p.run.now()
 	p.run.lastContact.Store(int64(now))
-	q.gone = q.gone || !exists
+	q.gone = !exists
 	at := (asked + now) / 2
-	q.depths.add(int64(ready), q.held.Load())
+	q.depths.readAt = now
+	q.depths.add(int64(state.Messages), q.held.Load())
 	if at >= q.place.Chain && !isClosed(p.run.stopSending) {
 		q.depths.line.add(at.Seconds(), float64(q.depths.depth))
 	}
@@ -119,6 +143,12 @@ func (p *poller) poll(q *queue) error {
 		q.queueing.Store(int64(q.depths.headAge(at, q.arrived.Load())))
 	}
 	return nil
+}
+
+func (q *queue) isGone() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.gone
 }
 
 func (q *queue) markGone() {
@@ -130,6 +160,7 @@ func (q *queue) markGone() {
 // depthHistory is what the polls of one queue add up to.
 type depthHistory struct {
 	known, final, ever    bool
+	readAt                time.Duration
 	ready, depth, deepest int64
 	line                  line
 	inflow                ring[inflowPoint]

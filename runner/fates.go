@@ -18,13 +18,14 @@ const (
 	fateDropped
 	fateRefused
 	fateUnknown
-	fateHeld // unknown too: an at-least-once queue may have it
+	fateHeld     // unknown too: an at-least-once queue may have it
+	fateUntraced // unknown too: the sink may have missed its drop
 	fateLost
 	fates
 )
 
 func (f fate) String() string {
-	return [fates]string{"processed", "parked", "pending", "dropped", "refused", "unknown", "unknown", "lost"}[f]
+	return [fates]string{"processed", "parked", "pending", "dropped", "refused", "unknown", "unknown", "unknown", "lost"}[f]
 }
 
 // fate is the first that fits.
@@ -42,8 +43,14 @@ func (r *run) fate(e entry) fate {
 		return fateRefused
 	case !e.has(accepted), e.has(inDoubt), !r.censusFinished:
 		return fateUnknown
-	case r.flows.all()[e.flow()].mayBeHeld:
+	}
+	switch last := r.flows.all()[e.flow()]; {
+	case last.mayBeHeld:
 		return fateHeld
+	case r.sinkMissed.Load() && last.Move == result.MoveReject && last.Route.DeadEnd == result.NoDeadLetter:
+		return fateDropped // our own reject is evidence enough
+	case r.sinkMissed.Load() && last.mayBeDropped:
+		return fateUntraced
 	default:
 		return fateLost
 	}
@@ -67,10 +74,10 @@ func (r *run) settleLedger(out *result.Run) {
 			out.Poison.Messages++
 		}
 	}
-	out.Census = result.Census{Finished: r.censusFinished, Held: count[fateHeld]}
+	out.Census = result.Census{Finished: r.censusFinished, Held: count[fateHeld], Untraced: count[fateUntraced]}
 	out.Messages = result.Messages{
 		Published: published, Processed: count[fateProcessed], Parked: count[fateParked], Pending: count[fatePending],
-		Dropped: count[fateDropped], Refused: count[fateRefused], Unknown: count[fateUnknown] + count[fateHeld],
+		Dropped: count[fateDropped], Refused: count[fateRefused], Unknown: count[fateUnknown] + count[fateHeld] + count[fateUntraced],
 		Lost: count[fateLost], Duplicates: out.Messages.Duplicates,
 	}
 	for flow, count := range lostAfter {

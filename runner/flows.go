@@ -8,6 +8,7 @@ import (
 
 	"dlxbench/result"
 	"dlxbench/routes"
+	"dlxbench/scenarios"
 )
 
 // flow is an edge of the topology, with its counts and what can follow a move along it.
@@ -17,6 +18,8 @@ type flow struct {
 	index int
 	// mayBeHeld is true if an at-least-once queue can hold a message out of sight after this move.
 	mayBeHeld bool
+	// mayBeDropped is true if a limit that the scenario set can then discard it.
+	mayBeDropped bool
 
 	count, returned, nacked atomic.Int64
 }
@@ -62,6 +65,11 @@ func (fs *flows) of(hop routes.Hop) *flow {
 	}
 	for _, wait := range f.Waits {
 		f.mayBeHeld = f.mayBeHeld || fs.queues[wait.Queue].atLeastOnce()
+	}
+	for _, name := range f.Reached {
+		q := fs.queues[name]
+		overflows := (q.MaxLength != nil || q.MaxBytes != nil) && q.Overflow != scenarios.RejectPublish
+		f.mayBeDropped = f.mayBeDropped || q.DeadLetter == nil && (q.place.Expires || overflows || q.DeliveryLimit != nil)
 	}
 	fs.known[key] = f
 	fs.list = append(fs.list, f)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -11,17 +12,24 @@ import (
 )
 
 var (
-	errCrash  = errors.New("the consumer crashed, as the scenario asks")
-	crashStep = scenarios.Step{Do: scenarios.Crash}
+	errCrash    = errors.New("the consumer crashed, as the scenario asks")
+	requeueStep = scenarios.Step{Do: scenarios.Requeue}
+	crashStep   = scenarios.Step{Do: scenarios.Crash}
 )
 
 // finishTime counts from the end of the attempt before, not from when its timer fired,
 // so that a late timer does not slow the handler down.
-func (c *consumer) finishTime(j *job) time.Duration { return max(j.readyAt, c.busyUntil) + c.Work }
+func (c *consumer) finishTime(j *job) time.Duration {
+	return max(j.readyAt, c.busyUntil, time.Duration(c.resumedAt.Load())) + cmp.Or(time.Duration(c.slowWork.Load()), c.Work)
+}
+
+func (c *consumer) canWork() bool {
+	return c.jobs.size > 0 && c.run.mode() == working && c.pauses.Load() == 0
+}
 
 // work finishes every attempt that is over by now.
 func (c *consumer) work(now time.Duration) error {
-	for c.jobs.size > 0 && c.run.mode() == working {
+	for c.canWork() {
 		finish := c.finishTime(c.jobs.first())
 		if finish > now {
 			break
@@ -55,7 +63,7 @@ func (c *consumer) attempt(j *job, at time.Duration) error {
 			c.retriesOverCapacity.Add(1)
 		}
 	}
-	if admitted && !luck.fails(&c.Fail, number) {
+	if admitted && c.outages.Load() == 0 && !luck.fails(&c.Fail, number) {
 		c.succeed(j, at)
 		return nil
 	}

@@ -32,7 +32,7 @@ func plan(t testing.TB, text string, set ...string) *scenarios.Plan {
 	if err != nil {
 		t.Fatal(err)
 	}
-	plans, err := file.Plans(scenarios.Options{Set: set})
+	plans, err := file.Plans(scenarios.Options{Set: set, Nodes: 3, AllowExec: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,6 +41,7 @@ func plan(t testing.TB, text string, set ...string) *scenarios.Plan {
 
 func optionsFor(t testing.TB, cluster *broker.Cluster) (options runner.Options) {
 	t.Helper()
+	options.Nodes = cluster
 	for _, url := range cluster.URLs() {
 		endpoint, err := runner.ParseEndpoint(url)
 		if err != nil {

@@ -32,7 +32,16 @@ type link struct {
 type dialer struct {
 	endpoints []Endpoint
 	runID     string
-	turn      atomic.Uint32
+	turn      *atomic.Uint32
+	blocked   *blockedClock
+	network   *network // nil where no fault can reach
+}
+
+// dialerOf is for a publisher or consumer group, whose connections faults can reach.
+func (r *run) dialerOf(group string) *dialer {
+	d := *r.dialer
+	d.network = r.networks[group]
+	return &d
 }
 
 // dial connects under a name that an operator will recognise. The end of ctx cuts the
@@ -41,7 +50,7 @@ func (d *dialer) dial(ctx context.Context, purpose string) (l *link, err error) 
 	first := int(d.turn.Add(1) - 1)
 	for i := range d.endpoints {
 		endpoint := d.endpoints[(first+i)%len(d.endpoints)]
-		if l, err = connect(ctx, endpoint, "dlxbench "+d.runID+" "+purpose); err == nil {
+		if l, err = d.connect(ctx, endpoint, "dlxbench "+d.runID+" "+purpose); err == nil {
 			return l, nil
 		}
 		err = fmt.Errorf("%s: %w", endpoint, explainDial(err))
@@ -49,10 +58,13 @@ func (d *dialer) dial(ctx context.Context, purpose string) (l *link, err error) 
 	return nil, err
 }
 
-func connect(ctx context.Context, endpoint Endpoint, name string) (*link, error) {
+func (d *dialer) connect(ctx context.Context, endpoint Endpoint, name string) (*link, error) {
 	handshake, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	raw, err := new(net.Dialer).DialContext(handshake, "tcp", endpoint.address)
+	if err == nil && d.network != nil {
+		raw, err = d.network.admit(raw)
+	}
 	if err != nil {
 		return nil, err
 	}

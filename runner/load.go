@@ -53,6 +53,10 @@ func (r *run) watch(interrupt context.Context, deadline time.Duration, done func
 
 // guard bounds a run whose broker no longer answers, or fills up.
 func (r *run) guard() error {
+	if r.chaos.silencing.Load() > 0 {
+		r.lastContact.Store(int64(r.now()))
+		r.lastConfirm.Store(int64(r.now()))
+	}
 	if r.now()-time.Duration(r.lastContact.Load()) > r.patience {
 		return fmt.Errorf("%w for %v", errBrokerGone, r.patience)
 	}
@@ -143,10 +147,13 @@ func (r *run) drain(interrupt context.Context, limit time.Duration) error {
 
 // still tells whether nothing can move before the deadline, apart from poison that is looping for ever.
 func (r *run) still(deadline time.Duration) (still, looping bool) {
-	if r.unconfirmed(false) > 0 || r.republishing.Load() > 0 {
+	if r.unconfirmed(false) > 0 || r.republishing.Load() > 0 || r.replaying.Load() > 0 || r.chaos.unfinished.Load() > 0 {
 		return false, false
 	}
 	for _, g := range r.crews {
+		if g.queue.subscribers.Load() < int64(g.Count) && !g.queue.isGone() {
+			return false, false // the broker may not have taken back what they held
+		}
 		if g.loopsPoison && g.poisonDeliveries.Load() > 0 {
 			looping = true
 			if g.queue.busy.Load() > 0 {

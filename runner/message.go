@@ -37,6 +37,7 @@ type preamble struct {
 	id        messageID
 	scheduled time.Duration
 	stripped  bool
+	round     uint8 // raised by each republish; it shares a word with scheduled
 }
 
 func (p preamble) write(body []byte) {
@@ -45,15 +46,15 @@ func (p preamble) write(body []byte) {
 		word |= strippedBit
 	}
 	binary.BigEndian.PutUint64(body, word)
-	binary.BigEndian.PutUint64(body[8:], uint64(p.scheduled))
+	binary.BigEndian.PutUint64(body[8:], uint64(p.scheduled)<<8|uint64(p.round))
 }
 
 func readPreamble(body []byte) (preamble, bool) {
 	if len(body) < scenarios.HeaderSize {
 		return preamble{}, false
 	}
-	word := binary.BigEndian.Uint64(body)
-	return preamble{messageID(word &^ strippedBit), time.Duration(binary.BigEndian.Uint64(body[8:])), word&strippedBit != 0}, true
+	first, second := binary.BigEndian.Uint64(body), binary.BigEndian.Uint64(body[8:])
+	return preamble{messageID(first &^ strippedBit), time.Duration(second >> 8), first&strippedBit != 0, uint8(second)}, true
 }
 
 // death is one entry of x-death.
@@ -70,6 +71,14 @@ const reasonRejected = "rejected"
 func deaths(headers amqp.Table) []any {
 	list, _ := headers["x-death"].([]any)
 	return list
+}
+
+func countDeaths(list []any) (sum int64) {
+	for _, entry := range list {
+		fields, _ := entry.(amqp.Table)
+		sum += integer(fields["count"])
+	}
+	return sum
 }
 
 func readDeath(entry any) (d death) {

@@ -58,6 +58,9 @@ type meters struct {
 	youngest  time.Duration // of the unfinished
 	delays    map[*queue]*delayMeter
 
+	latestLag   time.Duration // the highest in the last interval
+	recordWaits func([]waitTiming)
+
 	gathered notebook
 }
 
@@ -80,6 +83,8 @@ func (m *meters) absorb() (latency *result.Percentiles, late map[string]result.P
 		m.recorders[latencyTiming].Record(age)
 		m.youngest = min(m.youngest, age)
 	}
+	m.latestLag = slices.Max(append(all.times[lagTiming], 0))
+	m.recordWaits(all.waits)
 	slices.SortFunc(all.waits, func(a, b waitTiming) int { return cmp.Compare(a.arrival, b.arrival) })
 	for _, w := range all.waits {
 		if m.delays[w.queue] == nil {

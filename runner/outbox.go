@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"sync"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 )
@@ -20,7 +21,7 @@ const (
 type outbox[T any] struct {
 	*link
 	unconfirmed ring[sent[T]]
-	returnsRead chan struct{}
+	listeners   sync.WaitGroup
 }
 
 type sent[T any] struct {
@@ -38,14 +39,15 @@ func openOutbox[T any](ctx context.Context, d *dialer, purpose string, returned 
 		l.close()
 		return nil, err
 	}
-	o := &outbox[T]{link: l, returnsRead: make(chan struct{})}
+	o := &outbox[T]{link: l}
 	returns := l.NotifyReturn(make(chan amqp.Return, 16))
-	go func() {
-		defer close(o.returnsRead)
+	notices := l.connection.NotifyBlocked(make(chan amqp.Blocking, 4))
+	o.listeners.Go(func() { d.blocked.follow(notices) })
+	o.listeners.Go(func() {
 		for r := range returns {
 			returned(&r)
 		}
-	}()
+	})
 	return o, nil
 }
 
@@ -90,5 +92,5 @@ func (o *outbox[T]) next() (note T, answer outcome, ok bool) {
 // close ends the connection; every publish then has its outcome, and every return was seen.
 func (o *outbox[T]) close() {
 	o.link.close()
-	<-o.returnsRead
+	o.listeners.Wait()
 }

@@ -125,7 +125,7 @@ func (r *run) newPublisher(s *source, member int) *publisher {
 }
 
 func (p *publisher) connect(ctx context.Context) (err error) {
-	p.out, err = openOutbox[firstPublish](ctx, p.run.dialer, "publisher "+p.Name, func(r *amqp.Return) {
+	p.out, err = openOutbox[firstPublish](ctx, p.run.dialerOf(p.Name), "publisher "+p.Name, func(r *amqp.Return) {
 		if header, ok := readPreamble(r.Body); ok {
 			p.flow.returned.Add(1)
 			p.markCopies(header.id.number(), refused)
@@ -211,17 +211,17 @@ func (p *publisher) send(due, now time.Duration) error {
 	}
 	header.write(p.body)
 	p.message.Body = p.body[:p.Size[number%int64(len(p.Size))]]
-	var expiration *time.Duration
+	since := stamp{flow: p.flow, at: now, expiration: noExpiration}
 	if len(p.Expiration) > 0 {
 		turn := number % int64(len(p.Expiration))
-		expiration, p.message.Expiration = &p.Expiration[turn], p.expirations[turn]
+		since.expiration, p.message.Expiration = p.Expiration[turn], p.expirations[turn]
 	}
 	if len(p.Priority) > 0 {
 		p.message.Priority = p.Priority[number%int64(len(p.Priority))]
 	}
 	for i := range p.copies {
 		p.run.ledger.open(id.withCopy(i)).move(p.flow)
-		p.run.startWait(id.withCopy(i), p.flow, expiration, now)
+		p.run.startWait(id.withCopy(i), since)
 	}
 	if !p.Max {
 		p.notes.add(lagTiming, now-due)

@@ -16,10 +16,11 @@ type queue struct {
 	index int
 	spec  queueSpec
 
-	held    atomic.Int64 // delivered to our consumers and not yet settled
-	busy    atomic.Int64 // where poison loops for ever: the jobs at hand that are not part of the loop
-	arrived atomic.Int64 // first deliveries to our consumers
-	lastDue atomic.Int64 // the latest expiry due here; kept only if the queue is not polled
+	held        atomic.Int64 // delivered to our consumers and not yet settled
+	busy        atomic.Int64 // where poison loops for ever: the jobs at hand that are not part of the loop
+	subscribers atomic.Int64 // our consumers and collectors that are connected
+	arrived     atomic.Int64 // first deliveries to our consumers
+	lastDue     atomic.Int64 // the latest expiry due here; kept only if the queue is not polled
 	// queueing is how long the message now at the head has been in the queue.
 	queueing atomic.Int64
 

@@ -11,18 +11,17 @@ import (
 
 // republish is a failed delivery on its way out again.
 type republish struct {
-	id         messageID
-	cell       *cell
-	tag        uint64
-	step       *scenarios.Step
-	flow       *flow
-	expiration time.Duration
-	message    *amqp.Publishing // nil once sent
+	id   messageID
+	cell *cell
+	tag  uint64
+	step *scenarios.Step
+	stamp
+	message *amqp.Publishing // nil once sent
 }
 
 func (c *consumer) republish(j *job, step *scenarios.Step, f *flow, attempt int64) error {
-	r := republish{id: j.id, cell: j.cell, tag: j.tag, step: step, flow: f}
-	preamble{j.id, j.scheduled, j.stripped || step.DropHeaders}.write(j.body)
+	r := republish{id: j.id, cell: j.cell, tag: j.tag, step: step, stamp: stamp{flow: f, expiration: noExpiration, round: uint8(attempt)}}
+	preamble{j.id, j.scheduled, j.stripped || step.DropHeaders, r.round}.write(j.body)
 	c.outgoing = amqp.Publishing{Body: j.body, DeliveryMode: j.persistence, Priority: j.priority, Headers: c.headersFor(j, step)}
 	if step.Expiration != nil {
 		r.expiration = time.Duration(float64(*step.Expiration) * (1 - step.Jitter*j.luck().draw(-attempt))).Round(time.Millisecond)
@@ -57,11 +56,8 @@ func (c *consumer) headersFor(j *job, step *scenarios.Step) amqp.Table {
 }
 
 func (c *consumer) send(r *republish) error {
-	var expiration *time.Duration
-	if r.step.Expiration != nil {
-		expiration = &r.expiration
-	}
-	c.run.startWait(r.id, r.flow, expiration, c.run.now())
+	r.at = c.run.now()
+	c.run.startWait(r.id, r.stamp)
 	message := r.message
 	r.message = nil
 	if err := c.out.publish(c.run.exchanges[r.step.To.Exchange], r.step.To.Key, message, *r); err != nil {
@@ -102,12 +98,11 @@ func (c *consumer) conclude(r *republish, answer outcome) {
 	}
 }
 
-// returned runs beside the consumer's loop, so it uses nothing of the consumer's own.
-func (c *consumer) returned(r *amqp.Return) {
-	header, _ := readPreamble(r.Body)
-	if cell := c.run.ledger.cell(header.id); cell != nil {
-		c.run.flows.all()[cell.read().flow()].returned.Add(1)
-		c.run.stamps.take(header.id)
+func (r *run) republishReturned(returned *amqp.Return) {
+	header, _ := readPreamble(returned.Body)
+	if cell := r.ledger.cell(header.id); cell != nil {
+		r.flows.all()[cell.read().flow()].returned.Add(1)
+		r.stamps.take(header.id)
 	}
 }
 

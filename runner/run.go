@@ -41,14 +41,18 @@ const (
 
 // run is the state of one Run.
 type run struct {
-	plan        *scenarios.Plan
-	topology    *routes.Topology
-	names       namespace
-	blueprint   blueprint
-	dialer      *dialer
-	observe     func(result.Progress)
-	patience    time.Duration
-	largestBody int
+	plan          *scenarios.Plan
+	topology      *routes.Topology
+	names         namespace
+	blueprint     blueprint
+	dialer        *dialer
+	observe       func(result.Progress)
+	nodes         Nodes
+	beforeLeaving func(func())
+	networks      map[string]*network // by group; empty unless the plan has network faults
+	patience      time.Duration
+	largestBody   int
+	plannedEnd    time.Duration // of the publishers that have a schedule
 
 	queueList, polled []*queue
 	queues, declared  map[string]*queue // by the scenario's name, and by the broker's
@@ -62,24 +66,27 @@ type run struct {
 	stamps sharded[stamp]
 	flows  flows
 	meters meters
+	chaos  chaos
 
-	start                            time.Time
-	currentMode                      atomic.Int32
-	stopSending, stopPolling, leave  chan struct{}
-	publisherDone, finalDepths       chan struct{}
-	fatal                            chan error
-	sending, republishing            atomic.Int64
-	sightings, discarded, pollRounds atomic.Int64
-	lastContact, lastConfirm         atomic.Int64
-	censusGaps                       atomic.Int64 // clients that could not hand over all they were sent
-	publishersRunning, othersRunning sync.WaitGroup
+	start                                        time.Time
+	currentMode                                  atomic.Int32
+	stopSending, stopWorking, stopPolling, leave chan struct{}
+	publisherDone, finalDepths                   chan struct{}
+	fatal                                        chan error
+	sending, republishing, replaying             atomic.Int64
+	sightings, discarded, pollRounds             atomic.Int64
+	lastContact, lastConfirm                     atomic.Int64
+	reconnected, sinkMissed                      atomic.Bool
+	censusGaps                                   atomic.Int64 // clients that could not hand over all they were sent
+	publishersRunning, othersRunning             sync.WaitGroup
 
 	// Written by the run's own goroutine only.
 	brokerVersion  string
 	phase          result.Progress
 	phaseBegan     time.Time
+	recovery       recovery
 	sampler        sampler
-	scheduleEnd    time.Duration // of the publishers that have a schedule
+	scheduleEnd    time.Duration // plannedEnd, or when publishing was cut short
 	inWindow       counts
 	ended          time.Duration // when consumers stopped working
 	censusFinished bool
@@ -93,9 +100,7 @@ func (r *run) mode() mode         { return mode(r.currentMode.Load()) }
 func (r *run) setMode(m mode) {
 	r.currentMode.Store(int32(m))
 	for _, g := range r.crews {
-		for _, c := range g.members {
-			signal(c.wake)
-		}
+		g.wakeAll()
 	}
 }
 
@@ -143,6 +148,7 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 	r := &run{
 		plan: plan, topology: routes.New(plan), names: newNamespace(),
+		nodes: options.Nodes, beforeLeaving: options.BeforeLeaving, networks: networksOf(plan), stopWorking: make(chan struct{}),
 		observe: options.Observe, patience: cmp.Or(options.Patience, 30*time.Second),
 		queues: map[string]*queue{}, declared: map[string]*queue{}, exchanges: map[string]string{},
 		meters:      meters{youngest: never, delays: map[*queue]*delayMeter{}},
@@ -151,7 +157,8 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 		largestBody: scenarios.HeaderSize,
 	}
 	survey := r.topology.Survey()
-	r.dialer = &dialer{endpoints: options.Endpoints, runID: r.names.id}
+	r.dialer = &dialer{endpoints: options.Endpoints, runID: r.names.id, turn: new(atomic.Uint32), blocked: new(blockedClock)}
+	r.meters.recordWaits = r.chaos.recordWaits
 	r.blueprint = r.names.blueprint(plan, survey)
 	r.exchanges[scenarios.DefaultExchange] = r.names.exchange(scenarios.DefaultExchange)
 	for _, e := range plan.Exchanges {
@@ -182,6 +189,12 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 			r.publishers = append(r.publishers, r.newPublisher(s, member))
 		}
 	}
+	r.plannedEnd = r.scheduleEnd
+	for _, fault := range plan.Faults {
+		if fault.Do.OnBroker() && r.nodes == nil {
+			return nil, fmt.Errorf("fault %s needs a broker that dlxbench started", fault.Do)
+		}
+	}
 	for i := range plan.Consumers {
 		r.crews = append(r.crews, r.newCrew(&plan.Consumers[i]))
 	}
@@ -190,6 +203,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 
 // play takes the run from its first publish to its totals.
 func (r *run) play(interrupt, connected context.Context, cutPublishers, disconnect func()) (*result.Run, error) {
+	r.startFaults(interrupt)
 	stopped := r.publish(interrupt)
 	switch {
 	case stopped == nil:
@@ -199,9 +213,18 @@ func (r *run) play(interrupt, connected context.Context, cutPublishers, disconne
 	}
 	r.setMode(frozen)
 	r.ended, r.cpu = r.now(), cpuTime()-r.cpuAtStart
+	close(r.stopWorking)
 	r.sample()
 
 	r.enter(result.Counting, 0)
+	r.chaos.endFaults()
+	select {
+	case err := <-r.fatal: // such as an undo that failed
+		if !errors.Is(stopped, errBrokerGone) {
+			stopped = err
+		}
+	default:
+	}
 	censusErr := stopped
 	if !errors.Is(stopped, errBrokerGone) {
 		r.awaitAnswers(connected)
@@ -221,7 +244,7 @@ func (r *run) play(interrupt, connected context.Context, cutPublishers, disconne
 	r.othersRunning.Wait()
 	limit.Stop()
 
-	r.censusFinished = censusErr == nil && r.censusGaps.Load() == 0
+	r.censusFinished = censusErr == nil && (r.censusGaps.Load() == 0 || !r.anyMissing())
 	outcome := r.finalTotals()
 	if censusErr != nil && !errors.Is(stopped, errBrokerGone) {
 		stopped = explain("taking the census", censusErr)

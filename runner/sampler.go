@@ -14,6 +14,7 @@ const tick = 250 * time.Millisecond
 
 // counts is the run's running totals at one moment.
 type counts struct {
+	blocked                                time.Duration
 	at                                     time.Duration
 	published, copies, bytes               int64
 	deliveries, attempts, failures, poison int64
@@ -21,7 +22,7 @@ type counts struct {
 }
 
 func (r *run) counts() counts {
-	c := counts{at: r.now()}
+	c := counts{at: r.now(), blocked: r.dialer.blocked.read()}
 	for _, s := range r.sources {
 		sent := s.sent.Load()
 		c.published += sent
@@ -54,7 +55,7 @@ func (r *run) sample() {
 		T: seconds(now.at), Span: seconds(now.at - last.at),
 		Published: now.published - last.published, Delivered: now.deliveries - last.deliveries,
 		Processed: now.successes - last.successes, Failed: now.failures - last.failures, Poison: now.poison - last.poison,
-		Depth: make(map[string]int64, len(r.polled)),
+		Blocked: seconds(now.blocked - last.blocked), Depth: make(map[string]int64, len(r.polled)),
 	}
 	if !r.anyAtMax() {
 		s.Offered = new(math.Round((r.offered(now.at)-r.offered(last.at))*1e3) / 1e3)
@@ -62,7 +63,8 @@ func (r *run) sample() {
 	s.Latency, s.Late = r.meters.absorb()
 	for _, q := range r.polled {
 		q.mu.Lock()
-		if q.depths.known {
+		// A poll that hangs, as on a frozen broker, must not leave its last answer standing.
+		if q.depths.known && now.at-q.depths.readAt < tick*time.Duration(2+len(r.polled)/pollsPerTick) {
 			s.Depth[q.Name] = q.depths.depth
 		}
 		q.mu.Unlock()
@@ -74,6 +76,7 @@ func (r *run) sample() {
 		count := f.count.Load()
 		s.Flows, r.sampler.flows[i] = append(s.Flows, count-r.sampler.flows[i]), count
 	}
+	r.followRecovery(&s)
 	r.sampler.series.Add(s)
 	r.report(&s)
 }

@@ -22,8 +22,8 @@ type settlement struct {
 }
 
 type waitAhead struct {
-	id   messageID
-	flow *flow
+	id messageID
+	stamp
 }
 
 // batch is the finished work that a consumer has not yet written.
@@ -41,7 +41,11 @@ func (b *batch) settle(tag uint64, v verb) { b.settlements = append(b.settlement
 func (b *batch) reject(j *job, f *flow) {
 	b.settle(j.tag, discard)
 	if len(f.Waits) > 0 {
-		b.waits = append(b.waits, waitAhead{j.id, f})
+		since := stamp{flow: f, expiration: noExpiration, round: j.round}
+		if j.diedIn != nil { // an x-death that a republish copied may be started afresh
+			since.deaths = j.deaths
+		}
+		b.waits = append(b.waits, waitAhead{j.id, since})
 	}
 }
 
@@ -56,13 +60,19 @@ func (c *consumer) batchLimit() int { return min(c.Prefetch/2, 512) }
 func (c *consumer) flush() error {
 	now := c.run.now()
 	for _, wait := range c.batch.waits {
-		c.run.startWait(wait.id, wait.flow, nil, now)
+		wait.at = now
+		c.run.startWait(wait.id, wait.stamp)
 	}
 	if !c.AutoAck && len(c.batch.settlements) > 0 {
 		c.link.wire.cork()
 		if err := cmp.Or(c.writeSettlements(), c.link.wire.flush()); err != nil {
 			return c.link.cause(err)
 		}
+	}
+	// A crash that is due strikes between the two halves of a republish, whichever comes first.
+	crashing := c.crashBy.Load() != noCrash
+	if crashing && len(c.batch.afterAcks) > 0 {
+		return errCrash
 	}
 	for i := range c.batch.afterAcks {
 		c.batch.corked++
@@ -73,6 +83,9 @@ func (c *consumer) flush() error {
 	if c.batch.corked > 0 && c.out != nil {
 		if err := c.out.wire.flush(); err != nil {
 			return err
+		}
+		if crashing {
+			return errCrash
 		}
 	}
 	c.queue.held.Add(-int64(len(c.batch.settlements)))

@@ -22,7 +22,7 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 		Messages: result.Messages{Published: all.copies, Processed: all.successes, Duplicates: all.duplicates},
 		Publish: result.Publish{
 			Count: all.published, Rate: float64(inWindow.published) / window, MeanSize: float64(all.bytes) / float64(max(all.published, 1)),
-			Lag: timing(lagTiming), Confirm: timing(confirmTiming),
+			Blocked: seconds(r.sampler.last.blocked), Lag: timing(lagTiming), Confirm: timing(confirmTiming),
 		},
 		Deliveries: result.Deliveries{
 			Count: all.deliveries, Attempts: all.attempts, Failed: all.failures, Amplification: ratio(all.deliveries, all.copies),
@@ -33,6 +33,7 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 		Delays:         map[string]*result.Delay{},
 		Queues:         make(map[string]*result.Queue, len(r.queueList)),
 		Flows:          r.flows.totals(),
+		Faults:         r.chaos.totals(dist),
 		Harness:        r.harness(all, timing(wakeTiming)),
 	}
 	if due := min(r.scheduleEnd, inWindow.at); !r.anyAtMax() && due > 0 {
@@ -118,7 +119,7 @@ func (q *queue) total() *result.Queue {
 func (r *run) finalTotals() *result.Run {
 	r.meters.absorb()
 	out := r.totals((*result.Recorder).Dist)
-	out.Expanded, out.Series = r.plan.YAML(), r.sampler.series.Samples
+	out.Expanded, out.Series = withoutArguments(r.plan).YAML(), r.sampler.series.Samples
 	for _, p := range r.publishers {
 		out.Publish.Unsent += p.unsent(r.scheduleEnd)
 	}

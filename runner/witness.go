@@ -12,38 +12,6 @@ import (
 	"dlxbench/scenarios"
 )
 
-// stamp is when a message was sent on a flow after which it can expire.
-type stamp struct {
-	flow       *flow // nil for no stamp
-	at         time.Duration
-	expiration time.Duration // negative for none
-	requeued   bool          // a consumer has seen it since, and put it back
-}
-
-func (s stamp) nominal(wait routes.Wait) time.Duration {
-	if s.expiration < 0 {
-		return wait.Nominal(nil)
-	}
-	return wait.Nominal(&s.expiration)
-}
-
-// startWait is called just before the write that sends a message along f.
-func (r *run) startWait(id messageID, f *flow, expiration *time.Duration, now time.Duration) {
-	if len(f.Waits) == 0 {
-		return
-	}
-	s := stamp{flow: f, at: now, expiration: -1}
-	if expiration != nil {
-		s.expiration = *expiration
-	}
-	r.stamps.put(id, s)
-	for _, wait := range f.Waits {
-		if q := r.queues[wait.Queue]; !q.polled() && wait.Untouched {
-			raise(&q.lastDue, int64(now+s.nominal(wait)))
-		}
-	}
-}
-
 // witness reads what a delivery tells of its message. Each goroutine that receives has its own.
 type witness struct {
 	run         *run
@@ -70,6 +38,7 @@ type sighting struct {
 	// diedIn is the queue that dead-lettered it since its last publish; nil if none did.
 	diedIn *queue
 	death  death
+	deaths int32 // the sum of its x-death counts
 }
 
 // identify returns false for a message that this run did not send. in is nil for the sink.
@@ -98,8 +67,10 @@ func (w *witness) identify(d *amqp.Delivery, in *queue) (s sighting, ok bool) {
 		s.cell.mark(accepted)
 	}
 	s.lastFlow = w.run.flows.all()[known.flow()]
+	list := deaths(d.Headers)
+	s.deaths = int32(countDeaths(list))
 	// A republish straight to this queue may carry the x-death of an earlier round.
-	if list := deaths(d.Headers); len(list) > 0 && (in == nil || s.lastFlow.Move != result.MoveRepublish || !s.lastFlow.leadsTo(in.Name)) {
+	if len(list) > 0 && (in == nil || s.lastFlow.Move != result.MoveRepublish || !s.lastFlow.leadsTo(in.Name)) {
 		s.death = readDeath(list[0])
 		s.diedIn = w.run.declared[s.death.queue]
 	}
@@ -161,7 +132,7 @@ func (w *witness) sunk(d *amqp.Delivery) {
 	if f == nil {
 		return
 	}
-	since, _ := w.run.stamps.take(s.id)
+	since := w.run.endWait(&s, false)
 	w.timeWait(&s, since, now, 0)
 	if len(f.Waits) > 0 && since.flow != nil && s.death.reason == string(result.MoveExpired) {
 		w.run.stamps.put(s.id, since) // it waits on, in the next queue

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"os/exec"
 	"time"
 
 	"golang.org/x/sys/windows"
@@ -15,3 +16,8 @@ func cpuTime() time.Duration {
 }
 
 func maxRSS() *int64 { return nil }
+
+// detach keeps the console's Ctrl-C from a command.
+func detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+}

@@ -3,6 +3,7 @@
 package runner
 
 import (
+	"os/exec"
 	"runtime"
 	"syscall"
 	"time"
@@ -25,4 +26,10 @@ func maxRSS() *int64 {
 		peak *= 1024
 	}
 	return &peak
+}
+
+// detach keeps the terminal's Ctrl-C from a command, and ends its children with it.
+func detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }
