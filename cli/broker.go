@@ -19,7 +19,10 @@ its data.
 Examples:
   dlxbench broker > broker.url                          in one terminal
   dlxbench run orders.yaml --url "$(cat broker.url)"    in another`,
-		Flags: []cli.Flag{&cli.StringSliceFlag{Name: versionFlag, Usage: "start RabbitMQ `V` (default: the installed one, else " + broker.DefaultVersion + ")"}},
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: versionFlag, Usage: "start RabbitMQ `V` (default: the installed one, else " + broker.DefaultVersion + ")"},
+			&cli.IntFlag{Name: nodesFlag, Value: 1, Usage: "start a cluster of `N` nodes, and print a URL for each"},
+		},
 		Action: func(c *cli.Context) error {
 			if err := operands(c, 0, 0); err != nil {
 				return err
@@ -31,7 +34,11 @@ Examples:
 			if len(versions) > 1 {
 				return fmt.Errorf("--%s: broker starts one version; give one", versionFlag)
 			}
-			cluster, err := startThrowaway(c.Context, shutdown, versions[0])
+			nodes, err := throwawayNodes(c, 1)
+			if err != nil {
+				return err
+			}
+			cluster, err := startThrowaway(c.Context, shutdown, versions[0], nodes)
 			if err != nil {
 				return err
 			}

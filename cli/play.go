@@ -11,7 +11,8 @@ import (
 // player plays plans against one broker, and records each run as it ends.
 type player struct {
 	target
-	record *record
+	record   *record
+	shutdown *shutdown
 }
 
 // playAll plays the turns in order, until one is interrupted or the broker fails.
@@ -30,8 +31,11 @@ func (p player) play(ctx context.Context, plan *scenarios.Plan, show func(result
 	if ctx.Err() != nil {
 		return errInterrupted
 	}
+	defer p.shutdown.scope()() // a run that has returned has undone its faults
 	run, err := runner.Run(ctx, plan, runner.Options{
-		Endpoints: p.endpoints,
+		Endpoints:     p.endpoints,
+		Nodes:         p.throwaway,
+		BeforeLeaving: p.shutdown.beforeLeaving,
 		Observe: func(progress result.Progress) {
 			p.record.observe(progress)
 			show(progress)

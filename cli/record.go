@@ -84,5 +84,10 @@ func (r *record) abandon() {
 		say("dlxbench: writing %s: %v", r.path, err)
 		return
 	}
+	r.announce()
+}
+
+func (r *record) announce() {
 	say("result: %s", r.path)
+	say("report: %s", reportBeside(r.path))
 }

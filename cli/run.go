@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -33,6 +32,7 @@ Examples:
   dlxbench run requeue-vs-dlx --variant dlx --set duration=30s
   dlxbench run orders.yaml --sweep publishers.shop.rate=500,1000 --repeat 3
   dlxbench run orders.yaml --time-scale 100 --broker-version 3.13.7,4.2.5
+  dlxbench run leader-failover --nodes 5
   dlxbench run orders.yaml --out results/before --json
   DLXBENCH_URL=amqp://USER:PASSWORD@HOST/VHOST dlxbench run orders.yaml`,
 		Flags: []cli.Flag{
@@ -45,6 +45,8 @@ Examples:
 			&cli.StringSliceFlag{Name: "sweep", Usage: "play each variant at each value, as `PATH=V1,V2`"},
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "play everything `N` times, interleaved"},
 			&cli.StringSliceFlag{Name: versionFlag, Usage: "play on a throwaway broker of each version in turn, as `V[,V]`"},
+			&cli.IntFlag{Name: nodesFlag, Usage: "make the throwaway broker a cluster of `N` nodes", DefaultText: "the scenario's nodes, else 1"},
+			&cli.BoolFlag{Name: allowExecFlag, Usage: "let the scenario's exec faults run their commands", DisableDefaultText: true},
 			&cli.Float64Flag{Name: "time-scale", Value: 1, Usage: "divide TTLs, delays and the run's length by `N`; rates and work stay"},
 		},
 		Action: func(c *cli.Context) error { return runScenario(c, shutdown) },
@@ -63,16 +65,22 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	if err != nil {
 		return err
 	}
-	turns, err := schedule(c, file, versions)
-	if err != nil {
-		return err
-	}
 	endpoints, err := givenEndpoints(c)
 	if err != nil {
 		return err
 	}
-	if len(endpoints) > 0 && c.IsSet(versionFlag) {
-		return fmt.Errorf("--%s starts a throwaway broker, so it cannot go with --url or %s; remove one", versionFlag, urlVariable)
+	var nodes int // stays 0 for a given broker
+	if len(endpoints) > 0 {
+		err = refuseThrowawayFlags(c)
+	} else {
+		nodes, err = throwawayNodes(c, file.Nodes)
+	}
+	if err != nil {
+		return err
+	}
+	turns, err := schedule(c, file, versions, nodes)
+	if err != nil {
+		return err
 	}
 	outcome := newResult(file, repeatCommand(c, endpoints))
 	outcome.TimeScale = timeScale(c)
@@ -91,9 +99,9 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 		defer console.restore() // after a panic
 	}
 	for v := 0; v < len(versions) && err == nil; v++ {
-		err = onTarget(c.Context, shutdown, endpoints, versions[v], func(t target) error {
+		err = onTarget(c.Context, shutdown, endpoints, versions[v], nodes, func(t target) error {
 			shutdown.beforeLeaving(abandon) // for each broker, so that it comes before that one's stop
-			return player{t, stored}.playAll(c.Context, turns[v])
+			return player{t, stored, shutdown}.playAll(c.Context, turns[v])
 		})
 	}
 	console.restore()
@@ -105,8 +113,7 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	}
 	err = cmp.Or(err, failure(printResult(c.App.Writer, outcome, c.Bool("json"))))
 	if stored.saved {
-		say("result: %s", stored.path)
-		say("report: %s", filepath.Join(filepath.Dir(stored.path), "report.html"))
+		stored.announce()
 	}
 	if err == nil && outcome.Verdict() != result.Pass {
 		return errNotPassed
@@ -138,10 +145,13 @@ func repeatCommand(c *cli.Context, endpoints []runner.Endpoint) []string {
 			command = append(command, "--"+flag, value)
 		}
 	}
-	for _, flag := range []string{"repeat", "time-scale"} {
+	for _, flag := range []string{"repeat", "time-scale", nodesFlag} {
 		if c.IsSet(flag) {
 			command = append(command, "--"+flag, fmt.Sprint(c.Value(flag)))
 		}
+	}
+	if c.Bool(allowExecFlag) {
+		command = append(command, "--"+allowExecFlag)
 	}
 	return command
 }

@@ -24,12 +24,12 @@ func (t turn) stamp(run *result.Run) {
 
 // schedule lists the runs that the flags ask for, a list for each broker version. Repeats
 // are interleaved, so that a machine which drifts does not favour one variant.
-func schedule(c *cli.Context, file *scenarios.File, versions []string) ([][]turn, error) {
+func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int) ([][]turn, error) {
 	repeats := c.Int("repeat")
 	if repeats < 1 || repeats > scenarios.MaxRuns {
 		return nil, fmt.Errorf("--repeat: %d is out of range; write 1 to %d", repeats, scenarios.MaxRuns)
 	}
-	round, err := oneRound(c, file)
+	round, err := oneRound(c, file, nodes)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func schedule(c *cli.Context, file *scenarios.File, versions []string) ([][]turn
 }
 
 // oneRound has each variant once at each value of the sweep.
-func oneRound(c *cli.Context, file *scenarios.File) ([]turn, error) {
+func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]turn, error) {
 	sweep, err := givenSweep(c)
 	if err != nil {
 		return nil, err
@@ -68,7 +68,10 @@ func oneRound(c *cli.Context, file *scenarios.File) ([]turn, error) {
 	if err := scenarios.CheckTimeScale(c.Float64("time-scale")); err != nil {
 		return nil, err
 	}
-	options := scenarios.Options{Variants: c.StringSlice("variant"), Set: c.StringSlice("set"), TimeScale: timeScale(c)}
+	options := scenarios.Options{
+		Variants: c.StringSlice("variant"), Set: c.StringSlice("set"), TimeScale: timeScale(c),
+		Nodes: nodes, AllowExec: c.Bool(allowExecFlag),
+	}
 	points, err := file.Points(options, sweep)
 	if err != nil {
 		return nil, err

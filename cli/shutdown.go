@@ -82,6 +82,18 @@ func (s *shutdown) beforeLeaving(step func()) {
 	s.steps = append(s.steps, step)
 }
 
+// scope returns a function that forgets the steps added since this call.
+func (s *shutdown) scope() (end func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kept := len(s.steps)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.steps = slices.Delete(s.steps, kept, len(s.steps))
+	}
+}
+
 func (s *shutdown) close() {
 	signal.Stop(s.signals)
 	close(s.signals)

@@ -42,18 +42,19 @@ func parseEndpoints(source string, urls []string) ([]runner.Endpoint, error) {
 // target is the broker that plans are played against.
 type target struct {
 	endpoints []runner.Endpoint
-	nodes     *int // known only for a throwaway broker
+	nodes     *int         // known only for a throwaway broker
+	throwaway runner.Nodes // nil for a given broker
 }
 
 // onTarget calls use with the given broker or, if there is none, with a throwaway one of version.
-func onTarget(ctx context.Context, shutdown *shutdown, given []runner.Endpoint, version string, use func(target) error) error {
+func onTarget(ctx context.Context, shutdown *shutdown, given []runner.Endpoint, version string, nodes int, use func(target) error) error {
 	if len(given) > 0 {
 		shutdown.beforeLeaving(func() {
 			say("left without cleaning up; queues and exchanges named dlxbench.* may remain on the broker")
 		})
 		return use(target{endpoints: given})
 	}
-	cluster, err := startThrowaway(ctx, shutdown, version)
+	cluster, err := startThrowaway(ctx, shutdown, version, nodes)
 	if err != nil {
 		return err
 	}
@@ -62,5 +63,5 @@ func onTarget(ctx context.Context, shutdown *shutdown, given []runner.Endpoint, 
 	if err != nil {
 		return failure(err)
 	}
-	return use(target{endpoints, new(len(endpoints))})
+	return use(target{endpoints, &nodes, cluster})
 }

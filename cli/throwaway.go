@@ -9,7 +9,7 @@ import (
 
 // startThrowaway starts a broker that is stopped even if the process leaves at once.
 // On any other way out, the caller stops it.
-func startThrowaway(ctx context.Context, shutdown *shutdown, version string) (*broker.Cluster, error) {
+func startThrowaway(ctx context.Context, shutdown *shutdown, version string, nodes int) (*broker.Cluster, error) {
 	var cluster *broker.Cluster
 	started := make(chan struct{})
 	defer close(started)
@@ -21,6 +21,7 @@ func startThrowaway(ctx context.Context, shutdown *shutdown, version string) (*b
 	})
 	cluster, err := broker.Start(ctx, broker.Options{
 		Version: version,
+		Nodes:   nodes,
 		Installing: func(version string) {
 			showPhase(result.Installing)
 			say("installing RabbitMQ %s into the user's cache (first run only)", version)

@@ -32,7 +32,10 @@ func Summarise(r *result.Result) Answer {
 	if len(whole) == 0 {
 		return answer
 	}
-	for _, sentence := range []func([]*result.Run) string{labels.compareGoodput, labels.compareFates, labels.comparePoison, labels.latestDelay} {
+	for _, sentence := range []func([]*result.Run) string{
+		labels.compareGoodput, labels.compareFates, labels.compareDuplicates, labels.compareRecovery, labels.compareBlocked,
+		labels.comparePoison, labels.latestDelay,
+	} {
 		if text := sentence(whole); text != "" {
 			answer.Comparison = append(answer.Comparison, text)
 		}
@@ -96,6 +99,8 @@ func shortcoming(run *result.Run) string {
 		return "could not finish its census"
 	case run.Census.Held > 0:
 		return fmt.Sprintf("may still have %s messages in an at-least-once queue", Count(run.Census.Held))
+	case run.Census.Untraced > 0:
+		return fmt.Sprintf("cannot tell whether %s messages were dropped as asked or lost during a fault", Count(run.Census.Untraced))
 	default:
 		return "did not pass its checks"
 	}

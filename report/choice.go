@@ -1,6 +1,10 @@
 package report
 
-import "dlxbench/result"
+import (
+	"slices"
+
+	"dlxbench/result"
+)
 
 // Choice builds the table that answers which strategy to use and what it costs: a row for
 // each run. A column that no run measured is left out.
@@ -9,6 +13,7 @@ func Choice(r *result.Result) Table {
 	timed := only(runs, hasWindow)
 	healthy := only(runs, func(r *result.Run) bool { return r.Latency != nil && r.Latency.Count > 0 })
 	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Deliveries > 0 })
+	anyBlocked := slices.ContainsFunc(runs, wasBlocked)
 	fate := func(name string, count func(result.Messages) int64) Row {
 		for _, run := range runs {
 			if count(run.Messages) > 0 {
@@ -24,6 +29,8 @@ func Choice(r *result.Result) Table {
 		row("deliveries a message", runs, func(r *result.Run) string { return Optional(r.Deliveries.Amplification, Number) }),
 		row("spent on poison", poisoned, func(r *result.Run) string { return Optional(r.Poison.Share, Share) }),
 		row("waits late, p99", runs, func(r *result.Run) string { return Optional(WorstLateness(r), Seconds) }),
+		row("recovery", runs, recovery),
+		row("blocked", only(runs, func(*result.Run) bool { return anyBlocked }), blocked),
 		fate("parked", func(m result.Messages) int64 { return m.Parked }),
 		fate("pending", func(m result.Messages) int64 { return m.Pending }),
 		fate("dropped", func(m result.Messages) int64 { return m.Dropped }),

@@ -15,6 +15,7 @@ type ProgressLines struct {
 	prefix  string
 	phase   result.Phase
 	pending result.Sample // the intervals since the last line
+	ended   []bool        // for each fault that has been announced
 }
 
 // lineSpan is just under a second, so that four quarters that run a little short still make a line.
@@ -39,6 +40,9 @@ func (p *ProgressLines) Observe(progress result.Progress) {
 		}
 		p.print(line)
 	}
+	if progress.Run != nil {
+		p.announce(progress.Run.Faults)
+	}
 	if progress.Sample == nil {
 		return
 	}
@@ -54,8 +58,25 @@ func (p *ProgressLines) Observe(progress result.Progress) {
 		}
 		parts = append(parts, "queued "+Count(queued))
 	}
+	if p.pending.Blocked > 0 {
+		parts = append(parts, "blocked "+Share(min(1, p.pending.Blocked/p.pending.Span)))
+	}
 	p.print(fmt.Sprintf("%3.0fs  %s", p.pending.T, strings.Join(parts, "  ")))
 	p.pending = result.Sample{}
+}
+
+// announce relies on faults keeping their places in the list.
+func (p *ProgressLines) announce(faults []result.Fault) {
+	for i, f := range faults {
+		if i == len(p.ended) {
+			p.ended = append(p.ended, false)
+			p.print(fmt.Sprintf("%3.0fs  %s begins", f.At, Plain(FaultName(f))))
+		}
+		if f.End != nil && !p.ended[i] {
+			p.ended[i] = true
+			p.print(fmt.Sprintf("%3.0fs  %s ends after %s", *f.End, Plain(FaultName(f)), Seconds(*f.End-f.At)))
+		}
+	}
 }
 
 func (p *ProgressLines) print(line string) {

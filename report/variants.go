@@ -16,6 +16,7 @@ func Variants(r *result.Result, maxQueues int) Table {
 	}
 	table.Sections = slices.Concat(
 		[]Section{throughput(runs), healthyLatency(runs), poisonLoop(runs)},
+		faultSections(runs),
 		delaySections(runs, maxQueues),
 		deadQueueSections(runs, maxQueues),
 		[]Section{ledger(runs), checks(runs)},
@@ -97,7 +98,11 @@ func poisonLoop(runs []*result.Run) Section {
 
 func ledger(runs []*result.Run) Section {
 	messages := pick(runs, func(r *result.Run) *result.Messages { return &r.Messages })
-	return Section{Title: "Ledger", Rows: []Row{
+	var note string
+	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Census.Untraced > 0 }) {
+		note = "Unknown includes messages that may have been dropped as asked while a fault hid the evidence."
+	}
+	return Section{Title: "Ledger", Note: note, Rows: []Row{
 		row("published", messages, func(m *result.Messages) string { return Count(m.Published) }),
 		row("processed", messages, func(m *result.Messages) string { return Count(m.Processed) }),
 		row("parked", runs, func(r *result.Run) string { return found(r, r.Messages.Parked) }),

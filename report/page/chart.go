@@ -121,9 +121,9 @@ func overTime(l line, run *result.Run, value func(*result.Sample) (float64, bool
 	return l
 }
 
-// timeChart starts a chart over the time of some runs, marked with what happened in all of them.
+// timeChart starts a chart over the time of some runs, marked with their faults and, if they share it, the end of publishing.
 func timeChart(title string, y axis, runs ...*result.Run) *chart {
-	c := &chart{Title: title, X: clock, Y: y}
+	c := &chart{Title: title, X: clock, Y: y, Marks: faultMarks(runs)}
 	if len(runs) == 0 {
 		return c
 	}

@@ -97,7 +97,7 @@ func Write(w io.Writer, r *result.Result) error {
 		Title: r.Scenario, Description: r.Description, Verdict: r.Verdict(),
 		Answer: report.Summarise(r), Lead: v.choiceTable(), Findings: v.findings(),
 	}
-	d.Sections = []section{v.sweep(), v.ledger(), v.delays(), v.poison(), v.depths(), v.topology(), v.figures(), v.method()}
+	d.Sections = []section{v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.topology(), v.figures(), v.method()}
 	return d.write(w)
 }
 

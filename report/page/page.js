@@ -96,7 +96,7 @@ function drawMarks(u, marks) {
     const from = u.valToPos(mark.from, "x", true);
     const to = u.valToPos(mark.to, "x", true);
     if (to < bbox.left || from > bbox.left + bbox.width + px) continue;
-    ctx.fillStyle = mark.to > mark.from ? `${colour("unknown")}26` : colour("muted");
+    ctx.fillStyle = mark.to > mark.from ? colour("unknown") + (to - from < 3 * px ? "90" : "26") : colour("muted");
     ctx.fillRect(from, bbox.top, Math.max(to - from, px), bbox.height);
     const width = ctx.measureText(mark.label).width;
     const left = Math.min(Math.max(from, bbox.left), bbox.left + bbox.width - width);

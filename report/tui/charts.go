@@ -32,7 +32,7 @@ func (v view) charts() []panel {
 }
 
 func (v view) chartPanel(title string, format func(float64) string, empty string, curves []curve) panel {
-	c := chart{samples: v.current().series.Samples, curves: curves, format: format, empty: empty}
+	c := chart{samples: v.current().series.Samples, curves: curves, format: format, empty: empty, marked: v.current().disturbed}
 	return panel{title, func(width, height int) []string { return c.draw(v.theme, width, height) }}
 }
 

@@ -60,6 +60,9 @@ func (v view) header(width int) []string {
 		title += "  " + v.name(e)
 		about = fmt.Sprintf(" run %d of %d", len(v.runs), v.Runs)
 	}
+	if broken := e.disturbances(); broken != "" {
+		title += "  " + v.bad.on("░ "+broken)
+	}
 	if version := e.totals.Broker.Version; version != "" {
 		about += " · RabbitMQ " + report.Plain(version)
 	}

@@ -1,0 +1,211 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"dlxbench/result"
+)
+
+// maxFaultKinds is how many differently named faults a table details.
+const maxFaultKinds = 12
+
+const never = "never"
+
+// FaultName says what was broken, and where: broker-kill (node 2).
+func FaultName(f result.Fault) string {
+	if f.Target == "" {
+		return f.Do
+	}
+	return f.Do + " (" + f.Target + ")"
+}
+
+// FaultEnd is when a fault of run was undone, or the end of what is known of run if it was not.
+func FaultEnd(run *result.Run, f result.Fault) float64 {
+	if f.End != nil {
+		return *f.End
+	}
+	end := max(f.At, run.Elapsed)
+	if n := len(run.Series); n > 0 {
+		end = max(end, run.Series[n-1].T)
+	}
+	return end
+}
+
+// strikes are the occurrences of one kind of fault in one run; there is at least one.
+type strikes struct {
+	run    *result.Run
+	faults []result.Fault
+}
+
+func (s *strikes) targets() string {
+	var targets []string
+	for _, f := range s.faults {
+		targets = append(targets, f.Target)
+	}
+	slices.Sort(targets)
+	if targets = slices.Compact(targets); slices.Equal(targets, []string{""}) {
+		return NotMeasured
+	}
+	for i := range targets {
+		targets[i] = cmp.Or(targets[i], "all")
+	}
+	return strings.Join(targets, ", ")
+}
+
+func (s *strikes) length() string {
+	longest, bound := 0.0, ""
+	for _, f := range s.faults {
+		if longest = max(longest, FaultEnd(s.run, f)-f.At); f.End == nil {
+			bound = "≥ "
+		}
+	}
+	return bound + Seconds(longest)
+}
+
+func (s *strikes) lateness() string {
+	var worst *float64
+	for _, f := range s.faults {
+		if hasSamples(f.Late) && (worst == nil || f.Late.P99 > *worst) {
+			worst = &f.Late.P99
+		}
+	}
+	return Optional(worst, Seconds)
+}
+
+// slowestRecovery is the longest among faults. A run that was cut short cannot say "never".
+func slowestRecovery(run *result.Run, faults []result.Fault) string {
+	slowest, missing := 0.0, 0
+	for _, f := range faults {
+		if f.Recovery == nil {
+			missing++
+		} else {
+			slowest = max(slowest, *f.Recovery)
+		}
+	}
+	switch {
+	case len(faults) == 0 || missing > 0 && !run.Complete:
+		return NotMeasured
+	case missing == len(faults):
+		return never
+	case missing > 0:
+		return fmt.Sprintf("%s (%d of %d)", never, missing, len(faults))
+	}
+	return Seconds(slowest)
+}
+
+func recovery(run *result.Run) string { return slowestRecovery(run, run.Faults) }
+
+// Faults builds the part of Variants that tells of faults and blocked publishes.
+func Faults(r *result.Result) Table {
+	runs, labels := grouped(r.Runs), Label(r.Runs)
+	table := Table{Sections: faultSections(runs)}
+	for _, run := range runs {
+		table.Columns = append(table.Columns, labels[run])
+	}
+	return table.Slice(0, len(runs))
+}
+
+// faultSections go by kind, since a leader's node differs from run to run.
+func faultSections(runs []*result.Run) []Section {
+	var kinds []string
+	for _, run := range runs {
+		for _, f := range run.Faults {
+			if !slices.Contains(kinds, f.Do) && len(kinds) < maxFaultKinds {
+				kinds = append(kinds, f.Do)
+			}
+		}
+	}
+	var sections []Section
+	for _, kind := range kinds {
+		sections = append(sections, faultSection(kind, pick(runs, func(run *result.Run) *strikes {
+			faults := slices.DeleteFunc(slices.Clone(run.Faults), func(f result.Fault) bool { return f.Do != kind })
+			if len(faults) == 0 {
+				return nil
+			}
+			return &strikes{run, faults}
+		})))
+	}
+	if slices.ContainsFunc(runs, wasBlocked) {
+		sections = append(sections, Section{Title: "Blocked by the broker", Rows: []Row{row("publishers", runs, blocked)}})
+	}
+	return sections
+}
+
+func wasBlocked(run *result.Run) bool { return run.Publish.Blocked > 0 }
+
+func blocked(run *result.Run) string { return Seconds(run.Publish.Blocked) }
+
+func faultSection(kind string, each []*strikes) Section {
+	section := Section{Title: "Fault: " + kind}
+	rows := []Row{row("target", each, (*strikes).targets)}
+	at, worst := "at", ""
+	if slices.ContainsFunc(each, func(s *strikes) bool { return s != nil && len(s.faults) > 1 }) {
+		at, worst = "first at", "worst "
+		rows = append(rows, row("times", each, func(s *strikes) string { return Count(int64(len(s.faults))) }))
+	}
+	rows = append(rows,
+		row(at, each, func(s *strikes) string { return Number(s.faults[0].At) + " s" }),
+		row(worst+"length", each, (*strikes).length),
+		row(worst+"recovery", each, func(s *strikes) string { return slowestRecovery(s.run, s.faults) }),
+		row(worst+"late p99 across it", each, (*strikes).lateness),
+	)
+	for _, r := range rows {
+		if r.measured() {
+			section.Rows = append(section.Rows, r)
+		}
+	}
+	return section
+}
+
+func (labels Labels) compareRecovery(runs []*result.Run) string {
+	return labels.sentence("Recovery from faults ", runs, func(run *result.Run) string {
+		switch text := recovery(run); {
+		case text == NotMeasured:
+			return ""
+		case strings.HasPrefix(text, never):
+			return "never came" + strings.TrimPrefix(text, never)
+		case len(run.Faults) > 1:
+			return "took up to " + text
+		default:
+			return "took " + text
+		}
+	})
+}
+
+func (labels Labels) compareDuplicates(runs []*result.Run) string {
+	return labels.sentence("Duplicates: ", runs, func(run *result.Run) string {
+		if run.Messages.Duplicates == 0 {
+			return ""
+		}
+		return Count(run.Messages.Duplicates)
+	})
+}
+
+func (labels Labels) compareBlocked(runs []*result.Run) string {
+	return labels.sentence("The broker blocked publishers for ", runs, func(run *result.Run) string {
+		if !wasBlocked(run) {
+			return ""
+		}
+		return blocked(run)
+	})
+}
+
+// sentence lists the clause of each run that has one.
+func (labels Labels) sentence(opening string, runs []*result.Run, clause func(*result.Run) string) string {
+	var clauses []string
+	for _, run := range runs {
+		if text := clause(run); text != "" {
+			if len(labels) > 1 {
+				text += " with " + labels[run]
+			}
+			clauses = append(clauses, text)
+		}
+	}
+	if len(clauses) == 0 {
+		return ""
+	}
+	return opening + list(clauses) + "."
+}
