@@ -225,7 +225,7 @@ func TestBundledScenariosAreValidAndDescribed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := file.Plans(Options{}); err != nil || file.Name != entry.Name || entry.Description == "" {
+		if _, err := file.Plans(Options{Nodes: file.Nodes}); err != nil || file.Name != entry.Name || entry.Description == "" {
 			t.Errorf("%+v is named %q: %v", entry, file.Name, err)
 		}
 	}
