@@ -18,6 +18,7 @@ import (
 
 const (
 	bootTimeout  = 90 * time.Second
+	joinTimeout  = 20 * time.Second
 	bootAttempts = 4
 )
 
@@ -78,8 +79,6 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 // boot tries again when another program takes a port between our choosing it
 // and the broker's binding it.
 func boot(ctx context.Context, rel release, pickPorts func() (ports, error)) (*Cluster, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, bootTimeout, errBootTimeout)
-	defer cancel()
 	for attempt := 1; ; attempt++ {
 		listen, err := pickPorts()
 		if err != nil {
@@ -102,6 +101,8 @@ func boot(ctx context.Context, rel release, pickPorts func() (ports, error)) (*C
 }
 
 func (c *Cluster) launch(ctx context.Context, listen ports) error {
+	ctx, cancel := withBootTimeout(ctx, len(listen.nodes))
+	defer cancel()
 	if err := c.folder.writeCookie(); err != nil {
 		return err
 	}

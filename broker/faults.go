@@ -57,7 +57,7 @@ func (c *Cluster) Shutdown(ctx context.Context, number int) error {
 // revive several at once; one that outlasts the wait is left booting.
 func (c *Cluster) Revive(ctx context.Context, number int) error {
 	return c.onNode(ctx, "revive", number, func(ctx context.Context, n *node) error {
-		ctx, cancel := context.WithTimeoutCause(ctx, bootTimeout, errBootTimeout)
+		ctx, cancel := withBootTimeout(ctx, len(c.nodes))
 		defer cancel()
 		if now := n.state(); now.stopping {
 			select {

@@ -10,11 +10,17 @@ import (
 
 var (
 	errPortTaken   = errors.New("another program took its port")
-	errBootTimeout = fmt.Errorf("it was not ready after %v", bootTimeout)
+	errBootTimeout = errors.New("it was not ready")
 
 	// How epmd, the AMQP listener and Erlang distribution each report a taken port.
 	portTakenLog = regexp.MustCompile(`(?i)already a epmd|eaddrinuse|already[ _]in[ _]use|dist_port_already_used|distribution port \d+ in use`)
 )
+
+// withBootTimeout allows more for each further node, as they all share the machine's cores.
+func withBootTimeout(ctx context.Context, nodes int) (context.Context, context.CancelFunc) {
+	limit := bootTimeout + time.Duration(nodes-1)*joinTimeout
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w after %v", errBootTimeout, limit))
+}
 
 // awaitReady polls ready until it holds, one of the needed processes exits, or
 // the context ends. The last process is the one being waited for.
