@@ -6,7 +6,7 @@
 #   --set 'faults[1].do=broker-kill'
 name: broker-restart
 description: A restart under a backlog, with classic against quorum queues and persistent against transient messages
-duration: 20s
+duration: 25s
 
 queues:
   orders: {type: classic}

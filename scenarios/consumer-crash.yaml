@@ -1,8 +1,9 @@
 # What does a crashing consumer lose, and what does it do twice?
 #
-# The consumers crash every three seconds and stay down for one. They
-# run near capacity, so each crash finds a backlog. A fifth of the messages fail
-# once and are republished to a wait queue. Compare lost and duplicates.
+# The consumers crash every three seconds and stay down for half a second. In the
+# first pair of variants they hang just before, so each crash finds messages
+# buffered. In the second, a fifth of the messages fail once and are republished
+# to a wait queue. Compare lost and duplicates.
 # Two variants lose messages, so the run exits with 1.
 name: consumer-crash
 description: Crashing consumers, with manual against auto ack and confirm-first against ack-first republishing
@@ -20,16 +21,17 @@ consumers:
     queue: orders
     count: 2
     prefetch: 20
-    work: 7ms
+    work: 2ms
 
 faults:
-  - {at: 2s, do: consumer-crash, for: 1s, every: 3s}
+  - &crash {at: 2s, do: consumer-crash, for: 500ms, every: 3s}
 
 variants:
   # The broker takes back whatever was not acked: nothing is lost.
-  manual-ack: {}
+  manual-ack:
+    faults: &hang-then-crash [{at: 1.7s, do: consumer-pause, for: 800ms, every: 3s}, *crash]
   # The broker forgets a message as it sends it, so a crash loses all that the consumer had buffered.
-  auto-ack: {consumers: {workers: {ack: auto}}}
+  auto-ack: {faults: *hang-then-crash, consumers: {workers: {ack: auto}}}
   # A crash between the republish and the ack leaves two copies: duplicates, and no loss.
   confirm-first:
     consumers:

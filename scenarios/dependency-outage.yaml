@@ -2,6 +2,7 @@
 #
 # Every attempt fails from 2 s to 12 s. No message is bad, so each one that is
 # parked is a good one. Compare parked, deliveries per message and recovery.
+# Healthy latency leaves out the messages that failed, so it flatters the variants that fail most.
 name: dependency-outage
 description: A dependency that is down for 10 s, under no retries, short retries, a long ladder and retries in the consumer
 duration: 18s
