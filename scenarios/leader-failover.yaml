@@ -27,7 +27,7 @@ faults:
 
 variants:
   # RabbitMQ's default. Only a rejected message that is between the two queues at the kill
-  # can be lost, so many runs lose none; --repeat gives it more chances.
+  # can be lost. How many is a matter of timing, and any makes the run exit with 1.
   at-most-once: {}
   # The work queue keeps a dead letter until the dead-letter queue confirms it: none is lost.
   at-least-once:
