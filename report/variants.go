@@ -112,6 +112,7 @@ func ledger(runs []*result.Run) Section {
 		row("unknown", messages, func(m *result.Messages) string { return Count(m.Unknown) }),
 		row("lost", runs, func(r *result.Run) string { return Optional(r.Lost(), Count) }),
 		row("duplicates", messages, func(m *result.Messages) string { return Count(m.Duplicates) }),
+		row("extra copies in queues", runs, func(r *result.Run) string { return found(r, r.Census.Copies) }),
 	}}
 }
 

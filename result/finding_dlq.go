@@ -36,6 +36,9 @@ func findDLQGrowing(run *Run) []Finding {
 		if outlook.Full {
 			return fmt.Sprintf("Queue %q grew to its limit during the run, and sheds messages from then on. Drain it, or raise the limit.", name)
 		}
+		if len(run.Faults) > 0 { // what a fault parked is no trend
+			return fmt.Sprintf("Queue %q filled during a run with faults. Have something drain or replay it, and alert on its depth.", name)
+		}
 		message := fmt.Sprintf("Queue %q grew by %s messages a second over %s: %s messages and %s of bodies an hour", name,
 			roundedRate(*q.Growth), Span(q.Fit.To-q.Fit.From), humanize.Comma(int64(outlook.MessagesPerHour+0.5)), humanize.IBytes(uint64(outlook.BytesPerHour)))
 		if outlook.FullIn != nil {

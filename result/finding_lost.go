@@ -72,6 +72,9 @@ func explainLoss(run *Run, flow Flow) string {
 			return fmt.Sprintf("Queue %q was full; see %s.", name, OverflowRefused)
 		}
 	}
+	if len(run.Faults) > 0 {
+		return "A fault caught them unprotected: ack only after the work or the republish is confirmed, publish persistently, and dead-letter at least once."
+	}
 	return "The census found them in no queue. " + lookAtBroker
 }
 

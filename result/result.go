@@ -12,16 +12,17 @@ const Format = 1
 
 // Result is the content of result.json.
 type Result struct {
-	Format      int       `json:"format"`
-	Scenario    string    `json:"scenario"`
-	Description string    `json:"description,omitempty"`
-	Version     string    `json:"version"` // of dlxbench
-	Started     time.Time `json:"started"`
-	Command     []string  `json:"command"` // the arguments that repeat it, without passwords
-	Machine     Machine   `json:"machine"`
-	TimeScale   float64   `json:"time_scale,omitempty"` // what the scenario's times were divided by; 0 if they were not
-	Runs        []*Run    `json:"runs"`
-	NotPlayed   []string  `json:"not_played,omitempty"` // runs that were asked for and never started
+	Format      int        `json:"format"`
+	Scenario    string     `json:"scenario"`
+	Description string     `json:"description,omitempty"`
+	Version     string     `json:"version"` // of dlxbench
+	Started     time.Time  `json:"started"`
+	Command     []string   `json:"command"` // the arguments that repeat it, without passwords
+	Machine     Machine    `json:"machine"`
+	TimeScale   float64    `json:"time_scale,omitempty"` // what the scenario's times were divided by; 0 if they were not
+	Runs        []*Run     `json:"runs"`
+	Capacity    []Capacity `json:"capacity,omitempty"`   // of a capacity search, whose trials are Runs
+	NotPlayed   []string   `json:"not_played,omitempty"` // runs that were asked for and never started
 }
 
 // Machine is where the harness ran.
@@ -51,9 +52,10 @@ type Run struct {
 	Complete  bool    `json:"complete"`
 	Stopped   string  `json:"stopped,omitempty"` // why it is not complete
 	Broker    Broker  `json:"broker"`
-	Expanded  string  `json:"expanded"` // the scenario as played, in YAML
-	Window    float64 `json:"window"`   // how long publishers sent; rates are taken over it
-	Elapsed   float64 `json:"elapsed"`  // from the first publish to the start of the census
+	Expanded  string  `json:"expanded"`         // the scenario as played, in YAML
+	Window    float64 `json:"window"`           // how long publishers sent; rates are taken over it
+	Warmup    float64 `json:"warmup,omitempty"` // the start of Window that the distributions leave out
+	Elapsed   float64 `json:"elapsed"`          // from the first publish to the start of the census
 
 	Messages       Messages          `json:"messages"`
 	Census         Census            `json:"census"`
@@ -105,6 +107,8 @@ type Messages struct {
 type Census struct {
 	Finished bool  `json:"finished"` // if not, what it did not find is unknown rather than lost
 	Held     int64 `json:"held"`     // unknown messages that an at-least-once queue may still hold
+	// Copies counts what it found of messages that were already processed or found.
+	Copies int64 `json:"copies"`
 	// Untraced counts unknown messages that may have been dropped as asked while the sink was out of reach.
 	Untraced int64 `json:"untraced"`
 }
@@ -215,14 +219,16 @@ type Consumer struct {
 	Planned int64 `json:"planned"`
 	// Overrun counts messages that failed their Planned attempt and the next one,
 	// while the counter still chose an earlier step.
-	Overrun           int64 `json:"overrun"`
-	MaxAttempts       int64 `json:"max_attempts"`
-	MaxPoisonAttempts int64 `json:"max_poison_attempts"`
-	Endless           bool  `json:"endless"`     // its last step was taken, and leads back to it by a wait or a hold
-	MaxCounter        int64 `json:"max_counter"` // the highest count that the application read
-	Attempts          int64 `json:"attempts"`
-	Retries           int64 `json:"retries"`       // attempts after a message's first
-	OverCapacity      int64 `json:"over_capacity"` // attempts that the dependency turned away
+	Overrun           int64   `json:"overrun"`
+	MaxAttempts       int64   `json:"max_attempts"`
+	MaxPoisonAttempts int64   `json:"max_poison_attempts"`
+	Busy              float64 `json:"busy"`        // the share of Window that its handlers worked or held
+	Slots             int     `json:"slots"`       // its prefetch times its count
+	Endless           bool    `json:"endless"`     // its last step was taken, and leads back to it by a wait or a hold
+	MaxCounter        int64   `json:"max_counter"` // the highest count that the application read
+	Attempts          int64   `json:"attempts"`
+	Retries           int64   `json:"retries"`       // attempts after a message's first
+	OverCapacity      int64   `json:"over_capacity"` // attempts that the dependency turned away
 	// RetriesOverCapacity is the part of OverCapacity that hit retries.
 	RetriesOverCapacity int64 `json:"retries_over_capacity"`
 }

@@ -74,7 +74,7 @@ func (r *run) settleLedger(out *result.Run) {
 			out.Poison.Messages++
 		}
 	}
-	out.Census = result.Census{Finished: r.censusFinished, Held: count[fateHeld], Untraced: count[fateUntraced]}
+	out.Census = result.Census{Finished: r.censusFinished, Held: count[fateHeld], Copies: r.copiesFound.Load(), Untraced: count[fateUntraced]}
 	out.Messages = result.Messages{
 		Published: published, Processed: count[fateProcessed], Parked: count[fateParked], Pending: count[fatePending],
 		Dropped: count[fateDropped], Refused: count[fateRefused], Unknown: count[fateUnknown] + count[fateHeld] + count[fateUntraced],

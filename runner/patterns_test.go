@@ -20,6 +20,7 @@ func bundledPlans(t *testing.T, name string, options scenarios.Options) []*scena
 	must(t, err)
 	file, err := scenarios.Parse(name, source)
 	must(t, err)
+	options.Nodes = file.Nodes
 	plans, err := file.Plans(options)
 	must(t, err)
 	return plans

@@ -47,7 +47,7 @@ func (r *run) followRecovery(s *result.Sample) {
 		rec.overdue = 0 // the schedule strays from its mean, so the lag has to tell
 		now.known = s.Published > 0 && r.meters.latestLag < tick || now.load == 0
 	}
-	now.backlog = max(rec.overdue, 0)
+	now.backlog = max(rec.overdue, 0) + float64(r.unconfirmed(false))
 	for _, q := range r.polled {
 		if depth, polled := s.Depth[q.Name]; q.place.Role != scenarios.Dead {
 			now.known, now.backlog = now.known && polled, now.backlog+float64(depth)

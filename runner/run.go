@@ -77,6 +77,7 @@ type run struct {
 	sightings, discarded, pollRounds             atomic.Int64
 	lastContact, lastConfirm                     atomic.Int64
 	reconnected, sinkMissed                      atomic.Bool
+	copiesFound                                  atomic.Int64
 	censusGaps                                   atomic.Int64 // clients that could not hand over all they were sent
 	publishersRunning, othersRunning             sync.WaitGroup
 

@@ -39,6 +39,9 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 	if due := min(r.scheduleEnd, inWindow.at); !r.anyAtMax() && due > 0 {
 		out.Publish.TargetRate = new(r.offered(due) / due.Seconds())
 	}
+	for _, check := range r.plan.Checks {
+		out.Checks = append(out.Checks, result.Check{Check: check})
+	}
 	for _, s := range r.sources {
 		out.Publish.Nacked += s.flow.nacked.Load()
 		out.Publish.Returned += s.flow.returned.Load()

@@ -153,6 +153,9 @@ func (w *witness) found(s *sighting, q *queue, redelivered bool) {
 	if redelivered && before.has(fate) {
 		return // the census itself lost a connection
 	}
+	if before.has(processed | parked | pending) {
+		w.run.copiesFound.Add(1)
+	}
 	reason := "published"
 	switch {
 	case s.diedIn != nil:

@@ -26,6 +26,8 @@ type Plan struct {
 	Consumers   []Consumer
 	Faults      []Fault
 	Replays     []Replay
+	Warmup      time.Duration // the start of Duration that the distributions leave out
+	Checks      []string      // as result.ParseCheck reads them
 }
 
 // Table is an AMQP field table. Values are string, bool, int64 or float64.
