@@ -22,8 +22,11 @@ import (
 type renderer = func(io.Writer, *result.Result) error
 
 var reportFormats = map[string]renderer{
-	"html": page.Write,
-	"text": report.Text,
+	"html":     page.Write,
+	"csv":      report.CSV,
+	"junit":    report.JUnit,
+	"markdown": report.Markdown,
+	"text":     report.Text,
 }
 
 func reportCommand() *cli.Command {
@@ -37,6 +40,7 @@ a terminal: there it goes to report.html beside the result.
 Examples:
   dlxbench report results/before/result.json
   dlxbench report results/before/result.json --format text
+  dlxbench report results/before/result.json --format junit --out junit.xml
   dlxbench report results/before/result.json --out before.html`,
 		Flags:  []cli.Flag{formatFlag("html", reportFormats), outFileFlag()},
 		Action: renderResult,

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"cmp"
+	"encoding/csv"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"dlxbench/result"
+)
+
+var (
+	csvRunColumns    = []string{"run", "variant", "sweep_path", "sweep_value", "broker", "repeat"}
+	csvSampleColumns = []string{"t", "span", "offered", "published", "delivered", "processed", "failed", "poison", "blocked"}
+	csvTimingColumns = []string{"count", "min", "p50", "p99", "max"}
+	negativeNumber   = regexp.MustCompile(`^-[0-9]+(\.[0-9]+)?$`)
+)
+
+// CSV writes the time series of all runs under one header, a row for each interval of each run.
+func CSV(w io.Writer, r *result.Result) error {
+	polled, waits := sampledQueues(r.Runs)
+	out := csv.NewWriter(w)
+	if err := out.Write(csvHeader(polled, waits)); err != nil {
+		return err
+	}
+	for i, run := range r.Runs {
+		sweep := cmp.Or(run.Sweep, &result.Sweep{})
+		cells := []string{
+			strconv.Itoa(i + 1), csvText(run.Variant), csvText(sweep.Path), csvText(sweep.Value),
+			csvText(run.Broker.Version), strconv.Itoa(max(run.Repeat, 1)),
+		}
+		for _, sample := range run.Series {
+			cells = appendSample(cells[:len(csvRunColumns)], sample, polled, waits)
+			if err := out.Write(cells); err != nil {
+				return err
+			}
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// sampledQueues names the queues with a depth, and those with a lateness, in any sample.
+func sampledQueues(runs []*result.Run) (polled, waits []string) {
+	depths, lates := map[string]int64{}, map[string]result.Percentiles{}
+	for _, run := range runs {
+		for _, sample := range run.Series {
+			maps.Copy(depths, sample.Depth)
+			maps.Copy(lates, sample.Late)
+		}
+	}
+	return slices.Sorted(maps.Keys(depths)), slices.Sorted(maps.Keys(lates))
+}
+
+func csvHeader(polled, waits []string) []string {
+	header := slices.Concat(csvRunColumns, csvSampleColumns)
+	for _, column := range csvTimingColumns {
+		header = append(header, "latency_"+column)
+	}
+	for _, queue := range polled {
+		header = append(header, "depth["+queue+"]")
+	}
+	for _, queue := range waits {
+		for _, column := range csvTimingColumns {
+			header = append(header, "late_"+column+"["+queue+"]")
+		}
+	}
+	return header
+}
+
+func appendSample(cells []string, s result.Sample, polled, waits []string) []string {
+	offered := ""
+	if s.Offered != nil {
+		offered = csvNumber(*s.Offered)
+	}
+	cells = append(cells, csvNumber(s.T), csvNumber(s.Span), offered, csvCount(s.Published), csvCount(s.Delivered),
+		csvCount(s.Processed), csvCount(s.Failed), csvCount(s.Poison), csvNumber(s.Blocked))
+	cells = appendTimings(cells, *cmp.Or(s.Latency, &result.Percentiles{}))
+	for _, queue := range polled {
+		text := ""
+		if depth, ok := s.Depth[queue]; ok {
+			text = csvCount(depth)
+		}
+		cells = append(cells, text)
+	}
+	for _, queue := range waits {
+		cells = appendTimings(cells, s.Late[queue])
+	}
+	return cells
+}
+
+func appendTimings(cells []string, p result.Percentiles) []string {
+	if p.Count == 0 {
+		return append(cells, make([]string, len(csvTimingColumns))...)
+	}
+	return append(cells, csvCount(p.Count), csvNumber(p.Min), csvNumber(p.P50), csvNumber(p.P99), csvNumber(p.Max))
+}
+
+func csvCount(n int64) string { return strconv.FormatInt(n, 10) }
+
+func csvNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
+
+// csvText puts an apostrophe before text that a spreadsheet would run as a formula.
+func csvText(text string) string {
+	if strings.IndexAny(text, "=+-@\t\r") == 0 && !negativeNumber.MatchString(text) {
+		return "'" + text
+	}
+	return text
+}

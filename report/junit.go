@@ -1,0 +1,145 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"dlxbench/result"
+)
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Name    string   `xml:"name,attr"`
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Time  string      `xml:"time,attr"`
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+// JUnit writes a suite for each run and a case for each check. What failed is a failure
+// and what could not be decided is an error, so that neither passes a gate.
+func JUnit(w io.Writer, r *result.Result) error {
+	all := junitSuites{Name: Plain(r.Scenario)}
+	if len(r.Capacity) > 0 { // its trials fail by design
+		for _, capacity := range r.Capacity {
+			all.add(cmp.Or(capacity.Variant, "run"), 0, capacityCase(capacity))
+		}
+	} else {
+		labels := Label(r.Runs)
+		for _, run := range r.Runs {
+			all.add(labels[run], run.Elapsed, runCases(run)...)
+		}
+	}
+	for _, name := range r.NotPlayed {
+		all.add(name, 0, newCase("played", result.Unknown, "the run was asked for and never started", ""))
+	}
+	if all.Tests == 0 {
+		all.add("run", 0, newCase("played", result.Unknown, "nothing was run", ""))
+	}
+	data, err := xml.MarshalIndent(all, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+	return err
+}
+
+func (all *junitSuites) add(name string, seconds float64, cases ...junitCase) {
+	suite := junitSuite{Name: Plain(name), Time: fmt.Sprintf("%.3f", seconds), Cases: cases}
+	for i, c := range cases {
+		cases[i].Class = all.Name + "." + suite.Name
+		suite.count(c)
+		all.count(c)
+	}
+	all.Suites = append(all.Suites, suite)
+}
+
+func (n *junitCounts) count(c junitCase) {
+	n.Tests++
+	if c.Failure != nil {
+		n.Failures++
+	}
+	if c.Error != nil {
+		n.Errors++
+	}
+}
+
+func newCase(name string, verdict result.Verdict, message, detail string) junitCase {
+	c := junitCase{Name: Plain(name)}
+	problem := &junitProblem{Plain(message), detail}
+	switch verdict {
+	case result.Pass:
+		c.Output = problem.Message
+	case result.Fail:
+		c.Failure = problem
+	default:
+		c.Error = problem
+	}
+	return c
+}
+
+func runCases(run *result.Run) []junitCase {
+	var findings strings.Builder
+	for _, finding := range run.Findings {
+		findings.WriteString(Plain(finding.Code+": "+finding.Message) + "\n")
+	}
+	var cases []junitCase
+	for _, check := range run.Checks {
+		message := "not measured"
+		if check.Value != nil {
+			message = "measured " + csvNumber(*check.Value)
+		}
+		if check.Verdict == result.Unknown {
+			message = "cannot be decided: " + message
+		}
+		cases = append(cases, newCase(check.Check, check.Verdict, message, findings.String()))
+	}
+	if !run.Complete {
+		cases = append(cases, newCase("complete", result.Unknown, "the run did not finish: "+cmp.Or(run.Stopped, "no reason was recorded"), ""))
+	}
+	return cases
+}
+
+func capacityCase(c result.Capacity) junitCase {
+	name, message := "capacity", "no rate was found"
+	if c.AtLeast > 0 {
+		name += " >= " + Rate(c.AtLeast)
+	}
+	if c.Rate != nil {
+		message = "held " + Rate(*c.Rate)
+	}
+	if c.FailedAt != nil {
+		message += "; failed at " + Rate(*c.FailedAt) + ": " + c.Failure
+	}
+	if c.LimitedBy != "" {
+		message += "; limited by " + string(c.LimitedBy)
+	}
+	return newCase(name, c.Verdict, message, "")
+}

@@ -1,0 +1,83 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"dlxbench/result"
+)
+
+// Markdown writes the summary of a result for a pull request or a CI job's page.
+func Markdown(w io.Writer, r *result.Result) error {
+	var out strings.Builder
+	answer := Summarise(r)
+	out.WriteString("# " + markdownText(setting(r)) + "\n\n")
+	writeParagraphs(&out, r.Description, answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "))
+	writeMarkdownTable(&out, "run", Choice(r))
+	title, labels := "## Findings\n\n", Label(r.Runs)
+	for _, run := range r.Runs {
+		for _, finding := range run.Findings {
+			fmt.Fprintf(&out, "%s- **%s** (%s): %s\n", title, markdownText(finding.Code), markdownText(labels[run]), markdownText(finding.Message))
+			title = ""
+		}
+	}
+	if title == "" {
+		out.WriteString("\n")
+	}
+	if len(r.Runs) > 0 && len(r.Runs) <= maxSideBySide {
+		out.WriteString("## All figures\n\n")
+		writeMarkdownTable(&out, "", Variants(r, textQueues))
+	}
+	_, err := io.WriteString(w, strings.TrimRight(out.String(), "\n")+"\n")
+	return err
+}
+
+func writeParagraphs(out *strings.Builder, paragraphs ...string) {
+	for _, paragraph := range paragraphs {
+		text := markdownText(strings.TrimSpace(paragraph))
+		if text == "" {
+			continue
+		}
+		// At the start of a line, "-", "+" and "1." or "1)" would open a list.
+		if rest := strings.TrimLeft(text, "0123456789"); strings.IndexAny(rest, "-+.)") == 0 {
+			text = strings.TrimSuffix(text, rest) + `\` + rest
+		}
+		out.WriteString(text + "\n\n")
+	}
+}
+
+func writeMarkdownTable(out *strings.Builder, corner string, table Table) {
+	if len(table.Columns) == 0 {
+		return
+	}
+	line := func(label string, cells []string) {
+		out.WriteString("| " + label + " |")
+		for _, text := range cells {
+			out.WriteString(" " + markdownText(text) + " |")
+		}
+		out.WriteString("\n")
+	}
+	line(corner, table.Columns)
+	out.WriteString("|---|" + strings.Repeat("--:|", len(table.Columns)) + "\n")
+	var notes []string
+	for _, section := range table.Sections {
+		if section.Title != "" {
+			line("**"+markdownText(strings.TrimSpace(section.Title))+"**", make([]string, len(table.Columns)))
+		}
+		for _, row := range section.Rows {
+			line(markdownText(row.Label), row.Cells)
+		}
+		notes = append(notes, section.Note)
+	}
+	out.WriteString("\n")
+	writeParagraphs(out, notes...)
+}
+
+// markdownEscapes covers CommonMark's inline markup, and GitHub's tables, maths and bare links.
+var markdownEscapes = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "#", `\#`, "$", `\$`, "@", `\@`,
+	"<", "&lt;", ">", "&gt;", "&", "&amp;", "://", `\://`, "www.", `www\.`,
+)
+
+func markdownText(text string) string { return markdownEscapes.Replace(Plain(text)) }
