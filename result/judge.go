@@ -3,7 +3,7 @@ package result
 // Judge fills in a run's Checks, Verdict and Findings from its measurements, and
 // leaves none of its lists nil. Judging again gives the same answer.
 func Judge(run *Run) {
-	run.Checks = []Check{nothingLost(run)}
+	run.Checks = Checks(run)
 	run.Verdict = Pass
 	if !run.Complete {
 		run.Verdict = Unknown
@@ -24,22 +24,6 @@ func (r *Run) Lost() *int64 {
 		return nil
 	}
 	return new(r.Messages.Lost)
-}
-
-func nothingLost(run *Run) Check {
-	check := Check{Check: "messages.lost == 0", Verdict: Unknown}
-	lost := run.Lost()
-	if lost == nil {
-		return check
-	}
-	check.Value = new(float64(*lost))
-	switch {
-	case *lost > 0:
-		check.Verdict = Fail
-	case run.Census.Held == 0 && run.Census.Untraced == 0:
-		check.Verdict = Pass
-	}
-	return check
 }
 
 // Verdict is the worst verdict of the runs, and no better than unknown if any is missing.

@@ -256,6 +256,10 @@ type Check struct {
 	Check   string   `json:"check"`
 	Value   *float64 `json:"value"`
 	Verdict Verdict  `json:"verdict"`
+	// At is the path of Value, the worst of those that a [*] matched.
+	At         string `json:"at,omitempty"`
+	LowerBound bool   `json:"lower_bound,omitempty"`
+	Reason     string `json:"reason,omitempty"` // why it is unknown, or failed without a value
 }
 
 // Harness is what the run cost dlxbench itself.

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"dlxbench/notation"
 )
 
 // origin remembers which keys of a map were given, and where. The library's
@@ -157,11 +159,11 @@ func parseScalar(text string, v reflect.Value, f field) error {
 	}
 	switch {
 	case v.Kind() == reflect.Bool:
-		b, err := parseBool(text)
+		b, err := notation.Bool(text)
 		v.SetBool(b)
 		return err
 	case v.CanInt():
-		n, err := parseInteger(text)
+		n, err := notation.Integer(text)
 		v.SetInt(n)
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"dlxbench/notation"
 )
 
 // fold moves a raw argument into the key that stands for it, so that it is
@@ -62,7 +64,7 @@ func (f fold) move(p *problems, owner, value *yaml.Node) {
 }
 
 func fromMilliseconds(_ *problems, value *yaml.Node) {
-	if n, err := parseInteger(value.Value); err == nil {
+	if n, err := notation.Integer(value.Value); err == nil {
 		value.Value = strconv.FormatInt(n, 10) + "ms"
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"dlxbench/notation"
 )
 
 // named is a map from the user's names that keeps the order of the file.
@@ -85,13 +87,13 @@ func (t *table) decodeNode(p *problems, n *yaml.Node, f field) {
 func tableValue(n *yaml.Node) (any, bool) {
 	switch n.Tag {
 	case "!!bool":
-		b, err := parseBool(n.Value)
+		b, err := notation.Bool(n.Value)
 		return b, err == nil
 	case "!!int":
-		i, err := parseInteger(n.Value)
+		i, err := notation.Integer(n.Value)
 		return i, err == nil
 	case "!!float":
-		return parseFloat(n.Value)
+		return notation.Number(n.Value)
 	}
 	return n.Value, n.Kind == yaml.ScalarNode
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/agnivade/levenshtein"
+	"dlxbench/notation"
 )
 
 // line is where a value came from: a line of the file, or -n for the nth assignment.
@@ -65,14 +65,8 @@ func suggest(word string, known []string) string {
 	if len(known) == 0 {
 		return "there are none"
 	}
-	word = strings.ToLower(word[:min(len(word), maxKeyBytes)])
-	nearest, least := "", -1
-	for _, k := range known {
-		if d := levenshtein.ComputeDistance(word, strings.ToLower(k)); least < 0 || d < least {
-			nearest, least = k, d
-		}
-	}
-	if least <= max(2, len(word)/3) || len(known) == 1 || len(known) > 20 {
+	nearest, near := notation.Nearest(word, known)
+	if near || len(known) == 1 || len(known) > 20 {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return "use one of " + strings.Join(known, ", ")

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"dlxbench/notation"
 )
 
 // MaxRuns is the most runs that one command plays.
@@ -78,7 +80,7 @@ func (s *Sweep) Number(value string) *float64 {
 	// Only the key tells 1M, a size, from 1m, a time.
 	key := strings.ToLower(strings.TrimRight(s.Path, "[]0123456789"))
 	sized := slices.Contains([]string{"size", "max_bytes", "max_backlog"}, key[strings.LastIndex(key, ".")+1:])
-	switch plain, ok := parseFloat(value); {
+	switch plain, ok := notation.Number(value); {
 	case ok:
 		return &plain
 	case sized && size.UnmarshalText(text) == nil:

@@ -3,13 +3,11 @@ package scenarios
 import (
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
-	"github.com/dustin/go-humanize"
+	"dlxbench/notation"
 )
 
 // The single values of the language. Each reads itself from text; an error
@@ -34,42 +32,11 @@ const (
 	maxDuration      = 365 * 24 * time.Hour
 )
 
-// number trims the space before a unit and the underscores between digits.
-func number(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "_", "") }
-
-func parseFloat(text string) (float64, bool) {
-	f, err := strconv.ParseFloat(number(text), 64)
-	return f, err == nil && !math.IsNaN(f) && !math.IsInf(f, 0)
-}
-
-func parseInteger(text string) (int64, error) {
-	if n, err := strconv.ParseInt(number(text), 10, 64); err == nil {
-		return n, nil
-	}
-	if f, ok := parseFloat(text); ok && f == math.Trunc(f) && math.Abs(f) < 1<<53 {
-		return int64(f), nil
-	}
-	return 0, errors.New("is not a whole number; write one such as 1000 or 1_000")
-}
-
-func parseBool(text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on":
-		return true, nil
-	case "false", "no", "off":
-		return false, nil
-	}
-	return false, errors.New("is neither true nor false; write one of those")
-}
-
 func (d *duration) UnmarshalText(text []byte) error {
-	if f, bare := parseFloat(string(text)); bare && f != 0 {
-		return fmt.Errorf("has no unit; write %ss or %sms", text, text)
-	}
-	parsed, err := time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(number(string(text))), "")))
+	parsed, err := notation.Duration(string(text))
 	switch {
 	case err != nil:
-		return errors.New("is not a duration; write a number with us, ms, s, m or h, such as 1.5s")
+		return err
 	case parsed < 0 || parsed > maxDuration:
 		return errors.New("is out of range; write 0s to 8760h")
 	}
@@ -94,26 +61,13 @@ func (m *millis) UnmarshalText(text []byte) error {
 func (m millis) MarshalYAML() (any, error) { return duration(m).MarshalYAML() }
 
 func (s *share) UnmarshalText(text []byte) error {
-	digits, percent := strings.CutSuffix(strings.TrimSpace(string(text)), "%")
-	if percent {
-		// Moving the point, unlike dividing, makes 0.7% exactly 0.007.
-		digits = number(digits) + "e-2"
-	}
-	f, ok := parseFloat(digits)
-	switch {
-	case !ok:
-		return errors.New("is not a share; write one such as 1% or 0.01")
-	case !percent && f > 1 && f <= 100:
-		return fmt.Errorf("is above 1; write %s%%", digits)
-	case f < 0 || f > 1:
-		return errors.New("is out of range; write 0% to 100%")
-	}
+	f, err := notation.Share(string(text))
 	*s = share(f)
-	return nil
+	return err
 }
 
 func (f *factor) UnmarshalText(text []byte) error {
-	parsed, ok := parseFloat(string(text))
+	parsed, ok := notation.Number(string(text))
 	if !ok || parsed < 1 {
 		return errors.New("is not a number of 1 or more; write one such as 2 or 1.5")
 	}
@@ -122,11 +76,10 @@ func (f *factor) UnmarshalText(text []byte) error {
 }
 
 func (r *rate) UnmarshalText(text []byte) error {
-	digits, unit, hasUnit := strings.Cut(strings.ToLower(string(text)), "/")
-	f, ok := parseFloat(digits)
+	f, err := notation.Rate(string(text))
 	switch {
-	case !ok || hasUnit && strings.TrimSpace(unit) != "s":
-		return errors.New("is not a rate; write messages a second, such as 1000 or 1000/s")
+	case err != nil:
+		return err
 	case f < 0 || f > maxRate:
 		return fmt.Errorf("is out of range; write 0 to %d a second", maxRate)
 	}
@@ -153,18 +106,9 @@ func (p pace) MarshalYAML() (any, error) {
 }
 
 func (s *byteSize) UnmarshalText(text []byte) error {
-	if _, bare := parseFloat(string(text)); bare {
-		n, err := parseInteger(string(text))
-		*s = byteSize(n)
-		return err
-	}
-	n, err := humanize.ParseBytes(number(string(text)))
-	// ParseBytes skips commas, which would read 1,5KiB as 15KiB.
-	if err != nil || n > math.MaxInt64 || strings.Contains(string(text), ",") {
-		return errors.New("is not a size; write bytes, such as 256, 1.5KiB or 1MB")
-	}
+	n, err := notation.Size(string(text))
 	*s = byteSize(n)
-	return nil
+	return err
 }
 
 func checkText(text string, limit int) error {

@@ -1,0 +1,77 @@
+package result
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestChecksPassOnlyOnWhatWasMeasured(t *testing.T) {
+	asIs := func(*Run) {}
+	saturated := func(r *Run) { r.Harness.Saturated = true }
+	starved := func(r *Run) { r.Latency.Unfinished, r.Latency.Youngest = 5, new(0.05) }
+	uncounted := func(r *Run) { r.Census.Finished = false }
+	held := func(r *Run) { r.Census.Held, r.Messages.Unknown = 3, 3 }
+	stuck := func(r *Run) { r.Faults = append(r.Faults, Fault{End: new(5.0)}) }
+	for _, tc := range []struct {
+		check  string
+		change func(*Run)
+		want   string
+	}{
+		{"latency.p99 < 250ms", asIs, "pass 0.1"},
+		{"latency.p99<100ms", asIs, "fail 0.1"},
+		{"latency.p99 <= 100 ms", asIs, "pass 0.1"},
+		{"poison.share == 1%", asIs, "pass 0.01"},
+		{"messages.parked != 10", asIs, "fail 10"},
+		{"harness.max_rss < 100MB", asIs, "pass 5e+07"},
+		{"harness.saturated == false", saturated, "fail 1"},
+		{"delays[a<b].late.p99 < 20ms", asIs, "pass 0.01"},
+		{"delays[*].late.p99 < 20ms", asIs, "fail 0.03 delays[orders.retry].late.p99"},
+		{"delays[*].late.min >= -5ms", asIs, "pass -0.002 delays[orders.retry].late.min"},
+		{"queues[*].growth < 20/s", asIs, "unknown null queues[orders].growth not measured"},
+		{"queues[*].growth < 5", asIs, "fail 9.5 queues[orders.dlq].growth"},
+		{"flows[*].count < 5", asIs, "unknown null not measured: nothing matches"},
+		{"deliveries.goodput < 5", func(r *Run) { r.Window = 0 }, "unknown null not measured"},
+		{"latency.p99 < 250ms", saturated, "unknown 0.1 dlxbench was short of CPU"},
+		{"latency.p99 < 1ms", saturated, "unknown 0.1 dlxbench was short of CPU"},
+		{"messages.parked == 10", saturated, "pass 10"},
+		{"latency.p50 < 250ms", starved, "pass 0.01"},
+		{"latency.p99 < 250ms", starved, "unknown 0.1 a lower bound, since healthy messages were still waiting"},
+		{"latency.mean < 250ms", starved, "unknown 0.02 a lower bound, since healthy messages were still waiting"},
+		{"latency.p99 < 50ms", starved, "fail 0.1"},
+		{"messages.parked < 20", uncounted, "unknown 10 the census did not finish"},
+		{"messages.parked < 5", uncounted, "fail 10"},
+		{"messages.parked < 20", held, "pass 10"},
+		{"messages.parked != 12", held, "unknown 10 3 messages that are held or untraced could change it"},
+		{"messages.lost <= 3", held, "pass 0"},
+		{"faults[*].recovery < 2s", asIs, "pass 1.5 faults[0].recovery"},
+		{"faults[*].recovery < 2s", stuck, "fail null faults[1].recovery never recovered"},
+		{"faults[1].recovery < 2s", func(r *Run) { stuck(r); r.Complete = false }, "unknown null not measured"},
+		{"faults[0].recovery < 2s", func(r *Run) { r.Faults = []Fault{{}} }, "unknown null not measured"},
+	} {
+		run := measuredRun()
+		tc.change(run)
+		run.Checks = []Check{{Check: tc.check}}
+		Judge(run)
+		first, c := run.Checks, run.Checks[0]
+		if got := strings.Join(strings.Fields(string(c.Verdict)+" "+shown(c.Value)+" "+c.At+" "+c.Reason), " "); got != tc.want {
+			t.Errorf("%s: got %q, want %q", tc.check, got, tc.want)
+		}
+		if severity[run.Verdict] < severity[c.Verdict] {
+			t.Errorf("%s: the check is %s and the run %s", tc.check, c.Verdict, run.Verdict)
+		}
+		if Judge(run); !reflect.DeepEqual(first, run.Checks) {
+			t.Errorf("%s: judged again, %+v became %+v", tc.check, first, run.Checks)
+		}
+	}
+}
+
+func TestNothingLostIsImpliedUnlessACheckNamesIt(t *testing.T) {
+	for check, want := range map[string]Verdict{"messages.lost <= 5": Pass, "messages.parked == 10": Fail} {
+		run := measuredRun()
+		run.Messages.Lost, run.Checks = 2, []Check{{Check: check}}
+		if Judge(run); run.Verdict != want {
+			t.Errorf("%s: got %s with %+v", check, run.Verdict, run.Checks)
+		}
+	}
+}
