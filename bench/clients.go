@@ -29,18 +29,19 @@ type work struct {
 }
 
 var clients = []client{
-	{"dlxbench", func(load) bool { return true }, dlxbenchCommand, readResult},
+	{"dlxbench", func(load) bool { return true }, dlxbenchCommand(), readResult},
+	{"dlxbench --metrics", isFlatOut, dlxbenchCommand("--metrics", "0"), readResult},
+	{"dlxbench --trace", isFlatOut, dlxbenchCommand("--trace", "trace.jsonl"), readResult},
 	{"naive", func(l load) bool { return l.strategy == "" }, naiveCommand, readNaive},
 }
 
-func dlxbenchCommand(s stage, l load) ([]string, error) {
-	folder, err := os.MkdirTemp(s.folder, "run-")
-	if err != nil {
-		return nil, err
+func isFlatOut(l load) bool { return l == loads[0] }
+
+func dlxbenchCommand(flags ...string) func(stage, load) ([]string, error) {
+	return func(s stage, l load) ([]string, error) {
+		return append([]string{s.dlxbench, "run", "bench.yaml", "--url", s.url, "--json"}, flags...),
+			os.WriteFile(filepath.Join(s.folder, "bench.yaml"), []byte(l.scenario(s.duration)), 0o600)
 	}
-	file := filepath.Join(folder, "bench.yaml")
-	return []string{s.dlxbench, "run", file, "--url", s.url, "--out", filepath.Join(folder, "out"), "--json"},
-		os.WriteFile(file, []byte(l.scenario(s.duration)), 0o600)
 }
 
 func readResult(stdout, _ []byte) (work, error) {
@@ -68,6 +69,11 @@ type measurement struct {
 }
 
 func measure(ctx context.Context, s stage, l load, c client) (measurement, error) {
+	var err error
+	if s.folder, err = os.MkdirTemp(s.folder, "run-"); err != nil {
+		return measurement{}, err
+	}
+	defer os.RemoveAll(s.folder) //nolint:errcheck // a temporary folder
 	arguments, err := c.command(s, l)
 	if err != nil {
 		return measurement{}, err
@@ -76,7 +82,7 @@ func measure(ctx context.Context, s stage, l load, c client) (measurement, error
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	process := exec.CommandContext(ctx, arguments[0], arguments[1:]...)
-	process.Stdout, process.Stderr = &stdout, &stderr
+	process.Dir, process.Stdout, process.Stderr = s.folder, &stdout, &stderr
 	if err := process.Run(); err != nil {
 		return measurement{}, fmt.Errorf("%w\n%s", err, stderr.Bytes())
 	}

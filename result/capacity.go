@@ -12,6 +12,9 @@ const (
 	ByChecks Limit = "checks"
 )
 
+// Held is the Trial of a run that sustained its rate.
+const Held = "held"
+
 // Capacity is the outcome of a search for one variant's highest sustainable publish rate.
 type Capacity struct {
 	Variant string `json:"variant"`

@@ -46,6 +46,7 @@ const (
 type Run struct {
 	Variant   string  `json:"variant"`
 	Sweep     *Sweep  `json:"sweep,omitempty"`
+	Trial     string  `json:"trial,omitempty"`      // in a capacity search: Held, or what failed
 	Repeat    int     `json:"repeat,omitempty"`     // from 1; 0 if the run was played only once
 	TimeScale float64 `json:"time_scale,omitempty"` // as in Result
 	Verdict   Verdict `json:"verdict"`

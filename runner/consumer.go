@@ -35,6 +35,7 @@ type crew struct {
 	deliveries, attempts, retries, failures, successes, duplicates atomic.Int64
 	poisonDeliveries, overCapacity, retriesOverCapacity            atomic.Int64
 	maxAttempts, maxPoisonAttempts, maxCounter, overrun            atomic.Int64
+	worked                                                         atomic.Int64 // time that handlers were busy
 	progress                                                       atomic.Int64 // deliveries that were not turns of a poison loop
 }
 
@@ -233,6 +234,9 @@ func (c *consumer) receive(d *amqp.Delivery, open bool) error {
 	if !ours {
 		c.batch.settle(d.DeliveryTag, ack)
 		return nil
+	}
+	if c.run.tracer != nil {
+		c.traceSighting("deliver", &s, now, c.queue.traced.queue)
 	}
 	j := job{
 		sighting: s, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, expiring: d.Expiration != "",

@@ -34,6 +34,9 @@ func (c *consumer) work(now time.Duration) error {
 		if finish > now {
 			break
 		}
+		if busy := finish - max(c.jobs.first().readyAt, c.busyUntil); busy > 0 {
+			c.worked.Add(int64(busy))
+		}
 		c.busyUntil = finish
 		if err := c.attempt(c.jobs.first(), finish); err != nil {
 			return err
@@ -64,6 +67,7 @@ func (c *consumer) attempt(j *job, at time.Duration) error {
 		}
 	}
 	if admitted && c.outages.Load() == 0 && !luck.fails(&c.Fail, number) {
+		c.traceSettlement(j, at, number, result.MoveAck)
 		c.succeed(j, at)
 		return nil
 	}
@@ -74,7 +78,15 @@ func (c *consumer) attempt(j *job, at time.Duration) error {
 	} else {
 		j.cell.mark(failed)
 	}
-	return c.take(c.chooseStep(j, number), j, number)
+	step := c.chooseStep(j, number)
+	c.traceSettlement(j, at, number, result.Move(step.Do))
+	return c.take(step, j, number)
+}
+
+func (c *consumer) traceSettlement(j *job, at time.Duration, attempt int64, move result.Move) {
+	if t := c.run.tracer; t != nil {
+		t.note(c.notes, event{at: at, name: "settle", id: j.id, fields: [3]string{`,"do":"`, string(move), `"`}, key: `,"attempt":`, count: attempt})
+	}
 }
 
 func (c *consumer) succeed(j *job, at time.Duration) {
@@ -83,10 +95,10 @@ func (c *consumer) succeed(j *job, at time.Duration) {
 		c.duplicates.Add(1)
 	case before.has(failed):
 		c.successes.Add(1)
-		c.notes.add(retriedTiming, at-j.scheduled)
+		c.run.note(c.notes, retriedTiming, j.scheduled, at)
 	default:
 		c.successes.Add(1)
-		c.notes.add(latencyTiming, at-j.scheduled)
+		c.run.note(c.notes, latencyTiming, j.scheduled, at)
 	}
 	if c.acks == nil {
 		c.acks = c.run.flows.of(routes.Hop{Route: result.Route{From: c.Queue, Move: result.MoveAck}})
@@ -121,6 +133,7 @@ func (c *consumer) take(step *scenarios.Step, first *job, attempt int64) error {
 	case scenarios.Hold:
 		// The handler blocks, as an in-process retry does.
 		first.holds++
+		c.worked.Add(int64(step.For))
 		c.busyUntil += max(step.For, time.Microsecond)
 		return nil
 	case scenarios.Crash:

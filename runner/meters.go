@@ -19,6 +19,7 @@ const (
 	lagTiming
 	confirmTiming
 	wakeTiming
+	warmingTiming // latency during the warm-up, which only the series shows
 	timings
 )
 
@@ -35,12 +36,23 @@ type notebook struct {
 	mu    sync.Mutex
 	times [timings][]time.Duration
 	waits []waitTiming
+	lines []byte // of the trace
 }
 
 func (n *notebook) add(kind timing, d time.Duration) {
 	n.mu.Lock()
 	n.times[kind] = append(n.times[kind], d)
 	n.mu.Unlock()
+}
+
+// note adds the time from start to end, unless it started in the warm-up.
+func (r *run) note(n *notebook, kind timing, start, end time.Duration) {
+	switch {
+	case start >= r.plan.Warmup:
+		n.add(kind, end-start)
+	case kind == latencyTiming:
+		n.add(warmingTiming, end-start)
+	}
 }
 
 func (n *notebook) addWait(w waitTiming) {
@@ -58,6 +70,8 @@ type meters struct {
 	youngest  time.Duration // of the unfinished
 	delays    map[*queue]*delayMeter
 
+	warmup      time.Duration
+	tracer      *tracer
 	latestLag   time.Duration // the highest in the last interval
 	recordWaits func([]waitTiming)
 
@@ -90,7 +104,10 @@ func (m *meters) absorb() (latency *result.Percentiles, late map[string]result.P
 		if m.delays[w.queue] == nil {
 			m.delays[w.queue] = new(delayMeter)
 		}
-		m.delays[w.queue].record(w)
+		meter := m.delays[w.queue]
+		if meter.recent = append(meter.recent, w.arrival-w.start-w.nominal); w.start >= m.warmup {
+			meter.record(w)
+		}
 	}
 	for q, meter := range m.delays {
 		if p := percentiles(meter.recent); p != nil {
@@ -100,7 +117,7 @@ func (m *meters) absorb() (latency *result.Percentiles, late map[string]result.P
 			late[q.Name], meter.recent = *p, meter.recent[:0]
 		}
 	}
-	return percentiles(all.times[latencyTiming]), late
+	return percentiles(append(all.times[latencyTiming], all.times[warmingTiming]...)), late
 }
 
 func (m *meters) gather() *notebook {
@@ -117,7 +134,11 @@ func (m *meters) gather() *notebook {
 			all.times[kind], n.times[kind] = append(all.times[kind], n.times[kind]...), n.times[kind][:0]
 		}
 		all.waits, n.waits = append(all.waits, n.waits...), n.waits[:0]
+		all.lines, n.lines = n.lines, all.lines[:0]
 		n.mu.Unlock()
+		if m.tracer != nil {
+			m.tracer.write(all.lines)
+		}
 	}
 	return all
 }
@@ -152,7 +173,6 @@ func (m *delayMeter) record(w waitTiming) {
 	m.nominal.Record(w.nominal)
 	m.actual.Record(w.arrival - w.start)
 	m.late.Record(late)
-	m.recent = append(m.recent, late)
 	if late < 0 {
 		m.early++
 	}

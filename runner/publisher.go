@@ -128,7 +128,7 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 	p.out, err = openOutbox[firstPublish](ctx, p.run.dialerOf(p.Name), "publisher "+p.Name, func(r *amqp.Return) {
 		if header, ok := readPreamble(r.Body); ok {
 			p.flow.returned.Add(1)
-			p.markCopies(header.id.number(), refused)
+			p.markCopies(header.id.number(), refused, "return", p.run.now())
 		}
 	})
 	return err
@@ -221,10 +221,13 @@ func (p *publisher) send(due, now time.Duration) error {
 	}
 	for i := range p.copies {
 		p.run.ledger.open(id.withCopy(i)).move(p.flow)
-		p.run.startWait(id.withCopy(i), since)
+		if t := p.run.tracer; t != nil {
+			t.note(p.notes, event{at: now, name: "publish", id: id.withCopy(i), key: `,"scheduled":`, time: due})
+		}
+		p.run.startWait(p.notes, id.withCopy(i), since)
 	}
 	if !p.Max {
-		p.notes.add(lagTiming, now-due)
+		p.run.note(p.notes, lagTiming, due, now)
 	}
 	p.lastSent.Store(int64(now))
 	p.sent.Add(1)
@@ -247,23 +250,26 @@ func (p *publisher) collectAnswers() {
 		p.unconfirmed.Add(-1)
 		switch answer {
 		case confirmed:
-			p.markCopies(publish.number, accepted)
-			p.notes.add(confirmTiming, now-publish.at)
+			p.markCopies(publish.number, accepted, "confirm", now)
+			p.run.note(p.notes, confirmTiming, publish.at, now)
 			p.run.lastConfirm.Store(int64(now))
 		case nacked:
 			p.flow.nacked.Add(1)
-			p.markCopies(publish.number, refused)
+			p.markCopies(publish.number, refused, "nack", now)
 			p.run.lastConfirm.Store(int64(now))
 		case unanswered:
 		}
 	}
 }
 
-func (p *publisher) markCopies(number int64, facts entry) {
+func (p *publisher) markCopies(number int64, facts entry, answer string, now time.Duration) {
 	for i := range p.copies {
 		id := newID(p.index, i, number)
 		if c := p.run.ledger.cell(id); c != nil {
 			c.mark(facts)
+			if t := p.run.tracer; t != nil {
+				t.note(p.notes, event{at: now, name: answer, id: id})
+			}
 		}
 	}
 }

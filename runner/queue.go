@@ -12,9 +12,10 @@ import (
 // queue is one of the plan's queues, with what the run learns of it.
 type queue struct {
 	*scenarios.Queue
-	place *routes.Place
-	index int
-	spec  queueSpec
+	place  *routes.Place
+	index  int
+	spec   queueSpec
+	traced tracedNames
 
 	held        atomic.Int64 // delivered to our consumers and not yet settled
 	busy        atomic.Int64 // where poison loops for ever: the jobs at hand that are not part of the loop

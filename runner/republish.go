@@ -57,7 +57,7 @@ func (c *consumer) headersFor(j *job, step *scenarios.Step) amqp.Table {
 
 func (c *consumer) send(r *republish) error {
 	r.at = c.run.now()
-	c.run.startWait(r.id, r.stamp)
+	c.run.startWait(c.notes, r.id, r.stamp)
 	message := r.message
 	r.message = nil
 	if err := c.out.publish(c.run.exchanges[r.step.To.Exchange], r.step.To.Key, message, *r); err != nil {

@@ -24,6 +24,8 @@ type Options struct {
 	Observe func(result.Progress)
 	// Patience is how long the broker may be silent before the run is given up; 0 means 30 s.
 	Patience time.Duration
+	// Trace, if set, gets a line for all that happens to each message.
+	Trace *Trace
 	// Nodes is what broker faults act on; nil for a broker that dlxbench did not start.
 	Nodes Nodes
 	// BeforeLeaving, if set, is given a step that must run even if the process leaves at once.
@@ -66,6 +68,8 @@ type run struct {
 	stamps sharded[stamp]
 	flows  flows
 	meters meters
+	trace  *Trace
+	tracer *tracer
 	chaos  chaos
 
 	start                                        time.Time
@@ -152,7 +156,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 		nodes: options.Nodes, beforeLeaving: options.BeforeLeaving, networks: networksOf(plan), stopWorking: make(chan struct{}),
 		observe: options.Observe, patience: cmp.Or(options.Patience, 30*time.Second),
 		queues: map[string]*queue{}, declared: map[string]*queue{}, exchanges: map[string]string{},
-		meters:      meters{youngest: never, delays: map[*queue]*delayMeter{}},
+		meters:      meters{youngest: never, warmup: plan.Warmup, delays: map[*queue]*delayMeter{}},
 		stopSending: make(chan struct{}), stopPolling: make(chan struct{}), leave: make(chan struct{}),
 		publisherDone: make(chan struct{}, 1), finalDepths: make(chan struct{}, 1), fatal: make(chan error, 1),
 		largestBody: scenarios.HeaderSize,
@@ -168,6 +172,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 	for i := range plan.Queues {
 		spec := &plan.Queues[i]
 		q := &queue{Queue: spec, place: survey.Queues[spec.Name], index: i, spec: r.blueprint.queues[i], reasons: map[string]int64{}}
+		q.traced = q.tracedNames()
 		r.queueList, r.queues[q.Name], r.declared[q.spec.name] = append(r.queueList, q), q, q
 		if q.polled() {
 			r.polled = append(r.polled, q)
@@ -190,7 +195,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 			r.publishers = append(r.publishers, r.newPublisher(s, member))
 		}
 	}
-	r.plannedEnd = r.scheduleEnd
+	r.plannedEnd, r.trace = r.scheduleEnd, options.Trace
 	for _, fault := range plan.Faults {
 		if fault.Do.OnBroker() && r.nodes == nil {
 			return nil, fmt.Errorf("fault %s needs a broker that dlxbench started", fault.Do)
@@ -247,6 +252,11 @@ func (r *run) play(interrupt, connected context.Context, cutPublishers, disconne
 
 	r.censusFinished = censusErr == nil && (r.censusGaps.Load() == 0 || !r.anyMissing())
 	outcome := r.finalTotals()
+	if r.tracer != nil {
+		if r.traceMissing(); r.tracer.err != nil {
+			stopped = fmt.Errorf("writing the trace: %w", r.tracer.err)
+		}
+	}
 	if censusErr != nil && !errors.Is(stopped, errBrokerGone) {
 		stopped = explain("taking the census", censusErr)
 	}

@@ -14,6 +14,7 @@ const tick = 250 * time.Millisecond
 
 // counts is the run's running totals at one moment.
 type counts struct {
+	worked                                 []time.Duration // by consumer group
 	blocked                                time.Duration
 	at                                     time.Duration
 	published, copies, bytes               int64
@@ -30,6 +31,7 @@ func (r *run) counts() counts {
 		c.bytes += s.bytes.Load()
 	}
 	for _, g := range r.crews {
+		c.worked = append(c.worked, time.Duration(g.worked.Load()))
 		c.deliveries += g.deliveries.Load()
 		c.attempts += g.attempts.Load()
 		c.failures += g.failures.Load()
@@ -121,7 +123,7 @@ func (r *run) probeWakes(ctx context.Context) {
 		timer.Reset(due - r.now())
 		select {
 		case <-timer.C:
-			notes.add(wakeTiming, r.now()-due)
+			r.note(notes, wakeTiming, due, r.now())
 		case <-ctx.Done():
 			return
 		}

@@ -61,7 +61,7 @@ func (c *consumer) flush() error {
 	now := c.run.now()
 	for _, wait := range c.batch.waits {
 		wait.at = now
-		c.run.startWait(wait.id, wait.stamp)
+		c.run.startWait(c.notes, wait.id, wait.stamp)
 	}
 	if !c.AutoAck && len(c.batch.settlements) > 0 {
 		c.link.wire.cork()

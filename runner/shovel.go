@@ -139,7 +139,10 @@ func (s *shovel) forward(d *amqp.Delivery) error {
 	}
 	seen.round++
 	seen.write(d.Body)
-	s.run.startWait(seen.id, stamp{flow: f, at: s.run.now(), expiration: noExpiration, round: seen.round})
+	if t := s.run.tracer; t != nil {
+		t.note(s.notes, event{at: s.run.now(), name: "replay", id: seen.id, fields: [3]string{s.from.traced.queue}})
+	}
+	s.run.startWait(s.notes, seen.id, stamp{flow: f, at: s.run.now(), expiration: noExpiration, round: seen.round})
 	if err := s.out.publish(s.run.exchanges[s.To.Exchange], s.To.Key, &message, shovelled{d.DeliveryTag, f}); err != nil {
 		return err
 	}

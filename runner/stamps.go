@@ -27,13 +27,17 @@ func (s stamp) nominal(wait routes.Wait) time.Duration {
 }
 
 // startWait is called just before the write that sends a message along s.flow.
-func (r *run) startWait(id messageID, s stamp) {
+func (r *run) startWait(n *notebook, id messageID, s stamp) {
 	if len(s.flow.Waits) == 0 {
 		return
 	}
 	for _, wait := range s.flow.Waits {
-		if q := r.queues[wait.Queue]; !q.polled() && wait.Untouched {
+		q := r.queues[wait.Queue]
+		if !q.polled() && wait.Untouched {
 			raise(&q.lastDue, int64(s.at+s.nominal(wait)))
+		}
+		if r.tracer != nil {
+			r.tracer.note(n, event{at: s.at, name: "wait", id: id, fields: [3]string{q.traced.queue}, key: `,"nominal":`, time: s.nominal(wait)})
 		}
 	}
 	part := r.stamps.lock(id)

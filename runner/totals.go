@@ -18,7 +18,7 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 	timing := func(kind timing) *result.Dist { return dist(&r.meters.recorders[kind]) }
 	out := &result.Run{
 		Variant: r.plan.Variant, Broker: result.Broker{Version: r.brokerVersion},
-		Window: seconds(inWindow.at), Elapsed: seconds(cmp.Or(r.ended, all.at)),
+		Warmup: r.plan.Warmup.Seconds(), Window: seconds(inWindow.at), Elapsed: seconds(cmp.Or(r.ended, all.at)),
 		Messages: result.Messages{Published: all.copies, Processed: all.successes, Duplicates: all.duplicates},
 		Publish: result.Publish{
 			Count: all.published, Rate: float64(inWindow.published) / window, MeanSize: float64(all.bytes) / float64(max(all.published, 1)),
@@ -53,14 +53,16 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 		}
 	}
 	for q, meter := range r.meters.delays {
-		out.Delays[q.Name] = meter.total(dist)
+		if meter.late.Count() > 0 {
+			out.Delays[q.Name] = meter.total(dist)
+		}
 	}
 	for _, q := range r.queueList {
 		out.Queues[q.Name] = q.total()
 	}
-	for _, g := range r.crews {
+	for i, g := range r.crews {
 		out.Poison.MaxAttempts = max(out.Poison.MaxAttempts, g.maxPoisonAttempts.Load())
-		out.Consumers = append(out.Consumers, g.total())
+		out.Consumers = append(out.Consumers, g.total(inWindow.worked[i].Seconds()/window))
 	}
 	return out
 }
@@ -85,9 +87,10 @@ func (r *run) harness(all counts, wakes *result.Dist) result.Harness {
 	return h
 }
 
-func (g *crew) total() result.Consumer {
+func (g *crew) total(handlersBusy float64) result.Consumer {
 	return result.Consumer{
 		Name: g.Name, Queue: g.Queue, Strategy: g.Strategy, Counter: string(g.OnFailure.Counter), Planned: g.planned,
+		Busy: min(handlersBusy/float64(g.Count), 1), Slots: g.Prefetch * g.Count,
 		Overrun: g.overrun.Load(), MaxAttempts: g.maxAttempts.Load(), MaxCounter: g.maxCounter.Load(),
 		MaxPoisonAttempts: g.maxPoisonAttempts.Load(), Endless: g.endless.Load(),
 		Attempts: g.attempts.Load(), Retries: g.retries.Load(),

@@ -122,8 +122,14 @@ func (w *witness) sunk(d *amqp.Delivery) {
 		return
 	}
 	w.run.sightings.Add(1)
-	if s.diedIn.DeadLetter == nil && s.diedIn.asksFor(s.death.reason) && !s.cell.mark(dropped).has(dropped) {
+	asked := s.diedIn.DeadLetter == nil && s.diedIn.asksFor(s.death.reason)
+	if asked && !s.cell.mark(dropped).has(dropped) {
 		w.run.discarded.Add(1)
+	}
+	if w.run.tracer != nil && asked {
+		w.traceSighting("sink", &s, now, `,"dropped":true`)
+	} else if w.run.tracer != nil {
+		w.traceSighting("sink", &s, now, "")
 	}
 	if d.Redelivered {
 		return
@@ -156,6 +162,9 @@ func (w *witness) found(s *sighting, q *queue, redelivered bool) {
 	if before.has(processed | parked | pending) {
 		w.run.copiesFound.Add(1)
 	}
+	if w.run.tracer != nil {
+		w.traceSighting("found", s, w.run.now(), q.traced.found)
+	}
 	reason := "published"
 	switch {
 	case s.diedIn != nil:
@@ -170,7 +179,7 @@ func (w *witness) found(s *sighting, q *queue, redelivered bool) {
 
 	consumer := q.place.Consumer
 	if fate == pending && consumer != nil && !before.has(accounted|failed) && !s.luck().fails(&consumer.Fail, 1) {
-		w.notes.add(unfinishedTiming, w.run.ended-s.scheduled)
+		w.run.note(w.notes, unfinishedTiming, s.scheduled, w.run.ended)
 	}
 }
 

@@ -1,0 +1,139 @@
+package runner
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"dlxbench/result"
+)
+
+// Trace is where a run writes what happens to each message, as JSON lines.
+type Trace struct {
+	Writer io.Writer
+	Run    int // its index in the result
+}
+
+// event is one line of a trace. Its strings are ready-made JSON, so that writing it is only copying.
+type event struct {
+	at     time.Duration
+	name   string
+	id     messageID
+	fields [3]string
+	// key, if set, is a field's name up to its colon, for the value in time or count.
+	key   string
+	time  time.Duration
+	count int64
+}
+
+func quoted(text string) string {
+	encoded, _ := json.Marshal(text) // any string encodes
+	return string(encoded)
+}
+
+func field(name, value string) string { return `,"` + name + `":` + quoted(value) }
+
+// tracer is nil when a run is not traced.
+type tracer struct {
+	io.Writer
+	opening  string
+	idStarts []string // by publisher group
+	fansOut  []bool
+	err      error
+}
+
+func (r *run) newTracer(t *Trace) *tracer {
+	if t == nil {
+		return nil
+	}
+	tr := &tracer{Writer: t.Writer, opening: fmt.Sprintf(`{"run":%d,"t":`, t.Run)}
+	for _, s := range r.sources {
+		tr.idStarts = append(tr.idStarts, strings.TrimSuffix(field("id", s.Name+"/"), `"`))
+		tr.fansOut = append(tr.fansOut, s.copies > 1)
+	}
+	tr.write(fmt.Appendf(nil, "%s0,\"event\":\"run\"%s,\"warmup\":%v}\n", tr.opening, field("variant", r.plan.Variant), r.plan.Warmup.Seconds()))
+	return tr
+}
+
+func (t *tracer) write(lines []byte) {
+	if t.err == nil && len(lines) > 0 {
+		_, t.err = t.Write(lines)
+	}
+}
+
+// note adds an event to a goroutine's notebook, from which the run's own goroutine writes it.
+func (t *tracer) note(n *notebook, e event) {
+	n.mu.Lock()
+	n.lines = t.appendEvent(n.lines, &e)
+	n.mu.Unlock()
+}
+
+func (t *tracer) appendEvent(line []byte, e *event) []byte {
+	line = appendSeconds(append(line, t.opening...), e.at)
+	line = append(append(append(line, `,"event":"`...), e.name...), '"')
+	line = strconv.AppendInt(append(line, t.idStarts[e.id.group()]...), e.id.number(), 10)
+	if t.fansOut[e.id.group()] {
+		line = strconv.AppendInt(append(line, '/'), int64(e.id.copyIndex()), 10)
+	}
+	line = append(line, '"')
+	for _, text := range e.fields {
+		line = append(line, text...)
+	}
+	if line = append(line, e.key...); e.count > 0 {
+		line = strconv.AppendInt(line, e.count, 10)
+	} else if e.key != "" {
+		line = appendSeconds(line, e.time)
+	}
+	return append(line, "}\n"...)
+}
+
+// appendSeconds writes to the microsecond, without the cost of formatting a float.
+func appendSeconds(line []byte, d time.Duration) []byte {
+	micros := int64((d + time.Microsecond/2) / time.Microsecond)
+	line = strconv.AppendInt(line, micros/1e6, 10)
+	point := len(line)
+	line = strconv.AppendInt(line, 1e6+micros%1e6, 10)
+	line[point] = '.'
+	return line
+}
+
+var reasonFields = map[string]string{
+	reasonRejected:                   field("reason", reasonRejected),
+	string(result.MoveExpired):       field("reason", string(result.MoveExpired)),
+	string(result.MoveMaxLen):        field("reason", string(result.MoveMaxLen)),
+	string(result.MoveDeliveryLimit): field("reason", string(result.MoveDeliveryLimit)),
+}
+
+// traceSighting notes an arrival, with the death that led to it. where is ready-made JSON.
+func (w *witness) traceSighting(name string, s *sighting, at time.Duration, where string) {
+	e := event{at: at, name: name, id: s.id, fields: [3]string{where}}
+	if s.diedIn != nil {
+		e.fields[1], e.fields[2] = s.diedIn.traced.diedIn, reasonFields[s.death.reason]
+	}
+	w.run.tracer.note(w.notes, e)
+}
+
+// tracedNames is a queue's name as the fields of a trace.
+type tracedNames struct{ queue, diedIn, found string }
+
+func (q *queue) tracedNames() tracedNames {
+	return tracedNames{field("queue", q.Name), field("died_in", q.Name), field("queue", q.Name) + field("role", string(q.place.Role))}
+}
+
+// traceMissing ends a trace with the messages that no event accounts for.
+func (r *run) traceMissing() {
+	var lines []byte
+	for id, e := range r.ledger.all() {
+		if !e.has(accounted) {
+			lines = r.tracer.appendEvent(lines, &event{at: r.ended, name: r.fate(e).String(), id: id})
+		}
+		if len(lines) >= maxBatch {
+			r.tracer.write(lines)
+			lines = lines[:0]
+		}
+	}
+	r.tracer.write(lines)
+}
