@@ -1,0 +1,203 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"dlxbench/result"
+)
+
+// ComparisonAnswer gives the headline of a comparison, and what qualifies it.
+func ComparisonAnswer(c *result.Comparison) (headline string, notes []string) {
+	outcomes, anyInterval := map[result.Outcome]int{}, false
+	for _, pair := range c.Pairs {
+		for _, f := range pair.Figures {
+			outcomes[f.Outcome]++
+			anyInterval = anyInterval || f.Baseline.Low != nil || f.Other.Low != nil
+		}
+	}
+	var counts []string
+	for _, outcome := range []result.Outcome{
+		result.Worse, result.WorseInSome, result.Better, result.NoDifference,
+		result.TooFewRuns, result.OnlyBounded, result.Saturated, result.Unmeasured,
+	} {
+		if n := outcomes[outcome]; n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, outcome))
+		}
+	}
+	headline = map[result.Verdict]string{
+		result.Pass: "PASS: every gate holds. ", result.Fail: "FAIL: a gate found a regression. ", result.Unknown: "UNKNOWN: a gate cannot be decided. ",
+	}[c.Verdict] + "Figures: " + cmp.Or(strings.Join(counts, ", "), "none to compare") + "."
+	if anyInterval {
+		notes = append(notes, "Figures are medians, with their 95% intervals in brackets.")
+	} else if len(counts) > 0 {
+		notes = append(notes, fmt.Sprintf("Figures are medians; an interval takes %d runs.", result.RunsForInterval))
+	}
+	if outcomes[result.TooFewRuns] > 0 {
+		notes = append(notes, fmt.Sprintf("Telling a change from noise takes %d runs a side (run --repeat %[1]d).", result.RunsForSignificance))
+	}
+	for _, text := range c.Unmatched {
+		notes = append(notes, "No match: "+text+".")
+	}
+	for _, text := range c.LeftOut {
+		notes = append(notes, "Left out: "+text+".")
+	}
+	return headline, notes
+}
+
+// Decision writes a gate's answer as a sentence.
+func Decision(d result.Decision) string {
+	of := d.Of
+	if d.Path != "" && !strings.HasPrefix(d.Gate, d.Path+"=") {
+		of += ", " + d.Path
+	}
+	return fmt.Sprintf("%s %s (%s): %s.", d.Verdict, d.Gate, of, d.Reason)
+}
+
+// PairTable builds a table with a row for each figure of a pair.
+func PairTable(pair result.Pair) Table {
+	section := Section{Rows: []Row{{"runs", []string{Count(int64(pair.Baseline.Runs)), Count(int64(pair.Other.Runs)), "", ""}}}}
+	for _, f := range pair.Figures {
+		outcome := string(f.Outcome)
+		if f.Outcome == result.Worse || f.Outcome == result.Better {
+			outcome += fmt.Sprintf(" (p=%.3f)", *f.P)
+		}
+		section.Rows = append(section.Rows, Row{f.Path, []string{estimateCell(f, f.Baseline), estimateCell(f, f.Other), changeCell(f), outcome}})
+	}
+	return Table{Columns: []string{pair.Baseline.Name, pair.Other.Name, "change", "outcome"}, Sections: []Section{section}}
+}
+
+func estimateCell(f result.Figure, e result.Estimate) string {
+	if e.Median == nil {
+		return NotMeasured
+	}
+	text := figureValue(f, *e.Median)
+	if e.LowerBound {
+		text = "≥ " + text
+	}
+	switch {
+	case e.Missing > 0:
+		text += fmt.Sprintf(" in %d of %d", len(e.Values), len(e.Values)+e.Missing)
+	case e.Low != nil && *e.Low != *e.High:
+		text += " [" + figureValue(f, *e.Low) + ", " + figureValue(f, *e.High) + "]"
+	}
+	return text
+}
+
+func changeCell(f result.Figure) string {
+	switch {
+	case f.Change != nil:
+		return fmt.Sprintf("%+.1f%%", 100**f.Change)
+	case f.Outcome == result.Unmeasured || f.Other.Median == nil || f.Baseline.Median == nil || *f.Other.Median == 0:
+		return NotMeasured
+	default:
+		return "from 0"
+	}
+}
+
+// maxDifferences is how many differing settings a pair spells out.
+const maxDifferences = 20
+
+// PairNotes says what differed between the sides of a pair, and which runs cannot be trusted.
+func PairNotes(pair result.Pair) []string {
+	var notes, clauses []string
+	for _, d := range pair.Differences[:min(len(pair.Differences), maxDifferences)] {
+		clauses = append(clauses, fmt.Sprintf("%s %s → %s", d.What, cmp.Or(d.Baseline, "unset"), cmp.Or(d.Other, "unset")))
+	}
+	if more := len(pair.Differences) - len(clauses); more > 0 {
+		clauses = append(clauses, fmt.Sprintf("and %d more, which --json lists", more))
+	}
+	if len(clauses) > 0 {
+		notes = append(notes, "Differs in: "+strings.Join(clauses, "; ")+".")
+	}
+	for _, side := range []result.Side{pair.Baseline, pair.Other} {
+		if side.Saturated > 0 {
+			notes = append(notes, fmt.Sprintf("The harness was saturated in %d of %d runs of %s: their timings are left out, and their rates may be its limit.",
+				side.Saturated, side.Runs, side.Name))
+		}
+	}
+	if slices.ContainsFunc(pair.Figures, func(f result.Figure) bool {
+		return strings.HasSuffix(f.Path, "].recovery") && f.Outcome == result.Unmeasured
+	}) {
+		notes = append(notes, "A run without a recovery time never recovered, or did not have that fault.")
+	}
+	return notes
+}
+
+// ComparisonText writes a comparison for a terminal.
+func ComparisonText(w io.Writer, c *result.Comparison) error {
+	var out strings.Builder
+	headline, notes := ComparisonAnswer(c)
+	out.WriteString(Wrap(headline, "", ""))
+	for _, decision := range c.Gates {
+		out.WriteString(Wrap(Decision(decision), gutter, gutter+gutter))
+	}
+	for _, note := range notes {
+		out.WriteString(Wrap(note, "", gutter))
+	}
+	for _, pair := range c.Pairs {
+		out.WriteString("\n" + Wrap(pair.Title(), "", ""))
+		for _, note := range PairNotes(pair) {
+			out.WriteString(Wrap(note, gutter, gutter))
+		}
+		writePairTable(&out, PairTable(pair))
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// ComparisonMarkdown writes a comparison for a pull request or a CI job's page.
+func ComparisonMarkdown(w io.Writer, c *result.Comparison) error {
+	var out strings.Builder
+	headline, notes := ComparisonAnswer(c)
+	out.WriteString("# Comparison\n\n")
+	writeParagraphs(&out, headline)
+	for _, decision := range c.Gates {
+		writeParagraphs(&out, Decision(decision))
+	}
+	writeParagraphs(&out, notes...)
+	for _, pair := range c.Pairs {
+		out.WriteString("## " + markdownText(pair.Title()) + "\n\n")
+		writeParagraphs(&out, PairNotes(pair)...)
+		writeMarkdownTable(&out, "figure", PairTable(pair))
+	}
+	_, err := io.WriteString(w, strings.TrimRight(out.String(), "\n")+"\n")
+	return err
+}
+
+// writePairTable never folds the table, since a change means nothing apart from its figures.
+func writePairTable(out *strings.Builder, table Table) {
+	var lines strings.Builder
+	columns := tabwriter.NewWriter(&lines, 0, 0, len(gutter), ' ', 0)
+	for _, row := range slices.Concat([]Row{{Cells: table.Columns}}, table.Sections[0].Rows) {
+		line := gutter + cell(row.Label)
+		for _, text := range row.Cells {
+			line += "\t" + cell(text)
+		}
+		_, _ = fmt.Fprintln(columns, line) // a Builder cannot fail
+	}
+	_ = columns.Flush()
+	for line := range strings.Lines(lines.String()) {
+		out.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+}
+
+func figureValue(f result.Figure, v float64) string {
+	switch f.Unit {
+	case result.UnitSeconds:
+		return Seconds(v)
+	case result.UnitRate:
+		return Rate(math.Round(v*1000) / 1000) // a flat line's slope is not quite 0
+	case result.UnitShare:
+		return Share(v)
+	case result.UnitBytes:
+		return Number(v) + " B"
+	default:
+		return Number(v)
+	}
+}
