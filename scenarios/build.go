@@ -40,7 +40,7 @@ type queueSlot struct {
 	consumers     int
 }
 
-func build(p *problems, doc *document, options Options) *Plan {
+func build(p *problems, doc *document, options Options) (*Plan, []strayCheck) {
 	b := &builder{problems: p, scale: options.TimeScale, nodes: options.Nodes, allowExec: options.AllowExec, faults: doc.Faults,
 		exchanges: map[string]bool{}, queues: map[string]*queueSlot{}, plan: &Plan{
 			Name:        string(doc.Name),
@@ -71,7 +71,8 @@ func build(p *problems, doc *document, options Options) *Plan {
 	for _, use := range b.queueUses {
 		b.findQueue(use.key, use.at)
 	}
-	return b.plan
+	b.addWarmup(doc)
+	return b.plan, b.addChecks(doc.Checks)
 }
 
 func valueOr[T any](given *T, fallback T) T {

@@ -10,6 +10,7 @@ type document struct {
 	Name        name                `yaml:"name,omitempty"`
 	Description string              `yaml:"description,omitempty"`
 	Duration    duration            `yaml:"duration,omitempty" need:"positive"`
+	Warmup      duration            `yaml:"warmup,omitempty"`
 	Drain       *duration           `yaml:"drain,omitempty"`
 	Seed        *int64              `yaml:"seed,omitempty"`
 	MaxBacklog  byteSize            `yaml:"max_backlog,omitempty" need:"positive"`
@@ -20,6 +21,7 @@ type document struct {
 	Consumers   named[consumerDoc]  `yaml:"consumers,omitempty" most:"10000"`
 	Faults      []faultDoc          `yaml:"faults,omitempty" most:"1000"`
 	Replays     named[replayDoc]    `yaml:"replays,omitempty" most:"1000"`
+	Checks      []checkDoc          `yaml:"checks,omitempty" most:"1000"`
 	// Variants are laid over the tree before it is decoded; only their names are written here.
 	Variants named[struct{}] `yaml:"variants,omitempty"`
 }

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -146,10 +147,8 @@ func (f *File) plans(options Options, further ...assignment) ([]*Plan, error) {
 	}
 	sets = append(sets, further...)
 	reached := make([]bool, len(sets))
-	variants := keysOf(f.variants)
-	if len(variants) == 0 {
-		variants = []string{defaultVariant}
-	}
+	variants := f.variantNames()
+	allQueues := sync.OnceValue(func() map[string]bool { return f.queuesOfAllVariants(sets, options) })
 	for _, chosen := range options.Variants {
 		if !slices.Contains(variants, chosen) {
 			return nil, fmt.Errorf("--variant: %s has no variant %q; %s", f.path, chosen, suggest(chosen, variants))
@@ -160,9 +159,17 @@ func (f *File) plans(options Options, further ...assignment) ([]*Plan, error) {
 		if len(options.Variants) > 0 && !slices.Contains(options.Variants, variant) {
 			continue
 		}
-		plan, err := f.plan(variant, sets, options, reached)
-		if err != nil {
-			return nil, err
+		p := &problems{file: f.path, sets: sets}
+		plan, strays := f.expand(p, variant, options, reached)
+		switch {
+		case p.err != nil || len(strays) == 0:
+		case lookup(lookup(f.variants, variant), "checks") != nil && strays[0].at > 0:
+			refuseStrays(p, strays, plan.queueNames())
+		default: // the check is shared, and may be meant for other variants
+			refuseStrays(p, strays, allQueues())
+		}
+		if p.err != nil {
+			return nil, p.err
 		}
 		plans = append(plans, plan)
 	}
@@ -174,9 +181,15 @@ func (f *File) plans(options Options, further ...assignment) ([]*Plan, error) {
 	return plans, nil
 }
 
-// plan expands one variant, and marks in reached the assignments that apply to it.
-func (f *File) plan(variant string, sets []assignment, options Options, reached []bool) (*Plan, error) {
-	p := &problems{file: f.path, sets: sets}
+func (f *File) variantNames() []string {
+	if names := keysOf(f.variants); len(names) > 0 {
+		return names
+	}
+	return []string{defaultVariant}
+}
+
+// expand builds one variant, and marks in reached the assignments that apply to it.
+func (f *File) expand(p *problems, variant string, options Options, reached []bool) (*Plan, []strayCheck) {
 	root := clone(f.base)
 	if changes := lookup(f.variants, variant); changes != nil {
 		p.variant = variant
@@ -195,9 +208,9 @@ func (f *File) plan(variant string, sets []assignment, options Options, reached 
 	var doc document
 	decode(p, root, reflect.ValueOf(&doc).Elem(), field{key: "the scenario"})
 	if p.err != nil {
-		return nil, p.err
+		return nil, nil
 	}
-	plan := build(p, &doc, options)
+	plan, strays := build(p, &doc, options)
 	plan.Name, plan.Variant = cmp.Or(plan.Name, f.Name), variant
-	return plan, p.err
+	return plan, strays
 }

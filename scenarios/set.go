@@ -10,7 +10,7 @@ import (
 )
 
 // shorthands gives, for a key that takes a word in place of a map, the key that the word stands for.
-var shorthands = map[string]string{"strategy": "type", "to": "queue"}
+var shorthands = map[string]string{"strategy": "type", "to": "queue", "checks": "check"}
 
 // assignment is a PATH=VALUE, with the flag that gave it.
 type assignment struct{ flag, text string }

@@ -10,12 +10,9 @@ import (
 // YAML writes the plan as a scenario with its strategies and defaults spelled
 // out. It parses back to the same plan.
 func (p *Plan) YAML() string {
-	w := writer{queues: map[string]bool{}}
-	for _, q := range p.Queues {
-		w.queues[q.Name] = true
-	}
+	w := writer{queues: p.queueNames()}
 	doc := document{
-		Name: name(p.Name), Description: p.Description, Duration: duration(p.Duration),
+		Name: name(p.Name), Description: p.Description, Duration: duration(p.Duration), Warmup: duration(p.Warmup),
 		Drain: new(duration(p.Drain)), Seed: &p.Seed, MaxBacklog: byteSize(p.MaxBacklog),
 	}
 	for _, e := range p.Exchanges {
@@ -44,6 +41,9 @@ func (p *Plan) YAML() string {
 		doc.Replays.add(r.Name, replayDoc{
 			From: name(r.From), To: w.target(r.To.Exchange, &r.To.Key), At: duration(r.At), Rate: rate(r.Rate), Headers: wordIf(r.CopyHeaders, "copy"),
 		})
+	}
+	for _, text := range p.Checks {
+		doc.Checks = append(doc.Checks, w.check(text))
 	}
 	if p.Variant != defaultVariant && p.Variant != "" {
 		doc.Variants.add(p.Variant, struct{}{})
