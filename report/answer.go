@@ -90,13 +90,24 @@ func (labels Labels) verdict(r *result.Result) string {
 }
 
 func shortcoming(run *result.Run) string {
+	failed := namedChecks(run, result.Fail, "failed")
+	// A check of the scenario's own may allow for some loss.
+	lossFails := run.Messages.Lost > 0 && (len(run.Checks) == 0 || slices.ContainsFunc(run.Checks, func(c result.Check) bool { return c.Check == result.NothingLost }))
+	lost := fmt.Sprintf("lost %s of %s messages", Count(run.Messages.Lost), Count(run.Messages.Published))
+	undecided := namedChecks(run, result.Unknown, "could not decide")
 	switch {
-	case run.Messages.Lost > 0:
-		return fmt.Sprintf("lost %s of %s messages", Count(run.Messages.Lost), Count(run.Messages.Published))
+	case lossFails && failed != "":
+		return lost + " and " + failed
+	case lossFails:
+		return lost
+	case failed != "":
+		return failed
 	case !run.Complete:
 		return "stopped early (" + cmp.Or(run.Stopped, "no reason recorded") + ")"
 	case !run.Census.Finished:
 		return "could not finish its census"
+	case undecided != "":
+		return undecided
 	case run.Census.Held > 0:
 		return fmt.Sprintf("may still have %s messages in an at-least-once queue", Count(run.Census.Held))
 	case run.Census.Untraced > 0:

@@ -147,7 +147,7 @@ func checkRow(runs []*result.Run, text string) Row {
 	return row(text, runs, func(r *result.Run) string {
 		for _, check := range r.Checks {
 			if check.Check == text {
-				return string(check.Verdict)
+				return checkCell(check)
 			}
 		}
 		return NotMeasured

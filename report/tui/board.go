@@ -30,6 +30,7 @@ type entry struct {
 	colour   int
 	totals   *result.Run
 	findings []result.Finding
+	checks   []result.Check
 	finished bool
 	series   result.Series
 	recent   []result.Sample
@@ -66,10 +67,10 @@ func (b *board) observe(progress result.Progress, now time.Time) {
 
 func (b *board) finish(run *result.Run) {
 	e := b.current()
-	e.totals, e.findings, e.finished = run, run.Findings, true
+	e.totals, e.findings, e.checks, e.finished = run, run.Findings, run.Checks, true
 }
 
-// advance moves the clock. Once a second it looks for findings, and reports that it did.
+// advance moves the clock. Once a second it evaluates checks and findings, and reports that it did.
 func (b *board) advance(now time.Time) bool {
 	if now.After(b.now) {
 		b.now = now
@@ -81,7 +82,7 @@ func (b *board) advance(now time.Time) bool {
 	if e := b.current(); !e.finished && len(e.recent) > 0 {
 		run := *e.totals
 		run.Series = e.series.Samples
-		e.findings = result.Findings(&run)
+		e.findings, e.checks = result.Findings(&run), result.Checks(&run)
 	}
 	return true
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"dlxbench/report"
-	"dlxbench/result"
 )
 
 var runColumns = []string{"goodput", "poison", "p99", "parked", "lost", "verdict"}
@@ -53,7 +52,7 @@ func (v view) runCells(e *entry) []string {
 			cells[3] = report.Count(run.Messages.Parked)
 		}
 		cells[4] = report.Optional(run.Lost(), report.Count)
-		cells[5] = map[result.Verdict]ink{result.Pass: v.good, result.Fail: v.bad, result.Unknown: v.warn}[run.Verdict].on(string(run.Verdict))
+		cells[5] = v.verdictInk(run.Verdict).on(string(run.Verdict))
 	}
 	return cells
 }

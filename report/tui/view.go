@@ -34,7 +34,11 @@ var pages = []struct {
 	{"charts", view.chartGrid},
 	{"findings", func(v view, width, height int) []string {
 		table := min(len(v.runs)+2, height/2)
-		return append(v.ruled(v.runsPanel(), width, table), v.ruled(v.findingsPanel(), width, height-table)...)
+		lines := v.ruled(v.runsPanel(), width, table)
+		if e := v.current(); e.hasOwnChecks() {
+			lines = append(lines, v.ruled(v.checksPanel(), width, min(len(e.checks)+1, height-table-3))...)
+		}
+		return append(lines, v.ruled(v.findingsPanel(), width, height-len(lines))...)
 	}},
 }
 
@@ -72,6 +76,9 @@ func (v view) header(width int) []string {
 			note, _, _ = strings.Cut(note, ", and ")
 		}
 		lines = append(lines, v.warn.on(fit(note, width)))
+	}
+	if e.hasOwnChecks() {
+		lines = append(lines, fit(v.checksLine(), width))
 	}
 	return lines
 }
