@@ -57,27 +57,34 @@ func Read(path string) (*Result, error) {
 }
 
 func decode(data []byte) (*Result, error) {
-	// The format is read alone first, since a newer one may give any other field a new type.
-	var head struct {
-		Format int `json:"format"`
-	}
-	err := json.NewDecoder(bytes.NewReader(data)).Decode(&head)
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, fmt.Errorf("%w: its JSON breaks off after %d bytes; copy it again", ErrTruncated, len(data))
-	case err != nil, head.Format < 1:
-		return nil, fmt.Errorf(`%w: expected the result.json of a run, a JSON object with "format": %d`, ErrForeign, Format)
-	case head.Format > Format:
-		return nil, fmt.Errorf("%w: it has format %d, and this release reads format %d; upgrade dlxbench", ErrNewer, head.Format, Format)
-	}
 	var r Result
-	if err := json.Unmarshal(data, &r); err != nil {
+	if err := json.Unmarshal(data, &r); err != nil || r.Format != Format {
+		if wrong := checkFormat(data); wrong != nil {
+			return nil, wrong
+		}
 		return nil, fmt.Errorf("%w: %w", ErrForeign, err)
 	}
 	if r.Runs == nil || slices.ContainsFunc(r.Runs, hollow) {
 		return nil, fmt.Errorf(`%w: "runs" is missing, or a run, queue or delay in it is null`, ErrForeign)
 	}
 	return &r, nil
+}
+
+// checkFormat reads the format alone, since a newer one may give any other field a new type.
+func checkFormat(data []byte) error {
+	var head struct {
+		Format int `json:"format"`
+	}
+	err := json.NewDecoder(bytes.NewReader(data)).Decode(&head)
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%w: its JSON breaks off after %d bytes; copy it again", ErrTruncated, len(data))
+	case err != nil, head.Format < 1:
+		return fmt.Errorf(`%w: expected the result.json of a run, a JSON object with "format": %d`, ErrForeign, Format)
+	case head.Format > Format:
+		return fmt.Errorf("%w: it has format %d, and this release reads format %d; upgrade dlxbench", ErrNewer, head.Format, Format)
+	}
+	return nil
 }
 
 // hollow tells whether a decoded run has a null where readers rely on a value.
