@@ -36,10 +36,10 @@ func ParseGate(text string) (Gate, error) {
 }
 
 func (g Gate) decide(f Figure) (Verdict, string) {
-	switch {
-	case f.Outcome == Saturated:
+	switch f.Outcome {
+	case Saturated:
 		return Unknown, "the harness was saturated in every run of one side"
-	case f.Outcome == Unmeasured:
+	case Unmeasured:
 		return Unknown, "it was not measured in every run of both sides"
 	}
 	verdict, reason := g.weigh(f)
