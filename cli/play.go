@@ -2,58 +2,67 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"dlxbench/result"
 	"dlxbench/runner"
-	"dlxbench/scenarios"
 )
 
-// player plays plans against one broker, and records each run as it ends.
+// player plays turns against one broker, and records each run as it ends.
 type player struct {
-	target
-	record   *record
-	shutdown *shutdown
+	target  target
+	session *session
 }
 
-// playAll plays the turns in order, until one is interrupted or the broker fails.
-func (p player) playAll(ctx context.Context, turns []turn) error {
-	for _, t := range turns {
-		played, total := p.record.count()
-		if err := p.play(ctx, t.plan, follow(t, played, total)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// play records the run, unless load never started.
-func (p player) play(ctx context.Context, plan *scenarios.Plan, show func(result.Progress)) error {
+// play returns the judged run, or nil if load never started. If hopeless is set and gives
+// a reason, the run is stopped early with it, which is no error.
+func (p player) play(ctx context.Context, t turn, hopeless func(result.Progress) string) (*result.Run, error) {
 	if ctx.Err() != nil {
-		return errInterrupted
+		return nil, errInterrupted
 	}
-	defer p.shutdown.scope()() // a run that has returned has undone its faults
-	run, err := runner.Run(ctx, plan, runner.Options{
-		Endpoints:     p.endpoints,
-		Nodes:         p.throwaway,
-		BeforeLeaving: p.shutdown.beforeLeaving,
+	s := p.session
+	defer s.shutdown.scope()() // a run that has returned has undone its faults
+	playing, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	played := s.record.begin(t)
+	show := follow(t, played, s.record.total)
+	options := runner.Options{
+		Endpoints:     p.target.endpoints,
+		Nodes:         p.target.throwaway,
+		BeforeLeaving: s.shutdown.beforeLeaving,
 		Observe: func(progress result.Progress) {
-			p.record.observe(progress)
+			s.record.observe(progress)
 			show(progress)
+			if s.metrics != nil {
+				s.metrics.Observe(t.heading.Variant, progress)
+			}
+			if hopeless != nil {
+				if reason := hopeless(progress); reason != "" {
+					giveUp(errors.New(reason))
+				}
+			}
 		},
-	})
+	}
+	if s.trace != nil {
+		options.Trace = &runner.Trace{Writer: s.trace, Run: played}
+	}
+	run, err := runner.Run(playing, t.plan, options)
 	if run != nil {
-		run.Broker.Nodes = p.nodes
-		if err := p.record.add(run); err != nil {
-			return failure(err)
+		if ctx.Err() == nil && err == nil && playing.Err() != nil {
+			run.Stopped = context.Cause(playing).Error()
+		}
+		run.Broker.Nodes = p.target.nodes
+		if err := s.record.add(run); err != nil {
+			return run, failure(err)
 		}
 		showFinished(run)
 	}
 	switch {
 	case ctx.Err() == nil:
-		return failure(err)
+		return run, failure(err)
 	case run != nil && err != nil:
-		return exitError{exitInterrupted, "interrupted; " + err.Error()}
+		return run, exitError{exitInterrupted, "interrupted; " + err.Error()}
 	default:
-		return errInterrupted
+		return run, errInterrupted
 	}
 }

@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"sync"
 
+	"github.com/urfave/cli/v2"
+
+	"dlxbench/report"
 	"dlxbench/report/page"
 	"dlxbench/result"
 )
@@ -13,10 +17,11 @@ import (
 // record keeps result.json and report.html up to date as runs end.
 type record struct {
 	path  string
-	turns []turn // in the order of play
+	total int // runs to play; 0 if that is not known
 
 	mu      sync.Mutex
 	result  *result.Result
+	turn    turn        // being played
 	playing *result.Run // the totals so far of the run under way
 	saved   bool        // whether the file holds all of result
 }
@@ -29,33 +34,59 @@ func (r *record) observe(progress result.Progress) {
 	}
 }
 
-// newRecord lists every turn as not played, until add is given its run.
-func newRecord(path string, outcome *result.Result, turns []turn) *record {
-	for _, t := range turns {
-		outcome.NotPlayed = append(outcome.NotPlayed, t.label)
-	}
-	return &record{path: path, turns: turns, result: outcome}
-}
-
-func (r *record) count() (played, total int) {
+// begin notes the turn that is about to be played, and returns how many were before it.
+func (r *record) begin(t turn) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.result.Runs), len(r.turns)
+	r.turn = t
+	return len(r.result.Runs)
 }
 
-// add judges a run and rewrites the file with it.
+// add judges the run of the current turn and rewrites the files with it.
 func (r *record) add(run *result.Run) error {
+	return r.change(func(outcome *result.Result) { r.finish(outcome, run) })
+}
+
+func (r *record) finish(outcome *result.Result, run *result.Run) {
+	r.turn.stamp(run)
+	result.Judge(run)
+	outcome.Runs, r.playing = append(slices.Clip(outcome.Runs), run), nil
+	outcome.NotPlayed = outcome.NotPlayed[min(1, len(outcome.NotPlayed)):]
+}
+
+func (r *record) change(edit func(*result.Result)) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.turns[len(r.result.Runs)].stamp(run)
-	result.Judge(run)
-	r.result.Runs, r.playing = append(r.result.Runs, run), nil
-	r.result.NotPlayed = r.result.NotPlayed[1:]
+	edit(r.result)
 	err := store(r.path, r.result)
 	if r.saved = err == nil; err != nil {
 		return fmt.Errorf("writing %s: %w", r.path, err)
 	}
 	return nil
+}
+
+// conclude prints the result, and turns its verdict into an exit code unless err already gives one.
+func (r *record) conclude(c *cli.Context, err error) error {
+	err = cmp.Or(err, failure(printResult(c.App.Writer, r.result, c.Bool("json"))))
+	if r.saved {
+		r.announce()
+	}
+	if err == nil && r.result.Verdict() != result.Pass {
+		return errNotPassed
+	}
+	return err
+}
+
+func printResult(w io.Writer, r *result.Result, asJSON bool) error {
+	if !asJSON {
+		return report.Text(w, r)
+	}
+	data, err := result.Encode(r)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(data)
+	return err
 }
 
 // store writes a result, and its report beside it.
@@ -76,10 +107,8 @@ func (r *record) abandon() {
 	run := *r.playing
 	run.Complete, run.Stopped = false, "interrupted twice, before the census"
 	run.Messages.Unknown = run.Messages.Published - run.Messages.Processed
-	r.turns[len(r.result.Runs)].stamp(&run)
-	result.Judge(&run)
 	final := *r.result
-	final.Runs, final.NotPlayed = append(slices.Clone(final.Runs), &run), final.NotPlayed[1:]
+	r.finish(&final, &run)
 	if err := store(r.path, &final); err != nil {
 		say("dlxbench: writing %s: %v", r.path, err)
 		return

@@ -25,6 +25,9 @@ const maxNamed = 4
 
 // Summarise gives the answer of a result.
 func Summarise(r *result.Result) Answer {
+	if len(r.Capacity) > 0 {
+		return capacityAnswer(r)
+	}
 	labels := Label(r.Runs)
 	answer := Answer{Warning: labels.missedRates(r.Runs), Verdict: labels.verdict(r), Scale: scaleNote(r.TimeScale)}
 	// A run that was cut short does not compare with a whole one.

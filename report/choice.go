@@ -9,6 +9,9 @@ import (
 // Choice builds the table that answers which strategy to use and what it costs: a row for
 // each run. A column that no run measured is left out.
 func Choice(r *result.Result) Table {
+	if len(r.Capacity) > 0 {
+		return capacityTable(r)
+	}
 	runs := grouped(r.Runs)
 	timed := only(runs, hasWindow)
 	healthy := only(runs, func(r *result.Run) bool { return r.Latency != nil && r.Latency.Count > 0 })

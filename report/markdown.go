@@ -15,6 +15,10 @@ func Markdown(w io.Writer, r *result.Result) error {
 	out.WriteString("# " + markdownText(setting(r)) + "\n\n")
 	writeParagraphs(&out, r.Description, answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "))
 	writeMarkdownTable(&out, "run", Choice(r))
+	if len(r.Capacity) > 0 {
+		writeMarkdownTable(&out, "variant", Trials(r))
+		r = r.AtCapacity()
+	}
 	title, labels := "## Findings\n\n", Label(r.Runs)
 	for _, run := range r.Runs {
 		for _, finding := range run.Findings {

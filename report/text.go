@@ -35,6 +35,12 @@ func Text(w io.Writer, r *result.Result) error {
 			out.WriteString(Wrap(paragraph, "", "") + "\n")
 		}
 	}
+	if len(r.Capacity) > 0 {
+		writeTable(&out, Choice(r))
+		writeTable(&out, Trials(r))
+		r = r.AtCapacity()
+		out.WriteString("At capacity:\n\n")
+	}
 	if len(r.Runs) > overviewAbove {
 		writeTable(&out, Overview(r))
 	}
@@ -57,7 +63,7 @@ func setting(r *result.Result) string {
 	if len(versions) > 0 {
 		text += " on RabbitMQ " + strings.Join(versions, ", ")
 	}
-	if i := slices.IndexFunc(r.Runs, func(run *result.Run) bool { return run.Sweep != nil }); i >= 0 {
+	if i := slices.IndexFunc(r.Runs, func(run *result.Run) bool { return run.Sweep != nil }); i >= 0 && len(r.Capacity) == 0 {
 		text += ", sweeping " + r.Runs[i].Sweep.Path
 	}
 	return text

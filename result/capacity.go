@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // Limit is what kept a variant from a higher rate.
 type Limit string
 
@@ -28,4 +30,35 @@ type Capacity struct {
 	Trials    int      `json:"trials"`
 	AtLeast   float64  `json:"at_least,omitempty"` // the rate that the user asked for
 	Verdict   Verdict  `json:"verdict"`
+}
+
+// AtCapacity narrows a search to the trial that shows each variant at its capacity, or else failing at its lowest.
+// Any other result is returned as it is.
+func (r *Result) AtCapacity() *Result {
+	if len(r.Capacity) == 0 {
+		return r
+	}
+	narrowed := *r
+	narrowed.Runs = nil
+	for _, c := range r.Capacity {
+		rate := c.Rate
+		if rate == nil || *rate == 0 {
+			rate = c.FailedAt
+		}
+		for _, run := range slices.Backward(r.Runs) {
+			if rate != nil && run.Variant == c.Variant && run.Offered() == *rate {
+				narrowed.Runs = append(narrowed.Runs, run)
+				break
+			}
+		}
+	}
+	return &narrowed
+}
+
+// Offered is the rate that a trial was played at.
+func (r *Run) Offered() float64 {
+	if r.Sweep == nil || r.Sweep.Number == nil {
+		return 0
+	}
+	return *r.Sweep.Number
 }

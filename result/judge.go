@@ -35,8 +35,13 @@ func (r *Result) Verdict() Verdict {
 	if len(r.NotPlayed) > 0 {
 		verdict = Unknown
 	}
+	for _, capacity := range r.Capacity {
+		verdict = worse(verdict, capacity.Verdict)
+	}
 	for _, run := range r.Runs {
-		verdict = worse(verdict, run.Verdict)
+		if len(r.Capacity) == 0 { // trials fail by design
+			verdict = worse(verdict, run.Verdict)
+		}
 	}
 	return verdict
 }

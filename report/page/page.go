@@ -92,12 +92,12 @@ func newView(r *result.Result) *view {
 
 // Write renders the report of a result.
 func Write(w io.Writer, r *result.Result) error {
-	v := newView(r)
+	v := newView(r.AtCapacity())
 	d := document{
 		Title: r.Scenario, Description: r.Description, Verdict: r.Verdict(),
 		Answer: report.Summarise(r), Lead: v.choiceTable(), Findings: v.findings(),
 	}
-	d.Sections = []section{v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.topology(), v.figures(), v.method()}
+	d.Sections = []section{v.capacity(r), v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.topology(), v.figures(), v.method()}
 	return d.write(w)
 }
 

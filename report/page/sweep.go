@@ -36,7 +36,7 @@ var (
 
 func (v *view) sweep() section {
 	runs := slices.DeleteFunc(slices.Clone(v.Runs), func(run *result.Run) bool { return run.Sweep == nil || !run.Complete })
-	if len(runs) == 0 {
+	if len(runs) == 0 || len(v.Capacity) > 0 {
 		return section{}
 	}
 	// Values are spaced evenly, as typed: sweeps often go by factors, and may be words.

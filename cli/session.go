@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"dlxbench/report/metrics"
+	"dlxbench/result"
+	"dlxbench/runner"
+	"dlxbench/scenarios"
+)
+
+// sessionFlags are those of every command that plays a scenario.
+func sessionFlags(more ...cli.Flag) []cli.Flag {
+	return append([]cli.Flag{
+		urlFlag(),
+		outFolderFlag(),
+		jsonFlag(),
+		&cli.BoolFlag{Name: noTUIFlag, Usage: "print plain progress lines, even on a terminal", DisableDefaultText: true},
+		&cli.StringSliceFlag{Name: "variant", Usage: "play only the variant `NAME`; repeat it for several"},
+		&cli.StringSliceFlag{Name: "set", Usage: "change a value of the scenario, as `PATH=VALUE`; repeat it for several"},
+		&cli.Float64Flag{Name: "time-scale", Value: 1, Usage: "divide TTLs, delays and the run's length by `N`; rates and work stay"},
+		&cli.IntFlag{Name: nodesFlag, Usage: "make the throwaway broker a cluster of `N` nodes", DefaultText: "the scenario's nodes, else 1"},
+		&cli.BoolFlag{Name: allowExecFlag, Usage: "let the scenario's exec faults run their commands", DisableDefaultText: true},
+		&cli.StringFlag{Name: "metrics", Usage: "serve Prometheus metrics on `ADDR` meanwhile; a bare port is on loopback"},
+	}, more...)
+}
+
+func outFolderFlag() cli.Flag {
+	return &cli.StringFlag{Name: "out", Usage: "write result.json and report.html into `DIR` (default: a new folder under results/)"}
+}
+
+func jsonFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "json", Usage: "print the result, and nothing else, on stdout", DisableDefaultText: true}
+}
+
+// session is a command that plays a scenario, from its flags to its exit code.
+type session struct {
+	*cli.Context
+	shutdown  *shutdown
+	file      *scenarios.File
+	versions  []string
+	endpoints []runner.Endpoint
+	nodes     int // 0 for a given broker
+
+	record  *record
+	metrics *metrics.Server // nil unless asked for, as trace is
+	trace   *traceFile
+}
+
+func newSession(c *cli.Context, shutdown *shutdown) (s *session, err error) {
+	s = &session{Context: c, shutdown: shutdown}
+	if err := operands(c, 1, 1); err != nil {
+		return nil, err
+	}
+	if s.file, err = scenarios.Load(c.Args().First()); err != nil {
+		return nil, err
+	}
+	if s.versions, err = brokerVersions(c); err != nil {
+		return nil, err
+	}
+	if s.endpoints, err = givenEndpoints(c); err != nil {
+		return nil, err
+	}
+	if len(s.endpoints) > 0 {
+		return s, refuseThrowawayFlags(c)
+	}
+	s.nodes, err = throwawayNodes(c, s.file.Nodes)
+	return s, err
+}
+
+// conduct claims the outputs, calls play on each broker in turn, and prints the result.
+// expected labels the runs to come, if they are known.
+func (s *session) conduct(expected []string, play func(ctx context.Context, p player, version int) error) (err error) {
+	outcome := s.newResult()
+	outcome.NotPlayed = expected
+	out, err := claimOutput(s.String("out"), s.file.Name, outcome.Started.Local())
+	if err != nil {
+		return err
+	}
+	defer out.release()
+	s.shutdown.beforeLeaving(out.release)
+	if s.IsSet("metrics") {
+		if s.metrics, err = metrics.Listen(s.String("metrics")); err != nil {
+			return fmt.Errorf("--metrics: %w", err)
+		}
+		defer s.metrics.Close() //nolint:errcheck // nothing depends on it any more
+		say("metrics: http://%s/metrics", s.metrics.Addr())
+	}
+	if path := s.String("trace"); path != "" {
+		if s.trace, err = createTrace(path); err != nil {
+			return fmt.Errorf("--trace: %w", err)
+		}
+		defer func() { err = cmp.Or(failure(s.trace.close()), err) }()
+	}
+
+	defer runner.Govern()()
+	s.record = &record{path: out.resultPath(), result: outcome, total: len(expected)}
+	abandon := sync.OnceFunc(s.record.abandon)
+	if wantsScreen(s.Context) {
+		openScreen(s.shutdown, outcome, len(expected))
+		defer console.restore() // after a panic
+	}
+	ctx := s.Context.Context
+	for v := 0; v < len(s.versions) && err == nil; v++ {
+		err = onTarget(ctx, s.shutdown, s.endpoints, s.versions[v], s.nodes, func(t target) error {
+			s.shutdown.beforeLeaving(abandon) // for each broker, so that it comes before that one's stop
+			return play(ctx, player{t, s}, v)
+		})
+	}
+	console.restore()
+	if len(outcome.Runs) == 0 {
+		return err
+	}
+	if len(outcome.NotPlayed) > 0 {
+		say("not played: %s", strings.Join(outcome.NotPlayed, ", "))
+	}
+	return s.record.conclude(s.Context, err)
+}
+
+func (s *session) newResult() *result.Result {
+	return &result.Result{
+		Format:      result.Format,
+		Scenario:    s.file.Name,
+		Description: s.file.Description,
+		Version:     version(),
+		Started:     time.Now().UTC().Truncate(time.Second),
+		Command:     s.repeatCommand(),
+		TimeScale:   timeScale(s.Context),
+		Machine:     result.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Cores: runtime.NumCPU()},
+	}
+}
+
+// repeatCommand is built from parsed values, so that no password can reach it. It leaves
+// out the flags that only say where the output goes.
+func (s *session) repeatCommand() []string {
+	command := []string{s.App.Name, s.Command.Name, s.Args().First()}
+	for _, endpoint := range s.endpoints {
+		command = append(command, "--url", endpoint.String())
+	}
+	for _, flag := range []string{"variant", "set", "sweep", versionFlag} {
+		for _, value := range s.StringSlice(flag) {
+			command = append(command, "--"+flag, value)
+		}
+	}
+	for _, flag := range []string{"repeat", "time-scale", nodesFlag, "precision", "at-least"} {
+		if s.IsSet(flag) {
+			command = append(command, "--"+flag, fmt.Sprint(s.Value(flag)))
+		}
+	}
+	if s.Bool(allowExecFlag) {
+		command = append(command, "--"+allowExecFlag)
+	}
+	return command
+}
