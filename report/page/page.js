@@ -119,7 +119,7 @@ function draw(element) {
   const writeX = formatter(spec.x);
   const linked = spec.x.unit === "clock";
   const plot = new uPlot({
-    width: element.clientWidth, height: 210, padding: [18, 14, 0, 0],
+    width: element.clientWidth, height: 210, padding: [18, 24, 0, 0],
     scales: {
       x: { time: false, range: (_, min, max) => (whole(min, max) ? extent : [min, max]) },
       y: { distr: spec.y.log ? 3 : 1, range: yRange(spec.y) },
