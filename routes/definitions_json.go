@@ -1,0 +1,250 @@
+package routes
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"dlxbench/notation"
+	"dlxbench/scenarios"
+)
+
+// MaxDefinitionsBytes is the size of the largest export that is read.
+const MaxDefinitionsBytes = 256 << 20
+
+// export is all that is read of a definitions file. Users have no field here, and a parameter
+// has only its component, so no password is ever decoded.
+type export struct {
+	RabbitVersion   text `json:"rabbit_version"`
+	RabbitMQVersion text `json:"rabbitmq_version"`
+	// An export of one vhost describes it at the top.
+	OriginalVHost text `json:"original_vhost_name"`
+	vhostSettings
+
+	VHosts []struct {
+		Name text
+		vhostSettings
+	}
+	Queues     []exportedQueue
+	Exchanges  []exportedExchange
+	Bindings   []exportedBinding
+	Policies   []exportedPolicy
+	Parameters []operatorPolicy
+}
+
+type vhostSettings struct {
+	DefaultQueueType text `json:"default_queue_type"`
+	Metadata         fields
+}
+
+type exportedQueue struct {
+	Name, VHost, Type, Durable text
+	AutoDelete                 text `json:"auto_delete"`
+	Arguments                  fields
+}
+
+type exportedExchange struct {
+	Name, VHost, Type text
+	Arguments         fields
+}
+
+type exportedBinding struct {
+	Source, VHost, Destination text
+	DestinationType            text `json:"destination_type"`
+	RoutingKey                 text `json:"routing_key"`
+	Arguments                  fields
+}
+
+type exportedPolicy struct {
+	Name, VHost, Pattern, Priority text
+	ApplyTo                        text `json:"apply-to"`
+	Definition                     fields
+}
+
+// operatorPolicy is a runtime parameter. Any of another component stays nil.
+type operatorPolicy struct{ policy *exportedPolicy }
+
+func (o *operatorPolicy) UnmarshalJSON(data []byte) error {
+	var kind struct{ Component text }
+	if err := json.Unmarshal(data, &kind); err != nil {
+		return misshapen("each of parameters must be an object")
+	}
+	if kind.Component != "operator_policy" {
+		return nil
+	}
+	var parameter struct {
+		Name, VHost text
+		Value       exportedPolicy
+	}
+	if err := json.Unmarshal(data, &parameter); err != nil {
+		return misshapen("the value of an operator policy must be an object with a pattern and a definition")
+	}
+	o.policy = &parameter.Value
+	o.policy.Name, o.policy.VHost = parameter.Name, parameter.VHost
+	return nil
+}
+
+// misshapen is an error of ours from inside the decoder; it holds nothing from the file.
+type misshapen string
+
+func (m misshapen) Error() string { return string(m) }
+
+// text is a single value, in quotes or not: hand-written files have both 5 and "5".
+type text string
+
+func (t *text) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '{', '[':
+		return &json.UnmarshalTypeError{Type: reflect.TypeFor[string]()}
+	case 'n':
+	case '"':
+		if bytes.IndexByte(data, '\\') >= 0 || !utf8.Valid(data) {
+			return json.Unmarshal(data, (*string)(t))
+		}
+		*t = text(data[1 : len(data)-1])
+	default:
+		*t = text(data)
+	}
+	return nil
+}
+
+// fields is a table of arguments or policy keys. A value that a scenarios.Table cannot hold is nil.
+type fields scenarios.Table
+
+func (f *fields) UnmarshalJSON(data []byte) error {
+	if string(data) == "{}" {
+		return nil
+	}
+	var raw map[string]json.RawMessage
+	if json.Unmarshal(data, &raw) != nil {
+		// Erlang writes a property list, even an empty one, as a list of pairs.
+		var pairs [][2]json.RawMessage
+		if json.Unmarshal(data, &pairs) != nil {
+			return &json.UnmarshalTypeError{Type: reflect.TypeFor[fields]()}
+		}
+		raw = map[string]json.RawMessage{}
+		for _, pair := range pairs {
+			var key string
+			if json.Unmarshal(pair[0], &key) != nil || pair[1] == nil {
+				return &json.UnmarshalTypeError{Type: reflect.TypeFor[fields]()}
+			}
+			raw[key] = pair[1]
+		}
+	}
+	*f = make(fields, len(raw))
+	for key, value := range raw {
+		(*f)[key] = fieldValue(value)
+	}
+	return nil
+}
+
+func fieldValue(data []byte) any {
+	var t text
+	switch {
+	case data[0] == 'n' || t.UnmarshalJSON(data) != nil:
+		return nil
+	case data[0] == '"':
+		return string(t)
+	case t == "true" || t == "false":
+		return t == "true"
+	}
+	if n, err := json.Number(t).Int64(); err == nil {
+		return n
+	}
+	if n, ok := notation.Number(string(t)); ok {
+		return n
+	}
+	return nil
+}
+
+// opening is the first byte of a JSON value, and 0 for one that is absent.
+type opening byte
+
+func (o *opening) UnmarshalJSON(data []byte) error {
+	*o = opening(data[0])
+	return nil
+}
+
+var (
+	exportKey   = regexp.MustCompile(`["'](queues|exchanges|bindings|policies|vhosts|users|parameters)["']\s*:\s*\[|["']rabbit(mq)?_version["']\s*:`)
+	scenarioKey = regexp.MustCompile(`\bpublishers["']?\s*:`)
+)
+
+// IsDefinitions tells a broker's export, even one that is not valid JSON, from a scenario.
+func IsDefinitions(data []byte) bool {
+	data, err := notation.Text(data)
+	if err != nil {
+		return false
+	}
+	var top map[string]opening
+	if json.Unmarshal(data, &top) != nil {
+		return exportKey.Match(data) && !scenarioKey.Match(data)
+	}
+	for _, list := range []string{"queues", "exchanges", "bindings", "policies", "vhosts", "users", "parameters"} {
+		if top[list] == '[' {
+			return top["publishers"] == 0
+		}
+	}
+	return top["rabbit_version"] != 0 || top["rabbitmq_version"] != 0
+}
+
+const howToExport = "make one with: rabbitmqctl export_definitions definitions.json"
+
+// decodeExport never passes on the decoder's own words, which quote the file.
+func decodeExport(name string, data []byte) (*export, error) {
+	if len(data) > MaxDefinitionsBytes {
+		return nil, fmt.Errorf("%s: larger than %d MiB; export one vhost", name, MaxDefinitionsBytes>>20)
+	}
+	data, err := notation.Text(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; save it as UTF-8", name, err)
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, fmt.Errorf("%s: the file is empty; %s", name, howToExport)
+	}
+	var e export
+	err = json.Unmarshal(data, &e)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		cause := "look for a missing or extra comma, quote or bracket, or a comment"
+		if strings.HasPrefix(syntax.Error(), "unexpected end") {
+			cause = "the file ends too soon; export it again"
+		}
+		return nil, fmt.Errorf("%s:%s: invalid JSON; %s", name, position(data, syntax.Offset), cause)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		if mismatch.Offset > 0 {
+			name += ":" + position(data, mismatch.Offset)
+		}
+		return nil, fmt.Errorf("%s: %s must be %s", name, strings.ToLower(mismatch.Field), shape(mismatch.Type))
+	}
+	if ours, ok := errors.AsType[misshapen](err); ok {
+		return nil, fmt.Errorf("%s: %w", name, ours)
+	}
+	if err != nil || e.Queues == nil && e.Exchanges == nil && !IsDefinitions(data) {
+		return nil, fmt.Errorf("%s: not a definitions export, which is an object with lists of queues and exchanges; %s", name, howToExport)
+	}
+	return &e, nil
+}
+
+func shape(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Slice:
+		return "a list, [...], in a definitions export"
+	case reflect.String:
+		return "a single value"
+	default:
+		return "an object, {...}"
+	}
+}
+
+// position is the line and column of the last of the bytes that the decoder read.
+func position(data []byte, read int64) string {
+	before := data[:max(read-1, 0)]
+	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	return fmt.Sprintf("%d:%d", bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1)
+}
