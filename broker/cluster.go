@@ -34,6 +34,10 @@ type Options struct {
 	Version string
 	// Nodes is the size of the cluster, up to MaxNodes. Zero means 1.
 	Nodes int
+	// Settings are further entries of the rabbit application's configuration, as Erlang terms.
+	Settings []string
+	// Plugins are enabled from the start.
+	Plugins []string
 	// Installing, if set, is called before a slow install.
 	Installing func(version string)
 	// Booting, if set, is called once before the nodes boot.
@@ -42,6 +46,7 @@ type Options struct {
 
 // Cluster is a running throwaway broker. Its methods are safe for concurrent use.
 type Cluster struct {
+	options  Options
 	release  release
 	folder   *folder
 	epmdPort int
@@ -65,7 +70,7 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	if opts.Nodes < 0 || opts.Nodes > MaxNodes {
 		return nil, fmt.Errorf("cannot start %d nodes; ask for 1 to %d", opts.Nodes, MaxNodes)
 	}
-	removeAbandoned()
+	RemoveAbandoned()
 	rel, err := findRelease(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -73,12 +78,12 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	if opts.Booting != nil {
 		opts.Booting()
 	}
-	return boot(ctx, rel, func() (ports, error) { return freePorts(max(opts.Nodes, 1)) })
+	return boot(ctx, rel, opts, func() (ports, error) { return freePorts(max(opts.Nodes, 1)) })
 }
 
 // boot tries again when another program takes a port between our choosing it
 // and the broker's binding it.
-func boot(ctx context.Context, rel release, pickPorts func() (ports, error)) (*Cluster, error) {
+func boot(ctx context.Context, rel release, opts Options, pickPorts func() (ports, error)) (*Cluster, error) {
 	for attempt := 1; ; attempt++ {
 		listen, err := pickPorts()
 		if err != nil {
@@ -88,7 +93,7 @@ func boot(ctx context.Context, rel release, pickPorts func() (ports, error)) (*C
 		if err != nil {
 			return nil, fmt.Errorf("make a temporary folder for RabbitMQ: %w", err)
 		}
-		c := &Cluster{release: rel, folder: dir, epmdPort: listen.epmd}
+		c := &Cluster{release: rel, options: opts, folder: dir, epmdPort: listen.epmd}
 		c.alive, c.end = context.WithCancel(context.Background())
 		if err = c.launch(ctx, listen); err == nil {
 			return c, nil
@@ -122,7 +127,7 @@ func (c *Cluster) launch(ctx context.Context, listen ports) error {
 		c.nodes = append(c.nodes, newNode(c.folder, i+1, own))
 	}
 	for _, n := range c.nodes {
-		if err := n.configure(c.nodes); err != nil {
+		if err := n.configure(c.nodes, c.options); err != nil {
 			return err
 		}
 	}
@@ -187,7 +192,7 @@ func (c *Cluster) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// spawn starts a long-lived process and records it for removeAbandoned.
+// spawn starts a long-lived process and records it for RemoveAbandoned.
 func (c *Cluster) spawn(cmd *exec.Cmd) (*process, error) {
 	p, err := startProcess(cmd)
 	if err != nil {

@@ -129,7 +129,7 @@ func TestBrokerLifetime(t *testing.T) {
 	t.Setenv("RABBITMQ_DEFAULT_USER", "someone")
 
 	taken, attempts := takePort(t), 0
-	c, err := boot(t.Context(), rel, func() (ports, error) {
+	c, err := boot(t.Context(), rel, Options{}, func() (ports, error) {
 		listen, err := freePorts(1)
 		if contested := []*int{&listen.epmd, &listen.nodes[0].distribution, &listen.nodes[0].amqp}; attempts < len(contested) {
 			*contested[attempts] = taken
@@ -146,7 +146,7 @@ func TestBrokerLifetime(t *testing.T) {
 		}
 	})
 	t.Run("another start leaves it alone", func(t *testing.T) {
-		removeAbandoned()
+		RemoveAbandoned()
 		if !exists(c.folder.path) || c.nodes[0].state().exited() {
 			t.Error("a live broker was removed")
 		}
@@ -256,7 +256,7 @@ func TestAbandonedProcessesAreKilledButStrangersAreNot(t *testing.T) {
 	ours, stranger := recorded(f.mark()), recorded(f.mark()+"X")
 	must(t, f.lock.Unlock())
 
-	removeAbandoned()
+	RemoveAbandoned()
 
 	for cmd, want := range map[*exec.Cmd]string{ours: "signal: killed", stranger: "signal: terminated"} {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
@@ -273,7 +273,7 @@ func TestBootFailureGivesTheCauseFromTheLog(t *testing.T) {
 	rel, err := findRelease(t.Context(), testOptions())
 	must(t, err)
 	temp := privateTemp(t)
-	_, err = boot(t.Context(), rel, func() (ports, error) {
+	_, err = boot(t.Context(), rel, Options{}, func() (ports, error) {
 		listen, err := freePorts(1)
 		listen.nodes[0].amqp = 70000
 		return listen, err

@@ -102,9 +102,9 @@ func (f *folder) killRecorded() {
 	}
 }
 
-// removeAbandoned clears away this user's brokers whose owner is dead. A
+// RemoveAbandoned clears away this user's brokers whose owner is dead. A
 // failure must not block a new broker, and the next start tries again.
-func removeAbandoned() {
+func RemoveAbandoned() {
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
 		if !entry.IsDir() || !folderName.MatchString(entry.Name()) {

@@ -2,10 +2,12 @@ package broker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -97,16 +99,21 @@ func (n *node) environment() []string {
 	}
 }
 
-func (n *node) configure(members []*node) error {
+func (n *node) configure(members []*node, options Options) error {
 	if err := os.MkdirAll(n.dir, 0o700); err != nil {
 		return err
 	}
-	membership := ""
+	more := ""
 	if len(members) > 1 {
-		membership = fmt.Sprintf(memberConfig, members[0].name, len(members))
+		more = fmt.Sprintf(memberConfig, members[0].name, len(members))
 	}
-	config := fmt.Appendf(nil, nodeConfig, loopback, n.listen.amqp, n.clusterName, membership)
-	return os.WriteFile(n.file("rabbitmq.config"), config, 0o600)
+	for _, setting := range options.Settings {
+		more += ",\n  " + setting
+	}
+	return errors.Join(
+		os.WriteFile(n.file("rabbitmq.config"), fmt.Appendf(nil, nodeConfig, loopback, n.listen.amqp, n.clusterName, more), 0o600),
+		os.WriteFile(n.file("enabled_plugins"), []byte("["+strings.Join(options.Plugins, ",")+"].\n"), 0o600),
+	)
 }
 
 // start launches the VM unless it is running, and returns its life.

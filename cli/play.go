@@ -43,6 +43,9 @@ func (p player) play(ctx context.Context, t turn, hopeless func(result.Progress)
 			}
 		},
 	}
+	if p.target.throwaway == nil {
+		options.Journal = journal()
+	}
 	if s.trace != nil {
 		options.Trace = &runner.Trace{Writer: s.trace, Run: played}
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"os"
@@ -71,14 +72,23 @@ func runScripts(t *testing.T, dir string, vars []string) {
 			}
 			return os.WriteFile(env.WorkDir+"/orders.yaml", scenario, 0o600)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":       exits,
-			"disturb":     disturb,
-			"runs":        describeRuns,
-			"closed-port": closedPort,
-			"no-broker":   noBroker,
-		},
+		Cmds: withCommands(nil),
 	})
+}
+
+type scriptCommand = func(*testscript.TestScript, bool, []string)
+
+// withCommands adds to the commands that every script has.
+func withCommands(more map[string]scriptCommand) map[string]scriptCommand {
+	all := map[string]scriptCommand{
+		"exits":       exits,
+		"disturb":     disturb,
+		"runs":        describeRuns,
+		"closed-port": closedPort,
+		"no-broker":   noBroker,
+	}
+	maps.Copy(all, more)
+	return all
 }
 
 // exits CODE COMMAND... runs a command that must exit with CODE.
@@ -116,7 +126,7 @@ func disturb(ts *testscript.TestScript, _ bool, args []string) {
 	stderr, err := cmd.StderrPipe()
 	ts.Check(err)
 	ts.Check(cmd.Start())
-	signals := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM}
+	signals := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM, "KILL": os.Kill}
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		_, _ = fmt.Fprintln(ts.Stderr(), lines.Text())
 		if len(cues) == 0 {

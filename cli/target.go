@@ -50,7 +50,7 @@ type target struct {
 func onTarget(ctx context.Context, shutdown *shutdown, given []runner.Endpoint, version string, nodes int, use func(target) error) error {
 	if len(given) > 0 {
 		shutdown.beforeLeaving(func() {
-			say("left without cleaning up; queues and exchanges named dlxbench.* may remain on the broker")
+			say("left without cleaning up; dlxbench clean removes what remains on the broker")
 		})
 		return use(target{endpoints: given})
 	}

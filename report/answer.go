@@ -109,6 +109,8 @@ func shortcoming(run *result.Run) string {
 		return "stopped early (" + cmp.Or(run.Stopped, "no reason recorded") + ")"
 	case !run.Census.Finished:
 		return "could not finish its census"
+	case run.Has(result.PolicyInterference):
+		return "was changed by a policy of the broker"
 	case undecided != "":
 		return undecided
 	case run.Census.Held > 0:

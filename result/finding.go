@@ -13,6 +13,7 @@ import (
 const (
 	RateNotReached     = "rate-not-reached"
 	HarnessSaturated   = "harness-saturated"
+	PolicyInterference = "policy-interference"
 	MessagesLost       = "messages-lost"
 	ExchangeMissing    = string(MissingExchange)
 	KeyUnroutable      = string(Unroutable)
@@ -36,6 +37,7 @@ var finders = []struct {
 }{
 	{RateNotReached, findRateNotReached},
 	{HarnessSaturated, findHarnessSaturated},
+	{PolicyInterference, findPolicy},
 	{MessagesLost, findMessagesLost},
 	{ExchangeMissing, findDeadEnds(MissingExchange)},
 	{KeyUnroutable, findDeadEnds(Unroutable)},

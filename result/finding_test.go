@@ -78,12 +78,16 @@ func TestEachFindingIsRaisedByItsEvidenceAndNotByANearMiss(t *testing.T) {
 	full := Queue{Overflow: "reject-publish", MaxLength: new(int64(5))}
 	fit := &Fit{From: 0, To: 10}
 	for code, runs := range map[string][2]Run{
+		"policy-interference": {
+			{Queues: queue(Queue{}), Flows: []Flow{{Route: Route{From: "q", Move: MoveExpired}, Count: 1, Unasked: true}}},
+			{Queues: queue(Queue{}), Consumers: []Consumer{{Queue: "q", MaxAttempts: 21}}, Flows: []Flow{{Route: Route{From: "q", Move: MoveDeliveryLimit}, Count: 1, Unasked: true}}},
+		},
 		"harness-saturated": {{Harness: Harness{Saturated: true}}, {}},
 		"missing-exchange":  {{Flows: []Flow{flow(MoveReject, 1, MissingExchange)}}, {Flows: []Flow{flow(MoveReject, 0, MissingExchange)}}},
 		"unroutable":        {{Flows: []Flow{flow(MoveRepublish, 1, Unroutable)}}, {Flows: []Flow{flow(MoveReject, 1, NoDeadLetter)}}},
 		"expiry-cycle":      {{Flows: []Flow{cycle}, Losses: []Loss{{0, 9}}}, {Flows: []Flow{cycle}}},
 		"queue-expired":     {{Queues: queue(Queue{Gone: true, Expires: new(1.0)})}, {Queues: queue(Queue{Expires: new(1.0)})}},
-		"overflow-refused":  {{Queues: queue(full), Flows: []Flow{nacked}}, {Queues: queue(Queue{}), Flows: []Flow{nacked}}},
+		"overflow-refused":  {{Queues: queue(full), Flows: []Flow{nacked}}, {Queues: queue(Queue{}), Flows: []Flow{nacked}, Faults: []Fault{{}}}},
 		"poison-loop": {
 			consumer(Consumer{Planned: 1, MaxAttempts: 21, MaxPoisonAttempts: 21}, flow(MoveRequeue, 20, "", "q")),
 			consumer(Consumer{Planned: 1, MaxAttempts: 21}, flow(MoveRequeue, 20, "", "q")),

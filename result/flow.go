@@ -53,6 +53,7 @@ type Flow struct {
 	Count    int64 `json:"count"`
 	Returned int64 `json:"returned,omitempty"` // publishes that the broker could not route
 	Nacked   int64 `json:"nacked,omitempty"`
+	Unasked  bool  `json:"unasked,omitempty"` // a move by the broker, for a limit that the scenario did not set
 	// Onward is the first dead end that messages meet if they are left to expire after this move.
 	Onward *Route `json:"onward,omitempty"`
 }

@@ -3,15 +3,14 @@ package result
 // Judge fills in a run's Checks, Verdict and Findings from its measurements, and
 // leaves none of its lists nil. Judging again gives the same answer.
 func Judge(run *Run) {
-	run.Checks = Checks(run)
+	run.Checks, run.Findings = Checks(run), Findings(run)
 	run.Verdict = Pass
-	if !run.Complete {
+	if !run.Complete || run.Has(PolicyInterference) {
 		run.Verdict = Unknown
 	}
 	for _, check := range run.Checks {
 		run.Verdict = worse(run.Verdict, check.Verdict)
 	}
-	run.Findings = Findings(run)
 	run.Flows, run.Series = orEmpty(run.Flows), orEmpty(run.Series)
 	if run.Queues == nil {
 		run.Queues = map[string]*Queue{}

@@ -38,7 +38,7 @@ var units = byField(map[Unit]string{
 	UnitShare: `Poison.share Consumer.busy`,
 	UnitBytes: `Publish.mean_size Queue.max_bytes Harness.max_rss`,
 	UnitPlain: `Run.repeat Run.time_scale Run.complete Sweep.number Census.finished Loss.flow Deliveries.amplification
-		Queue.gone Queue.order Fit.depth Consumer.endless Harness.saturated Sample.offered`,
+		Queue.gone Queue.fleeting Flow.unasked Queue.order Fit.depth Consumer.endless Harness.saturated Sample.offered`,
 })
 
 func byField(lists map[Unit]string) map[string]Unit {

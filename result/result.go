@@ -196,6 +196,7 @@ type Queue struct {
 	Order         int      `json:"order"` // its place in the scenario
 	Type          string   `json:"type"`
 	TTL           *float64 `json:"ttl,omitempty"`
+	Fleeting      bool     `json:"fleeting,omitempty"` // exclusive or auto-delete
 	Expires       *float64 `json:"expires,omitempty"`
 	MaxLength     *int64   `json:"max_length,omitempty"`
 	MaxBytes      *int64   `json:"max_bytes,omitempty"`

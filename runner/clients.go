@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	amqp "github.com/rabbitmq/amqp091-go"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -55,7 +56,12 @@ func (r *run) prepare(connected, publishing context.Context) ([]client, error) {
 }
 
 func (r *run) declare() error {
-	if err := r.blueprint.declareExchanges(r.owner); err != nil {
+	// One exchange goes first: a user who may not declare may not delete either, and has left nothing.
+	err := blueprint{exchanges: r.blueprint.exchanges[:1]}.declareExchanges(r.owner)
+	if r.declaring = !hasCode(err, amqp.AccessRefused); err != nil {
+		return err
+	}
+	if err := (blueprint{exchanges: r.blueprint.exchanges[1:]}).declareExchanges(r.owner); err != nil {
 		return err
 	}
 	var queues []queueSpec

@@ -21,6 +21,7 @@ type Endpoint struct {
 	// Behind a function, the password cannot be reached by any formatting verb.
 	config  func() amqp.Config
 	address string
+	place   string // address and vhost: what two URLs of one broker share
 	tls     *tls.Config
 }
 
@@ -41,6 +42,7 @@ func ParseEndpoint(raw string) (Endpoint, error) {
 		return Endpoint{}, errors.New("the broker URL is not a valid amqp:// or amqps:// URL; " + urlForm)
 	}
 	e := Endpoint{address: net.JoinHostPort(uri.Host, strconv.Itoa(uri.Port))}
+	e.place = e.address + "/" + url.PathEscape(uri.Vhost)
 	if parsed.User != nil {
 		parsed.User = url.User(parsed.User.Username())
 	}

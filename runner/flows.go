@@ -84,6 +84,7 @@ func (fs *flows) totals() []result.Flow {
 	totals := make([]result.Flow, len(list))
 	for i, f := range list {
 		totals[i] = result.Flow{Route: f.Route, Count: f.count.Load(), Returned: f.returned.Load(), Nacked: f.nacked.Load(), Onward: f.Expiries.DeadEnd}
+		totals[i].Unasked = f.Move.ByBroker() && !fs.queues[f.From].asksFor(string(f.Move))
 	}
 	return totals
 }

@@ -37,6 +37,10 @@ type dialer struct {
 	network   *network // nil where no fault can reach
 }
 
+func newDialer(endpoints []Endpoint, runID string) *dialer {
+	return &dialer{endpoints: endpoints, runID: runID, turn: new(atomic.Uint32), blocked: new(blockedClock)}
+}
+
 // dialerOf is for a publisher or consumer group, whose connections faults can reach.
 func (r *run) dialerOf(group string) *dialer {
 	d := *r.dialer
@@ -70,7 +74,12 @@ func (d *dialer) connect(ctx context.Context, endpoint Endpoint, name string) (*
 	}
 	conn := raw
 	if endpoint.tls != nil {
-		conn = tls.Client(raw, endpoint.tls)
+		secured := tls.Client(raw, endpoint.tls)
+		if err := secured.HandshakeContext(handshake); err != nil {
+			_ = raw.Close()
+			return nil, err
+		}
+		conn = secured
 	}
 	l := &link{wire: newWire(conn, raw)}
 	disarm := context.AfterFunc(handshake, l.cut)
@@ -146,7 +155,9 @@ func explainDial(err error) error {
 		return errors.New("the broker refused the vhost; check that it exists and that this user has permissions on it")
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("no AMQP answer within %v; check the host, the port and amqp:// or amqps://", dialTimeout)
-	case errors.As(err, &network):
+	case errors.Is(err, amqp.ErrSASL):
+		return errors.New("the broker does not offer that login mechanism; check auth_mechanism, and that a client certificate is given for external")
+	case errors.As(err, &network) && network.Op == "dial":
 		return fmt.Errorf("%w; check the host and port, and that the broker is up", network.Err)
 	default:
 		return fmt.Errorf("the handshake failed: %w; check the port, the certificates and amqp:// or amqps://", err)

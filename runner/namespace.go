@@ -31,8 +31,10 @@ type namespace struct {
 
 func newNamespace() namespace {
 	id := strings.ToLower(rand.Text()[:10])
-	return namespace{id: id, prefix: "dlxbench." + id + "."}
+	return namespace{id: id, prefix: prefixOf(id)}
 }
+
+func prefixOf(runID string) string { return "dlxbench." + runID + "." }
 
 func (n namespace) queue(name string) string { return n.prefix + name }
 

@@ -115,6 +115,7 @@ func (r *run) newPublisher(s *source, member int) *publisher {
 		run: r, source: s, notes: r.meters.newNotebook(), body: make([]byte, slices.Max(s.Size)),
 		pacer: newPacer(s.schedule, int64(member), int64(s.Count), chance), timer: time.NewTimer(never),
 	}
+	copy(p.body[scenarios.HeaderSize:], s.Body)
 	if s.Persistent {
 		p.message.DeliveryMode = amqp.Persistent
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	Observe func(result.Progress)
 	// Patience is how long the broker may be silent before the run is given up; 0 means 30 s.
 	Patience time.Duration
+	// Journal, unless empty, is where the run records its objects until it has removed them.
+	Journal Journal
 	// Trace, if set, gets a line for all that happens to each message.
 	Trace *Trace
 	// Nodes is what broker faults act on; nil for a broker that dlxbench did not start.
@@ -64,13 +66,14 @@ type run struct {
 	crews             []*crew
 	owner             *link // declares, and so owns the exclusive queues that have no consumer
 
-	ledger ledger
-	stamps sharded[stamp]
-	flows  flows
-	meters meters
-	trace  *Trace
-	tracer *tracer
-	chaos  chaos
+	ledger  ledger
+	stamps  sharded[stamp]
+	flows   flows
+	meters  meters
+	journal Journal
+	trace   *Trace
+	tracer  *tracer
+	chaos   chaos
 
 	start                                        time.Time
 	currentMode                                  atomic.Int32
@@ -86,6 +89,7 @@ type run struct {
 	publishersRunning, othersRunning             sync.WaitGroup
 
 	// Written by the run's own goroutine only.
+	declaring      bool // the broker may have something of this run
 	brokerVersion  string
 	phase          result.Progress
 	phaseBegan     time.Time
@@ -130,6 +134,11 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	if r.owner, err = r.dialer.dial(connected, "topology"); err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
+	entry, err := r.journal.record(r.names.id, r.dialer.endpoints, r.blueprint.objects())
+	if err != nil {
+		r.owner.close()
+		return nil, err
+	}
 	publishing, cutPublishers := context.WithCancel(connected)
 	defer cutPublishers()
 	others, err := r.prepare(connected, publishing)
@@ -140,7 +149,16 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	r.enter(result.Cleaning, 0)
 	r.owner.close()
 	disconnect()
-	leftovers := r.blueprint.objects().remove(r.dialer)
+	var leftovers error
+	if r.declaring {
+		leftovers = r.blueprint.objects().remove(r.dialer)
+	}
+	if entry != nil && leftovers != nil {
+		entry.Release()
+		leftovers = fmt.Errorf("%w; run dlxbench clean when the broker is back", leftovers)
+	} else if entry != nil {
+		entry.forget()
+	}
 	if outcome == nil && ctx.Err() != nil {
 		return nil, cmp.Or(leftovers, ctx.Err())
 	}
@@ -153,7 +171,7 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 	r := &run{
 		plan: plan, topology: routes.New(plan), names: newNamespace(),
-		nodes: options.Nodes, beforeLeaving: options.BeforeLeaving, networks: networksOf(plan), stopWorking: make(chan struct{}),
+		journal: options.Journal, nodes: options.Nodes, beforeLeaving: options.BeforeLeaving, networks: networksOf(plan), stopWorking: make(chan struct{}),
 		observe: options.Observe, patience: cmp.Or(options.Patience, 30*time.Second),
 		queues: map[string]*queue{}, declared: map[string]*queue{}, exchanges: map[string]string{},
 		meters:      meters{youngest: never, warmup: plan.Warmup, delays: map[*queue]*delayMeter{}},
@@ -162,7 +180,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 		largestBody: scenarios.HeaderSize,
 	}
 	survey := r.topology.Survey()
-	r.dialer = &dialer{endpoints: options.Endpoints, runID: r.names.id, turn: new(atomic.Uint32), blocked: new(blockedClock)}
+	r.dialer = newDialer(options.Endpoints, r.names.id)
 	r.meters.recordWaits = r.chaos.recordWaits
 	r.blueprint = r.names.blueprint(plan, survey)
 	r.exchanges[scenarios.DefaultExchange] = r.names.exchange(scenarios.DefaultExchange)

@@ -50,6 +50,22 @@ consumers:
 	equal(t, "the ledger", run.Messages, result.Messages{Published: 60, Dropped: 30, Refused: 20, Lost: 10})
 	equal(t, "queues in the result", len(run.Queues), 4)
 	equal(t, "the broker", state(), before)
+	equal(t, "changed by the policy", run.Has(result.PolicyInterference), false)
+
+	const parking = "publishers: {p: {to: q, rate: max, messages: 50}}\nqueues: {d: {}, q: {dead_letter: {queue: d}, "
+	const requeueing = "\nconsumers: {c: {queue: q, fail: {poison: 100%}, strategy: requeue}}"
+	for policy, scenario := range map[string]string{
+		`{"message-ttl":1}`:    parking + "}}",
+		`{"message-ttl":50}`:   parking + "ttl: 2s}}",
+		`{"max-length":40}`:    parking + "max_length: 45}}",
+		`{"delivery-limit":1}`: parking + "type: quorum, delivery_limit: 5}}" + requeueing,
+	} {
+		ctl(t, cluster, "set_policy", "all", `\.q$`, policy)
+		run := playWith(t.Context(), t, plan(t, scenario), optionsFor(t, cluster))
+		if !run.Has(result.PolicyInterference) || run.Verdict != result.Unknown {
+			t.Errorf("under %s the verdict is %s, with %v", policy, run.Verdict, run.Findings)
+		}
+	}
 }
 
 func sortedLines(text string) string {

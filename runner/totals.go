@@ -102,7 +102,7 @@ func (q *queue) total() *result.Queue {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	out := &result.Queue{
-		Role: string(q.place.Role), Reasons: maps.Clone(q.reasons), Gone: q.gone, Order: q.index, Type: string(q.Type),
+		Role: string(q.place.Role), Reasons: maps.Clone(q.reasons), Gone: q.gone, Fleeting: q.AutoDelete || q.Exclusive, Order: q.index, Type: string(q.Type),
 		MaxLength: q.MaxLength, MaxBytes: q.MaxBytes, Overflow: string(q.Overflow), DeliveryLimit: q.DeliveryLimit,
 	}
 	if q.TTL != nil {

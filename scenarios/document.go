@@ -86,6 +86,7 @@ type publisherDoc struct {
 	Count      int        `yaml:"count,omitempty" range:"1 10000"`
 	InFlight   int        `yaml:"in_flight,omitempty" range:"1 1000000"`
 	Size       []byteSize `yaml:"size,omitempty,flow" range:"16 134217728"`
+	Body       string     `yaml:"body,omitempty"`
 	Expiration []millis   `yaml:"expiration,omitempty,flow"`
 	Priority   []int      `yaml:"priority,omitempty,flow" range:"0 255"`
 	Persistent *bool      `yaml:"persistent,omitempty"`

@@ -143,6 +143,8 @@ type Publisher struct {
 	Expiration []time.Duration // used in turn; whole milliseconds
 	Priority   []uint8         // used in turn
 	Persistent bool
+	BodyFile   string // as the scenario names it; "" for bodies of zeros
+	Body       []byte // that file's content, which follows the HeaderSize bytes
 	Headers    Table
 }
 

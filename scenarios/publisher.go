@@ -27,6 +27,9 @@ func (b *builder) addPublisher(name string, d *publisherDoc) {
 	if p.Size == nil {
 		p.Size = []int{defaultSize}
 	}
+	if d.Body != "" {
+		b.readBody(&p, d)
+	}
 	switch {
 	case d.has("rate") && d.has("stages"):
 		b.fail(blame(d.at("rate"), d.at("stages")), "publisher %q has both rate and stages; keep one (null removes a key)", name)

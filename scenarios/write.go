@@ -96,6 +96,9 @@ func (w writer) publisher(p Publisher) publisherDoc {
 		Size: each[byteSize](p.Size), Expiration: each[millis](p.Expiration), Priority: each[int](p.Priority),
 		Persistent: &p.Persistent, Headers: table(p.Headers),
 	}
+	if d.Body = p.BodyFile; d.Body != "" {
+		d.Size = nil
+	}
 	if p.Max {
 		d.Rate = flatOut
 	}

@@ -1,0 +1,76 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+)
+
+// defaultDeliveryLimit is a quorum queue's since RabbitMQ 4.0.
+const defaultDeliveryLimit = 20
+
+// findPolicy looks for limits at work that the scenario did not set.
+func findPolicy(run *Run) []Finding {
+	died, nacked := map[string]map[Move]*Flow{}, map[string]bool{}
+	for i := range run.Flows {
+		flow := &run.Flows[i]
+		if flow.Move.ByBroker() && flow.Count > 0 {
+			if died[flow.From] == nil {
+				died[flow.From] = map[Move]*Flow{}
+			}
+			died[flow.From][flow.Move] = flow
+		}
+		// A nack does not say which of its queues refused.
+		if flow.Nacked > 0 && !slices.ContainsFunc(flow.To, func(name string) bool { return run.Queues[name].refusesWhenFull() }) {
+			for _, name := range flow.To {
+				nacked[name] = true
+			}
+		}
+	}
+	return perQueue(run, func(name string, q *Queue) string {
+		evidence, key := run.policyEvidence(name, q, died[name], nacked[name])
+		if evidence == "" {
+			return ""
+		}
+		return fmt.Sprintf("Queue %q %s, so a policy's %s changed the experiment. "+
+			`Exclude ^dlxbench\. from that policy, or use a vhost without it.`, name, evidence, key)
+	})
+}
+
+func (r *Run) policyEvidence(name string, q *Queue, died map[Move]*Flow, nacked bool) (evidence, key string) {
+	var attempts int64
+	consumed := false
+	for _, c := range r.Consumers {
+		if c.Queue == name {
+			consumed, attempts = true, max(attempts, c.MaxAttempts)
+		}
+	}
+	limit := int64(defaultDeliveryLimit)
+	if q.DeliveryLimit != nil {
+		limit = *q.DeliveryLimit
+	}
+	// Faults cause nacks, redeliveries without an attempt, and the end of queues too.
+	calm := len(r.Faults) == 0 && !slices.ContainsFunc(r.Flows, func(f Flow) bool { return f.Move == MoveCrash })
+	expired, overflowed, delay := died[MoveExpired], died[MoveMaxLen], r.Delays[name]
+	switch {
+	case expired != nil && expired.Unasked:
+		return "expired messages though the scenario gives them no TTL", "message-ttl"
+	case delay != nil && delay.Late != nil && delay.Late.P50 < -2*brokerClock:
+		return "expired most messages " + Span(-delay.Late.P50) + " early", "message-ttl"
+	case overflowed != nil && overflowed.Unasked:
+		return "overflowed though the scenario gives it no limit", "max-length"
+	case overflowed != nil && !consumed && expired == nil && calm && q.MaxBytes == nil && q.MaxLength != nil && q.Depth != nil && *q.Depth < *q.MaxLength && !r.replays(name):
+		return fmt.Sprintf("overflowed at %d messages, not %d", *q.Depth, *q.MaxLength), "max-length"
+	case died[MoveDeliveryLimit] != nil && calm && (attempts <= limit || limit < 0):
+		return fmt.Sprintf("gave up on messages after %d attempts", attempts), "delivery-limit"
+	case nacked && calm:
+		return "refused publishes though the scenario does not have it reject any", "overflow"
+	case q.Gone && q.Expires == nil && !q.Fleeting && calm:
+		return "was deleted though the scenario gives it no expires", "expires"
+	default:
+		return "", ""
+	}
+}
+
+func (r *Run) replays(queue string) bool {
+	return slices.ContainsFunc(r.Flows, func(f Flow) bool { return f.From == queue && f.Move == MoveRepublish })
+}
