@@ -3,8 +3,13 @@ package cli
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/urfave/cli/v2"
+
+	"dlxbench/report"
+	"dlxbench/routes"
+	"dlxbench/scenarios"
 )
 
 func runCommand(shutdown *shutdown) *cli.Command {
@@ -47,7 +52,12 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	for _, t := range slices.Concat(turns...) {
 		labels = append(labels, t.label)
 	}
+	foretell := sync.OnceFunc(func() { sayFindings(turns[0]) })
+	if !wantsScreen(c) {
+		foretell()
+	}
 	return s.conduct(labels, func(ctx context.Context, p player, version int) error {
+		foretell() // once the screen is up, which shows the lines and prints them when it closes
 		for _, t := range turns[version] {
 			if _, err := p.play(ctx, t, nil); err != nil {
 				return err
@@ -55,4 +65,25 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 		}
 		return nil
 	})
+}
+
+// sayFindings tells what check would, once however often repeats and a sweep play a variant.
+func sayFindings(turns []turn) {
+	check := report.NewRouteCheck("")
+	checked, said := map[*scenarios.Plan]bool{}, map[[3]string]bool{}
+	for _, t := range turns {
+		if checked[t.plan] {
+			continue
+		}
+		checked[t.plan] = true
+		check.Add(0, slices.DeleteFunc(routes.CheckPlan(t.plan), func(f routes.Finding) bool {
+			id := [3]string{f.Variant, f.Code, f.Queue}
+			repeated := said[id]
+			said[id] = true
+			return repeated
+		}))
+	}
+	for _, line := range check.Brief() {
+		say("%s", line)
+	}
 }

@@ -1,6 +1,7 @@
 package routes
 
 import (
+	"slices"
 	"strings"
 
 	"dlxbench/scenarios"
@@ -22,7 +23,7 @@ type exchange struct {
 
 type headersBinding struct {
 	wanted scenarios.Table
-	to     destination
+	to     []destination
 }
 
 func newExchange(kind scenarios.ExchangeType, alternate string) *exchange {
@@ -34,7 +35,7 @@ func (e *exchange) bind(b scenarios.Binding, to destination) {
 	case scenarios.Topic:
 		e.topics.insert(words(b.Key), to)
 	case scenarios.Headers:
-		e.byHeaders = append(e.byHeaders, headersBinding{b.Arguments, to})
+		e.byHeaders = append(e.byHeaders, headersBinding{b.Arguments, []destination{to}})
 	case scenarios.Fanout:
 		e.byKey[""] = append(e.byKey[""], to)
 	default:
@@ -43,23 +44,34 @@ func (e *exchange) bind(b scenarios.Binding, to destination) {
 }
 
 func (e *exchange) route(label Label) []destination {
-	var matched []destination
-	switch e.kind {
-	case scenarios.Topic:
-		matched = e.topics.match(words(label.Key))
-	case scenarios.Headers:
+	matched := slices.Concat(e.match(label, false)...)
+	if len(matched) == 0 && e.alternate != "" {
+		return []destination{{name: e.alternate, exchange: true}}
+	}
+	return matched
+}
+
+// match returns the exchange's own lists of destinations, none of them empty. If the label's
+// key is a topic pattern, it returns those that every key of that pattern reaches.
+func (e *exchange) match(label Label, pattern bool) (matched [][]destination) {
+	key := label.Key
+	switch {
+	case e.kind == scenarios.Topic:
+		return e.topics.match(words(key), pattern)
+	case e.kind == scenarios.Headers:
 		for _, b := range e.byHeaders {
 			if b.matches(label.Headers) {
 				matched = append(matched, b.to)
 			}
 		}
-	case scenarios.Fanout:
-		matched = e.byKey[""]
-	default:
-		matched = e.byKey[label.Key]
+		return matched
+	case e.kind == scenarios.Fanout:
+		key = ""
+	case pattern:
+		return nil
 	}
-	if len(matched) == 0 && e.alternate != "" {
-		return []destination{{name: e.alternate, exchange: true}}
+	if to := e.byKey[key]; len(to) > 0 {
+		matched = append(matched, to)
 	}
 	return matched
 }
@@ -106,7 +118,7 @@ func (n *topicNode) insert(pattern []string, to destination) {
 	n.to = append(n.to, to)
 }
 
-func (n *topicNode) match(key []string) (matched []destination) {
+func (n *topicNode) match(key []string, pattern bool) (matched [][]destination) {
 	type position struct {
 		node *topicNode
 		word int
@@ -122,11 +134,15 @@ func (n *topicNode) match(key []string) (matched []destination) {
 			walk(node.next["#"], rest)
 		}
 		if word == len(key) {
-			matched = append(matched, node.to...)
+			if len(node.to) > 0 {
+				matched = append(matched, node.to)
+			}
 			return
 		}
 		walk(node.next[key[word]], word+1)
-		walk(node.next["*"], word+1)
+		if !pattern || key[word] != "#" {
+			walk(node.next["*"], word+1)
+		}
 	}
 	walk(n, 0)
 	return matched

@@ -79,10 +79,10 @@ func (t *Topology) exits(name string, label Label) (hops []Hop) {
 	if queue.TTL != nil || label.Expiring {
 		hops = append(hops, t.DeadLetter(name, result.MoveExpired, label))
 	}
-	if (queue.MaxLength != nil || queue.MaxBytes != nil) && queue.Overflow != scenarios.RejectPublish {
+	if bounded(queue) && queue.Overflow != scenarios.RejectPublish {
 		hops = append(hops, t.DeadLetter(name, result.MoveMaxLen, label))
 	}
-	if queue.DeliveryLimit != nil && *queue.DeliveryLimit >= 0 {
+	if limited(queue) {
 		hops = append(hops, t.DeadLetter(name, result.MoveDeliveryLimit, label))
 	}
 	return hops

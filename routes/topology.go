@@ -86,11 +86,22 @@ func (t *Topology) DeadLetter(queue string, reason result.Move, label Label) Hop
 	if deadLetter == nil {
 		return Hop{Route: result.Route{From: queue, Move: reason, DeadEnd: result.NoDeadLetter}}
 	}
+	return t.send(queue, reason, deadLetter.Exchange, deadLettered(deadLetter, label))
+}
+
+func deadLettered(deadLetter *scenarios.DeadLetter, label Label) Label {
 	if deadLetter.Key != nil {
 		label.Key = *deadLetter.Key
 	}
 	label.Expiring = false // the broker removes the expiration
-	return t.send(queue, reason, deadLetter.Exchange, label)
+	return label
+}
+
+func bounded(queue *scenarios.Queue) bool { return queue.MaxLength != nil || queue.MaxBytes != nil }
+
+// limited tells whether a queue has a delivery limit of its own; a negative one turns it off.
+func limited(queue *scenarios.Queue) bool {
+	return queue.DeliveryLimit != nil && *queue.DeliveryLimit >= 0
 }
 
 // Take is the hop of a message on which a consumer of the queue takes a step.
