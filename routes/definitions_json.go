@@ -210,11 +210,7 @@ func decodeExport(name string, data []byte) (*export, error) {
 	var e export
 	err = json.Unmarshal(data, &e)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		cause := "look for a missing or extra comma, quote or bracket, or a comment"
-		if strings.HasPrefix(syntax.Error(), "unexpected end") {
-			cause = "the file ends too soon; export it again"
-		}
-		return nil, fmt.Errorf("%s:%s: invalid JSON; %s", name, position(data, syntax.Offset), cause)
+		return nil, fmt.Errorf("%s:%s: invalid JSON; %s", name, position(data, syntax.Offset), syntaxCause(data, syntax))
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
 		if mismatch.Offset > 0 {
@@ -229,6 +225,30 @@ func decodeExport(name string, data []byte) (*export, error) {
 		return nil, fmt.Errorf("%s: not a definitions export, which is an object with lists of queues and exchanges; %s", name, howToExport)
 	}
 	return &e, nil
+}
+
+// commonSlips are told by how the text starts where the decoder stopped.
+var commonSlips = []struct{ start, cause string }{
+	{"```", "remove the Markdown fence around it"},
+	{"//", "remove the comment"}, {"/*", "remove the comment"}, {"#", "remove the comment"},
+	{"'", "write text in double quotes"},
+	{"NaN", "write a finite number"}, {"Infinity", "write a finite number"},
+}
+
+func syntaxCause(data []byte, syntax *json.SyntaxError) string {
+	if strings.HasPrefix(syntax.Error(), "unexpected end") {
+		return "the file ends too soon; export it again"
+	}
+	stop := max(syntax.Offset-1, 0)
+	for _, slip := range commonSlips {
+		if bytes.HasPrefix(data[stop:], []byte(slip.start)) {
+			return slip.cause
+		}
+	}
+	if bytes.ContainsAny(data[stop:stop+1], "]}") && bytes.HasSuffix(bytes.TrimSpace(data[:stop]), []byte(",")) {
+		return "remove the comma before this bracket"
+	}
+	return "look for a missing or extra comma, quote or bracket"
 }
 
 func shape(t reflect.Type) string {

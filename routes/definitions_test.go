@@ -100,11 +100,13 @@ func TestExportsLoadWithAByteOrderMark(t *testing.T) {
 
 func TestABadExportIsExplainedWithoutQuotingIt(t *testing.T) {
 	for source, want := range map[string]string{
-		"{\"users\":[\n{\"password\": hunter2}]}":                  "d.json:2:14: invalid JSON; look for a missing or extra comma, quote or bracket, or a comment",
-		`{"users":[{"password":"hunter2`:                           "d.json:1:30: invalid JSON; the file ends too soon; export it again",
-		`{"queues":"hunter2"}`:                                     "d.json:1:19: queues must be a list, [...], in a definitions export",
-		`{"parameters":["hunter2"]}`:                               "d.json: each of parameters must be an object",
-		`{"queues":[{}]}`:                                          "d.json: queue number 1 has no name; give it one",
+		"{\"users\":[\n{\"password\": hunter2}]}": "d.json:2:14: invalid JSON; look for a missing or extra comma, quote or bracket",
+		`{"queues":[],}`:                 "d.json:1:14: invalid JSON; remove the comma before this bracket",
+		"// hunter2\n{}":                 "d.json:1:1: invalid JSON; remove the comment",
+		`{"users":[{"password":"hunter2`: "d.json:1:30: invalid JSON; the file ends too soon; export it again",
+		`{"queues":"hunter2"}`:           "d.json:1:19: queues must be a list, [...], in a definitions export",
+		`{"parameters":["hunter2"]}`:     "d.json: each of parameters must be an object",
+		`{"queues":[{}]}`:                "d.json: queue number 1 has no name; give it one",
 		`{"queues":[{"name":"q","arguments":{"x-expires":"5s"}}]}`: `d.json: queue "q": x-expires must be a whole number with no unit, such as 1000`,
 	} {
 		if _, err := ReadDefinitions("d.json", []byte(source)); fmt.Sprint(err) != want {
