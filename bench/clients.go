@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -9,6 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"syscall"
 	"time"
 
 	"dlxbench/result"
@@ -20,7 +24,7 @@ type client struct {
 	plays   func(load) bool
 	command func(stage, load) ([]string, error)
 	// read takes the work done from the program's output.
-	read func(stdout, stderr []byte) (work, error)
+	read func(s stage, stdout, stderr []byte) (work, error)
 }
 
 type work struct {
@@ -33,6 +37,8 @@ var clients = []client{
 	{"dlxbench --metrics", isFlatOut, dlxbenchCommand("--metrics", "0"), readResult},
 	{"dlxbench --trace", isFlatOut, dlxbenchCommand("--trace", "trace.jsonl"), readResult},
 	{"naive", func(l load) bool { return l.strategy == "" }, naiveCommand, readNaive},
+	{"omq", peerPlays("OMQ", true), omqCommand, readOMQ},
+	{"PerfTest", peerPlays("PERFTEST", false), perfTestCommand, readPerfTest},
 }
 
 func isFlatOut(l load) bool { return l == loads[0] }
@@ -44,7 +50,7 @@ func dlxbenchCommand(flags ...string) func(stage, load) ([]string, error) {
 	}
 }
 
-func readResult(stdout, _ []byte) (work, error) {
+func readResult(_ stage, stdout, _ []byte) (work, error) {
 	var r result.Result
 	if err := json.Unmarshal(stdout, &r); err != nil {
 		return work{}, err
@@ -57,7 +63,7 @@ func naiveCommand(s stage, l load) ([]string, error) {
 	return []string{self, "-naive", s.url, "-loads", "^" + regexp.QuoteMeta(l.name) + "$", "-duration", s.duration.String()}, err
 }
 
-func readNaive(stdout, _ []byte) (w work, err error) {
+func readNaive(_ stage, stdout, _ []byte) (w work, err error) {
 	err = json.Unmarshal(stdout, &w)
 	return w, err
 }
@@ -65,7 +71,8 @@ func readNaive(stdout, _ []byte) (w work, err error) {
 // measurement is one run. Its CPU is the whole process's, from start to exit.
 type measurement struct {
 	work
-	cpu time.Duration
+	cpu    time.Duration
+	peakMB float64
 }
 
 func measure(ctx context.Context, s stage, l load, c client) (measurement, error) {
@@ -86,9 +93,14 @@ func measure(ctx context.Context, s stage, l load, c client) (measurement, error
 	if err := process.Run(); err != nil {
 		return measurement{}, fmt.Errorf("%w\n%s", err, stderr.Bytes())
 	}
-	done, err := c.read(stdout.Bytes(), stderr.Bytes())
+	done, err := c.read(s, stdout.Bytes(), stderr.Bytes())
 	if err == nil && done.Deliveries == 0 {
 		err = fmt.Errorf("it made no deliveries\n%s", stderr.Bytes())
 	}
-	return measurement{done, process.ProcessState.UserTime() + process.ProcessState.SystemTime()}, err
+	state := process.ProcessState
+	peakMB := float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+	if runtime.GOOS == "darwin" { // which counts in bytes
+		peakMB /= 1024
+	}
+	return measurement{done, state.UserTime() + state.SystemTime(), peakMB}, err
 }

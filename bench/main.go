@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command bench measures the CPU that dlxbench spends on a delivery, beside other
 // clients that do the same work on the same broker, in turns.
 package main
@@ -18,13 +20,14 @@ import (
 )
 
 func main() {
-	repeats := flag.Int("repeats", 3, "runs of each client on each load")
+	repeats := flag.Int("repeats", 5, "runs of each client on each load")
 	duration := flag.Duration("duration", 8*time.Second, "length of a run")
 	only := flag.String("loads", "", "a regular expression that picks loads by name")
+	who := flag.String("clients", "", "a regular expression that picks clients by name")
 	naiveURL := flag.String("naive", "", "be the naive client against this URL, on the one load picked")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := bench(ctx, *only, *naiveURL, *repeats, *duration)
+	err := bench(ctx, *only, *who, *naiveURL, *repeats, *duration)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -38,8 +41,12 @@ type stage struct {
 	duration              time.Duration
 }
 
-func bench(ctx context.Context, only, naiveURL string, repeats int, duration time.Duration) error {
+func bench(ctx context.Context, only, who, naiveURL string, repeats int, duration time.Duration) error {
 	picks, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	named, err := regexp.Compile(who)
 	if err != nil {
 		return err
 	}
@@ -78,7 +85,7 @@ func bench(ctx context.Context, only, naiveURL string, repeats int, duration tim
 	for _, l := range picked {
 		first := len(rows)
 		for _, c := range clients {
-			if c.plays(l) {
+			if c.plays(l) && named.MatchString(c.name) {
 				rows = append(rows, &row{load: l, client: c})
 			}
 		}

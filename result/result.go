@@ -270,5 +270,17 @@ type Harness struct {
 	CPUPerDelivery *float64 `json:"cpu_per_delivery"`
 	MaxRSS         *int64   `json:"max_rss"`
 	Saturated      bool     `json:"saturated"`
-	WakeLag        *Dist    `json:"wake_lag,omitempty"` // how late the harness's own timers fired
+	WakeLag        *Dist    `json:"wake_lag,omitempty"`  // how late the harness's own timers fired
+	PacerLag       *Dist    `json:"pacer_lag,omitempty"` // how late publishers woke for a message that was due
+	StampLag       *Dist    `json:"stamp_lag,omitempty"` // from reading a delivery off its socket to stamping its arrival
+}
+
+// OwnDelay is the worst p99 of the harness's own lags.
+func (h Harness) OwnDelay() (worst float64) {
+	for _, lag := range []*Dist{h.WakeLag, h.PacerLag, h.StampLag} {
+		if lag != nil {
+			worst = max(worst, lag.P99)
+		}
+	}
+	return worst
 }

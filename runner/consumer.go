@@ -15,6 +15,9 @@ import (
 // consumerTag is the same for all, since each consumer has its own channel.
 const consumerTag = "dlxbench"
 
+// stampProbe is how many deliveries share one timing of our own delay. It is prime, so as to fall anywhere in a batch.
+const stampProbe = 7
+
 const noCrash = 0
 
 var errCancelled = errors.New("the broker cancelled the consumer")
@@ -117,7 +120,9 @@ func (c *consumer) connect(ctx context.Context) (err error) {
 		}
 	}
 	c.crashBy.Store(noCrash)
-	if c.link, err = c.run.dialerOf(c.Name).dial(ctx, "consumer "+c.Name); err != nil {
+	d := c.run.dialerOf(c.Name)
+	d.timesArrivals = true
+	if c.link, err = d.dial(ctx, "consumer "+c.Name); err != nil {
 		return err
 	}
 	err = c.link.within(callTimeout, c.subscribe)
@@ -229,6 +234,11 @@ func (c *consumer) receive(d *amqp.Delivery, open bool) error {
 		return c.link.cause(errCancelled)
 	}
 	now := c.run.now()
+	if d.DeliveryTag%stampProbe == 1 {
+		if at, known := c.link.wire.arrivals.readAt(d.DeliveryTag); known {
+			c.run.note(c.notes, stampTiming, at.Sub(c.run.start), now)
+		}
+	}
 	c.queue.held.Add(1)
 	s, ours := c.identify(d, c.queue)
 	if !ours {

@@ -30,11 +30,12 @@ type link struct {
 
 // dialer spreads connections over the endpoints, and tries the next when one fails.
 type dialer struct {
-	endpoints []Endpoint
-	runID     string
-	turn      *atomic.Uint32
-	blocked   *blockedClock
-	network   *network // nil where no fault can reach
+	endpoints     []Endpoint
+	runID         string
+	turn          *atomic.Uint32
+	blocked       *blockedClock
+	network       *network // nil where no fault can reach
+	timesArrivals bool
 }
 
 func newDialer(endpoints []Endpoint, runID string) *dialer {
@@ -82,6 +83,9 @@ func (d *dialer) connect(ctx context.Context, endpoint Endpoint, name string) (*
 		conn = secured
 	}
 	l := &link{wire: newWire(conn, raw)}
+	if d.timesArrivals {
+		l.wire.arrivals = new(arrivals)
+	}
 	disarm := context.AfterFunc(handshake, l.cut)
 	config := endpoint.config()
 	config.Properties = amqp.Table{"product": "dlxbench", "connection_name": name}

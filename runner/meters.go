@@ -19,6 +19,8 @@ const (
 	lagTiming
 	confirmTiming
 	wakeTiming
+	pacerTiming
+	stampTiming
 	warmingTiming // latency during the warm-up, which only the series shows
 	timings
 )

@@ -161,6 +161,7 @@ func (p *publisher) serve(ctx context.Context) error {
 		}
 		select {
 		case <-due:
+			p.run.note(p.notes, pacerTiming, wake, p.run.now())
 		case <-p.out.answered():
 		case <-stopped:
 		case reason := <-p.out.closed:

@@ -34,7 +34,7 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 		Queues:         make(map[string]*result.Queue, len(r.queueList)),
 		Flows:          r.flows.totals(),
 		Faults:         r.chaos.totals(dist),
-		Harness:        r.harness(all, timing(wakeTiming)),
+		Harness:        r.harness(all, timing),
 	}
 	if due := min(r.scheduleEnd, inWindow.at); !r.anyAtMax() && due > 0 {
 		out.Publish.TargetRate = new(r.offered(due) / due.Seconds())
@@ -74,16 +74,16 @@ func ratio(part, whole int64) *float64 {
 	return new(float64(part) / float64(whole))
 }
 
-// saturatedWake is the lateness of one timer in a hundred from which the harness's stamps cannot be trusted.
-const saturatedWake = 20 * time.Millisecond
+// saturatedDelay is the harness's own delay from which its timings cannot be trusted.
+const saturatedDelay = 20 * time.Millisecond
 
-func (r *run) harness(all counts, wakes *result.Dist) result.Harness {
+func (r *run) harness(all counts, timing func(timing) *result.Dist) result.Harness {
 	cpu := cmp.Or(r.cpu, cpuTime()-r.cpuAtStart)
-	h := result.Harness{CPU: cpu.Seconds(), MaxRSS: maxRSS(), WakeLag: wakes}
+	h := result.Harness{CPU: cpu.Seconds(), MaxRSS: maxRSS(), WakeLag: timing(wakeTiming), PacerLag: timing(pacerTiming), StampLag: timing(stampTiming)}
 	if all.deliveries > 0 {
 		h.CPUPerDelivery = new(h.CPU / float64(all.deliveries))
 	}
-	h.Saturated = wakes != nil && wakes.P99 > saturatedWake.Seconds()
+	h.Saturated = h.OwnDelay() > saturatedDelay.Seconds()
 	return h
 }
 

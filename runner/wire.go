@@ -28,6 +28,7 @@ type wire struct {
 	unsent  []byte
 
 	buffer, unread []byte
+	arrivals       *arrivals // nil unless the connection is a consumer's
 	deadlineSet    time.Time
 	awaiting       atomic.Bool   // the reader has nothing left and is asking the socket
 	drained        chan struct{} // signalled each time that begins
@@ -92,7 +93,9 @@ func (w *wire) fill() error {
 	signal(w.drained)
 	n, err := w.conn.Read(w.buffer)
 	w.awaiting.Store(false)
-	w.unread = w.buffer[:n]
+	if w.unread = w.buffer[:n]; w.arrivals != nil {
+		w.arrivals.scan(w.unread)
+	}
 	// Only busy connections get a large buffer, so that thousands of quiet ones stay small.
 	if n == len(w.buffer) && n < maxBatch {
 		w.buffer = make([]byte, 2*n)

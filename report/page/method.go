@@ -26,9 +26,7 @@ func (v *view) method() section {
 		if run.Elapsed > 0 {
 			cpu = max(cpu, run.Harness.CPU/run.Elapsed)
 		}
-		if run.Harness.WakeLag != nil {
-			wake = max(wake, run.Harness.WakeLag.P99)
-		}
+		wake = max(wake, run.Harness.OwnDelay())
 		if run.Harness.MaxRSS != nil {
 			memory = max(memory, *run.Harness.MaxRSS)
 		}
@@ -38,7 +36,7 @@ func (v *view) method() section {
 		load += " and " + humanize.IBytes(uint64(memory))
 	}
 	if wake > 0 {
-		load += "; its timers fired up to " + report.Seconds(wake) + " late at p99"
+		load += "; its own timers and stamps were up to " + report.Seconds(wake) + " late at p99"
 	}
 	p := part{Facts: []fact{
 		{"Repeat it", report.ShellCommand(v.Command)},
