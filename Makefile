@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build demo test lint bench chaos screenshots
+.PHONY: build demo test lint bench chaos soak screenshots
 
 build:
 	CGO_ENABLED=0 go build -o bin/dlxbench .
@@ -21,5 +21,9 @@ screenshots: build
 chaos:
 	go test ./runner -run TestRandomFaults -v -timeout 60m -schedules 50
 
+soak:
+	go test ./runner -run TestSoak -v -timeout 40m -soak 20m
+
+# OMQ and PERFTEST add the peers: the paths of the omq binary and the PerfTest jar.
 bench:
 	go run ./bench

@@ -29,7 +29,8 @@ type client struct {
 
 type work struct {
 	Deliveries int64
-	Rate       float64 // deliveries a second
+	Rate       float64     // deliveries a second
+	run        *result.Run // only dlxbench has one
 }
 
 var clients = []client{
@@ -55,7 +56,7 @@ func readResult(_ stage, stdout, _ []byte) (work, error) {
 	if err := json.Unmarshal(stdout, &r); err != nil {
 		return work{}, err
 	}
-	return work{r.Runs[0].Deliveries.Count, r.Runs[0].Deliveries.Rate}, nil
+	return work{r.Runs[0].Deliveries.Count, r.Runs[0].Deliveries.Rate, r.Runs[0]}, nil
 }
 
 func naiveCommand(s stage, l load) ([]string, error) {
@@ -73,6 +74,7 @@ type measurement struct {
 	work
 	cpu    time.Duration
 	peakMB float64
+	wall   time.Duration
 }
 
 func measure(ctx context.Context, s stage, l load, c client) (measurement, error) {
@@ -85,16 +87,18 @@ func measure(ctx context.Context, s stage, l load, c client) (measurement, error
 	if err != nil {
 		return measurement{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.duration+2*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, s.duration+15*time.Minute)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	process := exec.CommandContext(ctx, arguments[0], arguments[1:]...)
 	process.Dir, process.Stdout, process.Stderr = s.folder, &stdout, &stderr
+	began := time.Now()
 	if err := process.Run(); err != nil {
 		return measurement{}, fmt.Errorf("%w\n%s", err, stderr.Bytes())
 	}
+	wall := time.Since(began)
 	done, err := c.read(s, stdout.Bytes(), stderr.Bytes())
-	if err == nil && done.Deliveries == 0 {
+	if err == nil && done.Deliveries == 0 && done.run == nil {
 		err = fmt.Errorf("it made no deliveries\n%s", stderr.Bytes())
 	}
 	state := process.ProcessState
@@ -102,5 +106,5 @@ func measure(ctx context.Context, s stage, l load, c client) (measurement, error
 	if runtime.GOOS == "darwin" { // which counts in bytes
 		peakMB /= 1024
 	}
-	return measurement{done, state.UserTime() + state.SystemTime(), peakMB}, err
+	return measurement{done, state.UserTime() + state.SystemTime(), peakMB, wall}, err
 }

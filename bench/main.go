@@ -24,10 +24,11 @@ func main() {
 	duration := flag.Duration("duration", 8*time.Second, "length of a run")
 	only := flag.String("loads", "", "a regular expression that picks loads by name")
 	who := flag.String("clients", "", "a regular expression that picks clients by name")
+	table := flag.String("table", "peers", "what to measure: peers, accuracy or wide")
 	naiveURL := flag.String("naive", "", "be the naive client against this URL, on the one load picked")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := bench(ctx, *only, *who, *naiveURL, *repeats, *duration)
+	err := bench(ctx, *table, *only, *who, *naiveURL, *repeats, *duration)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -41,7 +42,7 @@ type stage struct {
 	duration              time.Duration
 }
 
-func bench(ctx context.Context, only, who, naiveURL string, repeats int, duration time.Duration) error {
+func bench(ctx context.Context, table, only, who, naiveURL string, repeats int, duration time.Duration) error {
 	picks, err := regexp.Compile(only)
 	if err != nil {
 		return err
@@ -56,7 +57,7 @@ func bench(ctx context.Context, only, who, naiveURL string, repeats int, duratio
 			picked = append(picked, l)
 		}
 	}
-	if len(picked) == 0 {
+	if len(picked) == 0 && table == "peers" {
 		return fmt.Errorf("no load matches %q", only)
 	}
 	if naiveURL != "" {
@@ -81,6 +82,12 @@ func bench(ctx context.Context, only, who, naiveURL string, repeats int, duratio
 	defer cluster.Stop() //nolint:errcheck // the next start removes what is left
 	s.url = cluster.URLs()[0]
 
+	switch table {
+	case "accuracy":
+		return printAccuracy(ctx, s, repeats)
+	case "wide":
+		return printWide(ctx, s, picks)
+	}
 	var rows []*row
 	for _, l := range picked {
 		first := len(rows)

@@ -18,8 +18,12 @@ type row struct {
 
 // spread returns the lowest, median and highest of a figure.
 func (r *row) spread(figure func(measurement) float64) (lowest, median, highest float64) {
-	values := make([]float64, len(r.runs))
-	for i, m := range r.runs {
+	return spread(r.runs, figure)
+}
+
+func spread[T any](runs []T, figure func(T) float64) (lowest, median, highest float64) {
+	values := make([]float64, len(runs))
+	for i, m := range runs {
 		values[i] = figure(m)
 	}
 	slices.Sort(values)

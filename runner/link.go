@@ -36,6 +36,7 @@ type dialer struct {
 	blocked       *blockedClock
 	network       *network // nil where no fault can reach
 	timesArrivals bool
+	unbatched     bool
 }
 
 func newDialer(endpoints []Endpoint, runID string) *dialer {
@@ -83,7 +84,7 @@ func (d *dialer) connect(ctx context.Context, endpoint Endpoint, name string) (*
 		conn = secured
 	}
 	l := &link{wire: newWire(conn, raw)}
-	if d.timesArrivals {
+	if l.wire.unbatched = d.unbatched; d.timesArrivals {
 		l.wire.arrivals = new(arrivals)
 	}
 	disarm := context.AfterFunc(handshake, l.cut)

@@ -19,8 +19,10 @@ import (
 const (
 	// catchUp is how long after the end a publisher may go on sending what was due before it.
 	catchUp = time.Second
-	// burst is the most messages sent before consumers get a turn on the thread.
-	burst = 128
+	// burst is the most that is sent before consumers get a turn on the thread, with
+	// each message counted as its body and messageWeight.
+	burst         = 256 << 10
+	messageWeight = 3 << 10
 )
 
 // source is a publisher group.
@@ -174,8 +176,8 @@ func (p *publisher) serve(ctx context.Context) error {
 
 // sendDue sends all that is due and may be in flight, and returns when to come back.
 func (p *publisher) sendDue() (wake time.Duration, err error) {
-	for sent := 0; ; sent++ {
-		if sent == burst {
+	for sent := 0; ; sent += messageWeight + len(p.message.Body) {
+		if sent >= burst {
 			if err := p.out.wire.flush(); err != nil {
 				return never, err
 			}

@@ -24,6 +24,8 @@ type Options struct {
 	Observe func(result.Progress)
 	// Patience is how long the broker may be silent before the run is given up; 0 means 30 s.
 	Patience time.Duration
+	// Unbatched writes each publish and settlement by itself, to show that batching changes no timing.
+	Unbatched bool
 	// Journal, unless empty, is where the run records its objects until it has removed them.
 	Journal Journal
 	// Trace, if set, gets a line for all that happens to each message.
@@ -181,6 +183,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 	}
 	survey := r.topology.Survey()
 	r.dialer = newDialer(options.Endpoints, r.names.id)
+	r.dialer.unbatched = options.Unbatched
 	r.meters.recordWaits = r.chaos.recordWaits
 	r.blueprint = r.names.blueprint(plan, survey)
 	r.exchanges[scenarios.DefaultExchange] = r.names.exchange(scenarios.DefaultExchange)

@@ -55,7 +55,12 @@ func (b *batch) reset() {
 }
 
 // batchLimit leaves the broker half of the prefetch to work on.
-func (c *consumer) batchLimit() int { return min(c.Prefetch/2, 512) }
+func (c *consumer) batchLimit() int {
+	if c.link.wire.unbatched {
+		return 0
+	}
+	return min(c.Prefetch/2, 512)
+}
 
 func (c *consumer) flush() error {
 	now := c.run.now()

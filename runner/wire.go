@@ -23,9 +23,9 @@ type wire struct {
 	conn net.Conn
 	raw  net.Conn // under TLS, closing this one never blocks
 
-	writing sync.Mutex
-	corked  bool
-	unsent  []byte
+	writing           sync.Mutex
+	corked, unbatched bool
+	unsent            []byte
 
 	buffer, unread []byte
 	arrivals       *arrivals // nil unless the connection is a consumer's
@@ -41,7 +41,7 @@ func newWire(conn, raw net.Conn) *wire {
 // cork holds writes back until flush.
 func (w *wire) cork() {
 	w.writing.Lock()
-	w.corked = true
+	w.corked = !w.unbatched
 	w.writing.Unlock()
 }
 
@@ -55,6 +55,12 @@ func (w *wire) flush() error {
 func (w *wire) Write(p []byte) (int, error) {
 	w.writing.Lock()
 	defer w.writing.Unlock()
+	if len(p) >= maxBatch/2 { // a large body is not worth copying
+		buffers := net.Buffers{w.unsent, p}
+		_, err := buffers.WriteTo(w.conn)
+		w.unsent = w.unsent[:0]
+		return len(p), err
+	}
 	w.unsent = append(w.unsent, p...)
 	if w.corked && len(w.unsent) < maxBatch {
 		return len(p), nil
