@@ -19,7 +19,8 @@ const (
 	// heapRoom is how far the heap grows between collections.
 	heapRoom = 8 << 20
 	// Large bodies use that up in moments, so the room is also what is allocated in roomLasts.
-	roomLasts = 40 * time.Millisecond
+	roomLasts         = 40 * time.Millisecond
+	mostRoomForBodies = 48 << 20
 )
 
 // Govern tunes the Go runtime for the whole process until stop is called. Passing a message between
@@ -55,7 +56,7 @@ func Govern() (stop func()) {
 type governor struct {
 	threads, most, calm int
 	percent             int
-	allocated           uint64
+	allocated, live     uint64
 }
 
 func (g *governor) setThreads(n int) {
@@ -81,11 +82,13 @@ func (g *governor) fitThreads(coresUsed float64) {
 func (g *governor) fitHeap() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(sample)
-	// Go takes 4 MB as the least heap. A collection costs what it scans, so the room is at least that.
-	live, room := max(sample[0].Value.Uint64(), 4<<20), max(sample[1].Value.Uint64()/2, heapRoom)
-	allocated := sample[2].Value.Uint64()
-	room, g.allocated = max(room, (allocated-g.allocated)*uint64(roomLasts)/uint64(governorTick)), allocated
-	if percent := max(int(100*room/live), 10); percent*4 < g.percent*3 || percent*3 > g.percent*4 {
+	live, scanned, allocated := sample[0].Value.Uint64(), sample[1].Value.Uint64(), sample[2].Value.Uint64()
+	// Go takes 4 MB as the least heap. A recent peak counts, or its return would multiply the room.
+	g.live = max(live, g.live*9/10, 4<<20)
+	forBodies := min((allocated-g.allocated)*uint64(roomLasts)/uint64(governorTick), mostRoomForBodies)
+	g.allocated = allocated
+	room := max(heapRoom, forBodies, scanned/2) // a collection costs what it scans
+	if percent := max(int(100*room/g.live), 10); percent*4 < g.percent*3 || percent*3 > g.percent*4 {
 		g.percent = percent
 		debug.SetGCPercent(percent)
 	}
