@@ -1,12 +1,13 @@
-// Package notation reads quantities as users write them, and names the nearest known word
-// to a misspelt one. Ranges are left to its callers. An error completes a sentence that
-// starts with the text that was read.
+// Package notation reads files and quantities as users write them, and helps to word what is
+// wrong with one. Ranges are left to its callers. The error for a quantity completes a
+// sentence that starts with the text that was read.
 package notation
 
 import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -45,16 +46,24 @@ func Bool(text string) (bool, error) {
 	return false, errors.New("is neither true nor false; write one of those")
 }
 
+// splitNumber finds a space inside a number: closing it up would read "1 30s" as 130s.
+var splitNumber = regexp.MustCompile(`[\d.][\s\v\x{85}\pZ]+[\d.]`)
+
 // Duration reads a time. Only 0 may go without a unit.
 func Duration(text string) (time.Duration, error) {
 	if f, bare := Number(text); bare && f != 0 {
 		return 0, fmt.Errorf("has no unit; write %ss or %sms", text, text)
 	}
 	d, err := time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(digits(text)), "")))
-	if err != nil {
+	if err != nil || splitNumber.MatchString(digits(text)) {
 		return 0, errors.New("is not a duration; write a number with us, ms, s, m or h, such as 1.5s")
 	}
 	return d, nil
+}
+
+// DurationText writes a time without its zero parts: 200ms, 1s, 5m, 1m30s.
+func DurationText(d time.Duration) string {
+	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
 }
 
 // Share reads 1% or 0.01 as a part of 1.
@@ -91,10 +100,10 @@ func Size(text string) (int64, error) {
 	if _, bare := Number(text); bare {
 		return Integer(text)
 	}
-	n, err := humanize.ParseBytes(digits(text))
-	// ParseBytes skips commas, which would read 1,5KiB as 15KiB.
-	if err != nil || n > math.MaxInt64 || strings.Contains(text, ",") {
+	// ParseBytes would round 4.1MB down a byte. Both skip commas, which would read 1,5KiB as 15KiB.
+	n, err := humanize.ParseBigBytes(digits(text))
+	if err != nil || !n.IsInt64() || strings.Contains(text, ",") {
 		return 0, errors.New("is not a size; write bytes, such as 256, 1.5KiB or 1MB")
 	}
-	return int64(n), nil
+	return n.Int64(), nil
 }

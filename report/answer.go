@@ -164,8 +164,8 @@ func (labels Labels) compareGoodput(runs []*result.Run) string {
 
 func goodput(run *result.Run) string {
 	text := Rate(run.Deliveries.Goodput)
-	if l := run.Latency; l != nil && l.Count > 0 {
-		text += " (healthy p99 " + Latency(l, l.P99) + ")"
+	if p99 := healthyP99(run); p99 != NotMeasured {
+		text += " (healthy p99 " + p99 + ")"
 	}
 	return text
 }

@@ -36,6 +36,9 @@ func (labels Labels) compareFates(runs []*result.Run) string {
 const allProcessed = "all were processed"
 
 func unprocessed(m result.Messages) string {
+	if m.Published <= 0 {
+		return "none were published"
+	}
 	var parts []string
 	for _, fate := range slices.Backward(m.Fates()[1:]) {
 		if fate.Count > 0 {

@@ -56,15 +56,12 @@ func capacityTable(r *result.Result) Table {
 func Trials(r *result.Result) Table {
 	section := Section{Title: "Trials"}
 	for _, run := range r.Runs {
-		p99, rate := NotMeasured, NotMeasured
-		if l := run.Latency; l != nil && l.Count > 0 {
-			p99 = Latency(l, l.P99)
-		}
+		rate := NotMeasured
 		if run.Sweep != nil {
 			rate = Optional(run.Sweep.Number, Rate)
 		}
 		section.Rows = append(section.Rows, Row{run.Variant, []string{
-			rate, Rate(run.Deliveries.Goodput), p99, Optional(WorstLateness(run), Seconds), cmp.Or(run.Trial, run.Stopped, NotMeasured),
+			rate, goodputCell(run), healthyP99(run), Optional(WorstLateness(run), Seconds), cmp.Or(run.Trial, run.Stopped, NotMeasured),
 		}})
 	}
 	return Table{Columns: []string{"offered", "goodput", "p99", "late p99", "outcome"}, Sections: []Section{section}}

@@ -13,8 +13,6 @@ func Choice(r *result.Result) Table {
 		return capacityTable(r)
 	}
 	runs := grouped(r.Runs)
-	timed := only(runs, hasWindow)
-	healthy := only(runs, func(r *result.Run) bool { return r.Latency != nil && r.Latency.Count > 0 })
 	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Deliveries > 0 })
 	anyBlocked := slices.ContainsFunc(runs, wasBlocked)
 	fate := func(name string, count func(result.Messages) int64) Row {
@@ -27,8 +25,8 @@ func Choice(r *result.Result) Table {
 	}
 	columns := []Row{
 		row("verdict", runs, func(r *result.Run) string { return string(r.Verdict) }),
-		row("goodput", timed, func(r *result.Run) string { return Rate(r.Deliveries.Goodput) }),
-		row("healthy p99", healthy, func(r *result.Run) string { return Latency(r.Latency, r.Latency.P99) }),
+		row("goodput", runs, goodputCell),
+		row("healthy p99", runs, healthyP99),
 		row("deliveries a message", runs, func(r *result.Run) string { return Optional(r.Deliveries.Amplification, Number) }),
 		row("spent on poison", poisoned, func(r *result.Run) string { return Optional(r.Poison.Share, Share) }),
 		row("waits late, p99", runs, func(r *result.Run) string { return Optional(WorstLateness(r), Seconds) }),

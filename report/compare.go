@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"dlxbench/result"
 )
@@ -170,34 +169,12 @@ func ComparisonMarkdown(w io.Writer, c *result.Comparison) error {
 	return err
 }
 
-// writePairTable never folds the table, since a change means nothing apart from its figures.
-func writePairTable(out *strings.Builder, table Table) {
-	var lines strings.Builder
-	columns := tabwriter.NewWriter(&lines, 0, 0, len(gutter), ' ', 0)
-	for _, row := range slices.Concat([]Row{{Cells: table.Columns}}, table.Sections[0].Rows) {
-		line := gutter + cell(row.Label)
-		for _, text := range row.Cells {
-			line += "\t" + cell(text)
-		}
-		_, _ = fmt.Fprintln(columns, line) // a Builder cannot fail
-	}
-	_ = columns.Flush()
-	for line := range strings.Lines(lines.String()) {
-		out.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-}
-
 func figureValue(f result.Figure, v float64) string {
-	switch f.Unit {
-	case result.UnitSeconds:
-		return Seconds(v)
-	case result.UnitRate:
-		return Rate(math.Round(v*1000) / 1000) // a flat line's slope is not quite 0
-	case result.UnitShare:
-		return Share(v)
-	case result.UnitBytes:
-		return Number(v) + " B"
-	default:
-		return Number(v)
+	if f.Unit == result.UnitRate {
+		v = math.Round(v*1000) / 1000 // a flat line's slope is not quite 0
 	}
+	if f.Unit == result.UnitBytes {
+		return Number(v) + " B" // in full, so that a small change shows
+	}
+	return InUnit(f.Unit, v)
 }

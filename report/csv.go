@@ -62,11 +62,11 @@ func csvHeader(polled, waits []string) []string {
 		header = append(header, "latency_"+column)
 	}
 	for _, queue := range polled {
-		header = append(header, "depth["+queue+"]")
+		header = append(header, "depth["+Plain(queue)+"]")
 	}
 	for _, queue := range waits {
 		for _, column := range csvTimingColumns {
-			header = append(header, "late_"+column+"["+queue+"]")
+			header = append(header, "late_"+column+"["+Plain(queue)+"]")
 		}
 	}
 	return header
@@ -106,7 +106,7 @@ func csvNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
 // csvText puts an apostrophe before text that a spreadsheet would run as a formula.
 func csvText(text string) string {
-	if strings.IndexAny(text, "=+-@\t\r") == 0 && !negativeNumber.MatchString(text) {
+	if text = Plain(text); strings.IndexAny(text, "=+-@") == 0 && !negativeNumber.MatchString(text) {
 		return "'" + text
 	}
 	return text

@@ -35,7 +35,7 @@ func TestCSVHasOneHeaderAndLeavesTheUnmeasuredEmpty(t *testing.T) {
 }
 
 func TestCSVTextIsNeverAFormula(t *testing.T) {
-	for text, want := range map[string]string{"+a": "'+a", "-1+2": "'-1+2", "@a": "'@a", "\ta": "'\ta", "\ra": "'\ra", "-1.5": "-1.5", "a=b": "a=b", "": ""} {
+	for text, want := range map[string]string{"+a": "'+a", "-1+2": "'-1+2", "@a": "'@a", "\ta": `\ta`, "\ra": `\ra`, "-1.5": "-1.5", "a=b": "a=b", "": ""} {
 		if got := csvText(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
@@ -72,5 +72,20 @@ func TestJUnitPassesOnlyWhatPassed(t *testing.T) {
 		if got := fmt.Sprint(read.Suites[0].Name, " ", read.junitCounts); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestJUnitDoesNotPassARunThatAPolicyChanged(t *testing.T) {
+	run := &result.Run{
+		Verdict: result.Unknown, Complete: true, Census: result.Census{Finished: true},
+		Checks:   []result.Check{{Check: result.NothingLost, Value: new(0.0), Verdict: result.Pass}},
+		Findings: []result.Finding{{Code: result.PolicyInterference}},
+	}
+	var out strings.Builder
+	if err := JUnit(&out, &result.Result{Runs: []*result.Run{run}}); err != nil {
+		t.Fatal(err)
+	}
+	if want := `<error message="the run was changed by a policy of the broker">`; !strings.Contains(out.String(), want) {
+		t.Errorf("%s\nlacks %s", &out, want)
 	}
 }

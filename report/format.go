@@ -4,11 +4,11 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
 
+	"dlxbench/notation"
 	"dlxbench/result"
 )
 
@@ -21,7 +21,7 @@ func Count(n int64) string { return humanize.Comma(n) }
 // Number writes three significant digits, and every digit before the point: 0.125, 12.3, 12,345.
 func Number(v float64) string {
 	if math.Abs(v) >= 100 {
-		return Count(int64(math.Round(v)))
+		return humanize.Commaf(math.Round(v))
 	}
 	if v == 0 {
 		return "0" // also for -0
@@ -75,19 +75,11 @@ func Optional[T any](v *T, format func(T) string) string {
 	return format(*v)
 }
 
-// Plain makes users' text safe on one line of a terminal: characters that would steer
-// it or reorder the line are written as escapes.
-func Plain(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
+// Plain makes users' text safe on one line of any report.
+func Plain(text string) string { return notation.Printable(text) }
+
+// Description is that of a result's scenario as one paragraph, however the file broke its lines.
+func Description(r *result.Result) string { return strings.Join(strings.Fields(r.Description), " ") }
 
 // ShellCommand writes arguments so that a POSIX shell reads them back unchanged.
 func ShellCommand(arguments []string) string { return shellescape.QuoteCommand(arguments) }

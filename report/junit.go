@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"dlxbench/result"
@@ -116,6 +117,12 @@ func runCases(run *result.Run) []junitCase {
 		if check.Value != nil {
 			message = "measured " + csvNumber(*check.Value)
 		}
+		if check.LowerBound {
+			message += " or more"
+		}
+		if check.Reason != "" && check.Reason != message {
+			message += ": " + check.Reason
+		}
 		if check.Verdict == result.Unknown {
 			message = "cannot be decided: " + message
 		}
@@ -123,6 +130,10 @@ func runCases(run *result.Run) []junitCase {
 	}
 	if !run.Complete {
 		cases = append(cases, newCase("complete", result.Unknown, "the run did not finish: "+cmp.Or(run.Stopped, "no reason was recorded"), ""))
+	}
+	// A run can fall short with every check holding, as when a policy changed it.
+	if run.Verdict != result.Pass && !slices.ContainsFunc(cases, func(c junitCase) bool { return c.Failure != nil || c.Error != nil }) {
+		cases = append(cases, newCase("verdict", run.Verdict, "the run "+shortcoming(run), findings.String()))
 	}
 	return cases
 }

@@ -13,7 +13,7 @@ func Markdown(w io.Writer, r *result.Result) error {
 	var out strings.Builder
 	answer := Summarise(r)
 	out.WriteString("# " + markdownText(setting(r)) + "\n\n")
-	writeParagraphs(&out, r.Description, answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "))
+	writeParagraphs(&out, Description(r), answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "))
 	writeMarkdownTable(&out, "run", Choice(r))
 	if len(r.Capacity) > 0 {
 		writeMarkdownTable(&out, "variant", Trials(r))

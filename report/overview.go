@@ -13,15 +13,8 @@ func Overview(r *result.Result) Table {
 	labels := Label(r.Runs)
 	section := Section{Title: "Runs", Note: "p99 is the latency of healthy messages; late p99 is that of the latest wait queue."}
 	for _, run := range grouped(r.Runs) {
-		goodput, p99 := NotMeasured, NotMeasured
-		if hasWindow(run) {
-			goodput = Rate(run.Deliveries.Goodput)
-		}
-		if l := run.Latency; l != nil && l.Count > 0 {
-			p99 = Latency(l, l.P99)
-		}
 		section.Rows = append(section.Rows, Row{labels[run], []string{
-			goodput, p99, Optional(WorstLateness(run), Seconds),
+			goodputCell(run), healthyP99(run), Optional(WorstLateness(run), Seconds),
 			found(run, run.Messages.Parked), found(run, run.Messages.Pending), Optional(run.Lost(), Count), string(run.Verdict),
 		}})
 	}

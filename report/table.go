@@ -39,3 +39,36 @@ func (t Table) Slice(i, j int) Table {
 func (r Row) measured() bool {
 	return slices.ContainsFunc(r.Cells, func(cell string) bool { return cell != NotMeasured })
 }
+
+// row has a cell for each item; a nil item was not measured.
+func row[T any](label string, items []*T, cell func(*T) string) Row {
+	cells := make([]string, len(items))
+	for i, item := range items {
+		cells[i] = NotMeasured
+		if item != nil {
+			cells[i] = cell(item)
+		}
+	}
+	return Row{label, cells}
+}
+
+// pick takes a part of each item, or nil where there is no item.
+func pick[T, Part any](items []*T, part func(*T) *Part) []*Part {
+	parts := make([]*Part, len(items))
+	for i, item := range items {
+		if item != nil {
+			parts[i] = part(item)
+		}
+	}
+	return parts
+}
+
+// only puts nil in place of the items that fail the test.
+func only[T any](items []*T, test func(*T) bool) []*T {
+	return pick(items, func(item *T) *T {
+		if !test(item) {
+			return nil
+		}
+		return item
+	})
+}

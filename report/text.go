@@ -69,61 +69,6 @@ func setting(r *result.Result) string {
 	return text
 }
 
-// writeTable repeats the table for as many columns at a time as fit the width.
-func writeTable(out *strings.Builder, table Table) {
-	labelWidth := 0
-	widths := make([]int, len(table.Columns))
-	for i, column := range table.Columns {
-		widths[i] = runewidth.StringWidth(cell(column))
-	}
-	for _, section := range table.Sections {
-		for _, row := range section.Rows {
-			labelWidth = max(labelWidth, runewidth.StringWidth(cell(row.Label)))
-			for i, text := range row.Cells {
-				widths[i] = max(widths[i], runewidth.StringWidth(cell(text)))
-			}
-		}
-	}
-	for from, to := 0, 0; from < len(widths); from = to {
-		for used := len(gutter) + labelWidth; to < len(widths) && used+len(gutter)+widths[to] <= tableWidth; to++ {
-			used += len(gutter) + widths[to]
-		}
-		writeColumns(out, table.Slice(from, to), labelWidth, widths[from:to])
-	}
-}
-
-func writeColumns(out *strings.Builder, table Table, labelWidth int, widths []int) {
-	line := func(row Row) {
-		out.WriteString(gutter + runewidth.FillRight(cell(row.Label), labelWidth))
-		for i, text := range row.Cells {
-			out.WriteString(gutter + runewidth.FillLeft(cell(text), widths[i]))
-		}
-		out.WriteString("\n")
-	}
-	line(Row{Cells: table.Columns})
-	for _, section := range table.Sections {
-		out.WriteString(Wrap(section.Title, "", ""))
-		for _, row := range section.Rows {
-			line(row)
-		}
-		if section.Note != "" {
-			out.WriteString(Wrap(section.Note, gutter, gutter))
-		}
-	}
-	out.WriteString("\n")
-}
-
-// cell cuts long text in the middle, since generated names differ at their ends.
-func cell(text string) string {
-	text = Plain(text)
-	width := runewidth.StringWidth(text)
-	if width <= maxCellWidth {
-		return text
-	}
-	const half = maxCellWidth / 2
-	return runewidth.Truncate(text, half, "…") + runewidth.TruncateLeft(text, width-half, "")
-}
-
 func writeFindings(out *strings.Builder, runs []*result.Run) {
 	title, omitted := "Findings\n", 0
 	labels := Label(runs)

@@ -24,47 +24,28 @@ func Variants(r *result.Result, maxQueues int) Table {
 	return table.Slice(0, len(table.Columns))
 }
 
-// row has a cell for each item; a nil item was not measured.
-func row[T any](label string, items []*T, cell func(*T) string) Row {
-	cells := make([]string, len(items))
-	for i, item := range items {
-		cells[i] = NotMeasured
-		if item != nil {
-			cells[i] = cell(item)
-		}
-	}
-	return Row{label, cells}
-}
-
-// pick takes a part of each item, or nil where there is no item.
-func pick[T, Part any](items []*T, part func(*T) *Part) []*Part {
-	parts := make([]*Part, len(items))
-	for i, item := range items {
-		if item != nil {
-			parts[i] = part(item)
-		}
-	}
-	return parts
-}
-
-// only puts nil in place of the items that fail the test.
-func only[T any](items []*T, test func(*T) bool) []*T {
-	return pick(items, func(item *T) *T {
-		if !test(item) {
-			return nil
-		}
-		return item
-	})
-}
-
 func hasWindow(run *result.Run) bool { return run.Window > 0 }
 
 func hasSamples(d *result.Dist) bool { return d != nil && d.Count > 0 }
 
+func goodputCell(run *result.Run) string {
+	if !hasWindow(run) {
+		return NotMeasured
+	}
+	return Rate(run.Deliveries.Goodput)
+}
+
+func healthyP99(run *result.Run) string {
+	if l := run.Latency; l != nil && l.Count > 0 {
+		return Latency(l, l.P99)
+	}
+	return NotMeasured
+}
+
 func throughput(runs []*result.Run) Section {
 	timed := only(runs, hasWindow)
 	return Section{Title: "Throughput", Rows: []Row{
-		row("goodput", timed, func(r *result.Run) string { return Rate(r.Deliveries.Goodput) }),
+		row("goodput", runs, goodputCell),
 		row("published", timed, func(r *result.Run) string { return Rate(r.Publish.Rate) }),
 		row("target", runs, func(r *result.Run) string { return Optional(r.Publish.TargetRate, Rate) }),
 		row("deliveries per message", runs, func(r *result.Run) string { return Optional(r.Deliveries.Amplification, Number) }),

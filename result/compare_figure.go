@@ -72,6 +72,11 @@ func estimate(values []PathValue, runs int) Estimate {
 	return e
 }
 
+// Median is that of one or more values, which it sorts.
+func Median(values []float64) float64 {
+	return benchmath.AssumeNothing.Summary(Estimate{Values: values}.sample(), intervalConfidence).Center
+}
+
 // judge fills in Change, P and Outcome.
 func (f *Figure) judge() {
 	a, b := f.Baseline, f.Other

@@ -3,8 +3,9 @@ package result
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
+
+	"dlxbench/notation"
 )
 
 // Gate turns a worsening of one path beyond a share of the baseline into a failure.
@@ -26,8 +27,8 @@ type Decision struct {
 // ParseGate reads PATH=PCT, where PCT is a percentage with or without its sign.
 func ParseGate(text string) (Gate, error) {
 	at := strings.LastIndex(text, "=")
-	percent, err := strconv.ParseFloat(strings.TrimSuffix(strings.TrimSpace(text[at+1:]), "%"), 64)
-	if at < 0 || err != nil || percent < 0 || math.IsNaN(percent) || math.IsInf(percent, 0) {
+	percent, ok := notation.Number(strings.TrimSuffix(strings.TrimSpace(text[at+1:]), "%"))
+	if at < 0 || !ok || percent < 0 {
 		return Gate{}, fmt.Errorf("%q: expected PATH=PCT with a percentage of 0 or more, such as latency.p99=10%%", text)
 	}
 	path := strings.TrimSpace(text[:at])

@@ -6,11 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/google/renameio/v2/maybe"
+
+	"dlxbench/notation"
 )
+
+const maxFileBytes = 1 << 30
 
 // The reasons for which Read refuses a file.
 var (
@@ -45,9 +50,12 @@ func Write(path string, r *Result) error {
 
 // Read loads a stored result.
 func Read(path string) (*Result, error) {
-	data, err := os.ReadFile(path)
+	data, err := notation.ReadFile(path, maxFileBytes, "a result")
 	if err != nil {
 		return nil, err
+	}
+	if data, err = notation.Text(data); err != nil {
+		return nil, fmt.Errorf("%s: %w; save it as UTF-8", path, err)
 	}
 	r, err := decode(data)
 	if err != nil {
@@ -57,9 +65,21 @@ func Read(path string) (*Result, error) {
 }
 
 func decode(data []byte) (*Result, error) {
-	var r Result
+	var r struct {
+		Result
+		Started startTime `json:"started"`
+	}
 	if err := json.Unmarshal(data, &r); err != nil || r.Format != Format {
-		if wrong := checkFormat(data); wrong != nil {
+		wrong := checkFormat(data)
+		syntax, malformed := errors.AsType[*json.SyntaxError](err)
+		mismatch, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+		switch {
+		case malformed && !errors.Is(wrong, ErrTruncated) && bytes.Contains(data, []byte("runs")):
+			return nil, fmt.Errorf("%w: invalid JSON at %s; %s", ErrForeign, notation.Position(data, syntax.Offset), notation.JSONSlip(data, syntax))
+		case mistyped && mismatch.Field != "" && !errors.Is(wrong, ErrNewer):
+			field := strings.TrimPrefix(mismatch.Field, "Result.")
+			return nil, fmt.Errorf("%w: at %s, %s cannot hold this %s", ErrForeign, notation.Position(data, mismatch.Offset), field, mismatch.Value)
+		case wrong != nil:
 			return nil, wrong
 		}
 		return nil, fmt.Errorf("%w: %w", ErrForeign, err)
@@ -67,7 +87,20 @@ func decode(data []byte) (*Result, error) {
 	if r.Runs == nil || slices.ContainsFunc(r.Runs, hollow) {
 		return nil, fmt.Errorf(`%w: "runs" is missing, or a run, queue or delay in it is null`, ErrForeign)
 	}
-	return &r, nil
+	r.Result.Started = r.Started.at
+	return &r.Result, nil
+}
+
+// startTime also reads the forms in which other programs write a time back.
+type startTime struct{ at time.Time }
+
+func (s *startTime) UnmarshalText(text []byte) (err error) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		if s.at, err = time.Parse(layout, strings.Replace(string(text), " ", "T", 1)); err == nil {
+			return nil
+		}
+	}
+	return errors.New("started is not a time with a zone, such as 2026-01-02T15:04:05Z")
 }
 
 // checkFormat reads the format alone, since a newer one may give any other field a new type.

@@ -1,12 +1,8 @@
 package result
 
 import (
-	"cmp"
 	"fmt"
-	"iter"
-	"maps"
 	"slices"
-	"time"
 )
 
 // The finding codes.
@@ -78,19 +74,6 @@ func (r *Run) Has(code string) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == code })
 }
 
-// QueuesInOrder yields the queues as the scenario lists them.
-func (r *Run) QueuesInOrder() iter.Seq2[string, *Queue] {
-	return func(yield func(string, *Queue) bool) {
-		for _, name := range slices.SortedFunc(maps.Keys(r.Queues), func(a, b string) int {
-			return cmp.Or(cmp.Compare(r.Queues[a].Order, r.Queues[b].Order), cmp.Compare(a, b))
-		}) {
-			if !yield(name, r.Queues[name]) {
-				return
-			}
-		}
-	}
-}
-
 // perQueue gives a finding for each queue of which describe has something to say.
 func perQueue(run *Run, describe func(name string, q *Queue) string) (findings []Finding) {
 	for name, q := range run.QueuesInOrder() {
@@ -99,23 +82,4 @@ func perQueue(run *Run, describe func(name string, q *Queue) string) (findings [
 		}
 	}
 	return findings
-}
-
-// lostAfter is the number of lost messages whose last known move passes the test.
-func (r *Run) lostAfter(test func(*Flow) bool) (count int64) {
-	for _, loss := range r.Losses {
-		if loss.Flow >= 0 && loss.Flow < len(r.Flows) && test(&r.Flows[loss.Flow]) {
-			count += loss.Count
-		}
-	}
-	return count
-}
-
-// Span writes a time to about three digits.
-func Span(seconds float64) string {
-	d, unit := Duration(seconds), time.Microsecond
-	for d.Abs() >= 1000*unit && unit < time.Second {
-		unit *= 10
-	}
-	return d.Round(unit).String()
 }

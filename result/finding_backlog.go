@@ -20,14 +20,14 @@ func (r *Run) BacklogGrowth(name string) (float64, bool) {
 	switch {
 	case q.Role == RoleWait && q.Fit != nil:
 		from = q.Fit.From // until then it fills by design
-	case q.Role != RoleWork || !slices.ContainsFunc(r.Consumers, func(c Consumer) bool { return c.Queue == name }):
+	case q.Role != RoleWork || !r.consumed(name):
 		return 0, false
 	}
 	third := (r.Window - from) / 3
 	lowest, published := [3]int64{math.MaxInt64, math.MaxInt64, math.MaxInt64}, [3]float64{}
 	for _, sample := range r.Series {
 		if depth, polled := sample.Depth[name]; polled && sample.T > from && sample.T <= r.Window {
-			part := min(int((sample.T-from)/third), 2)
+			part := min(max(int((sample.T-from)/third), 0), 2)
 			lowest[part] = min(lowest[part], depth)
 			published[part] += float64(sample.Published)
 		}

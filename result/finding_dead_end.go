@@ -26,9 +26,9 @@ func findDeadEnds(kind DeadEnd) func(*Run) []Finding {
 		for _, flow := range run.Flows {
 			add(flow.Route, flow.Count)
 		}
-		// Nobody saw these expire, but they were lost, and that is where they were bound.
+		// Nobody saw these expire, but they were lost, and nothing else explains it.
 		for _, loss := range run.Losses {
-			if loss.Flow >= 0 && loss.Flow < len(run.Flows) && run.Flows[loss.Flow].Onward != nil {
+			if loss.Flow >= 0 && loss.Flow < len(run.Flows) && run.lostOnward(&run.Flows[loss.Flow]) {
 				add(*run.Flows[loss.Flow].Onward, loss.Count)
 			}
 		}

@@ -6,27 +6,6 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Outlook is where a queue is heading at its fitted growth.
-type Outlook struct {
-	MessagesPerHour, BytesPerHour float64
-	// FullIn is the time from empty to its length or byte limit; nil if it has none.
-	FullIn *float64
-	Full   bool // it got there during the run, so its growth understates its inflow
-}
-
-// Outlook projects a queue's growth. It returns false unless the fitted line gained at least two messages.
-func (r *Run) Outlook(name string) (Outlook, bool) {
-	q := r.Queues[name]
-	if q == nil || q.Growth == nil || q.Fit == nil || *q.Growth*(q.Fit.To-q.Fit.From) < 2 {
-		return Outlook{}, false
-	}
-	outlook := Outlook{MessagesPerHour: *q.Growth * 3600, BytesPerHour: *q.Growth * 3600 * r.Publish.MeanSize}
-	if capacity := r.capacity(q); capacity > 0 {
-		outlook.FullIn, outlook.Full = new(capacity / *q.Growth), q.MaxDepth != nil && float64(*q.MaxDepth)+1 > capacity
-	}
-	return outlook, true
-}
-
 func findDLQGrowing(run *Run) []Finding {
 	return perQueue(run, func(name string, q *Queue) string {
 		outlook, growing := run.Outlook(name)

@@ -57,18 +57,18 @@ func describeMove(route Route) string {
 func explainLoss(run *Run, flow Flow) string {
 	switch {
 	case flow.DeadEnd == NoDeadLetter && flow.Move == MoveDeliveryLimit:
-		return "The scenario sets no such limit, but since RabbitMQ 4.0 a quorum queue drops a message after 20 redeliveries: give the queue a dead_letter."
+		return fmt.Sprintf("The scenario sets no such limit, but since RabbitMQ 4.0 a quorum queue drops a message after %d redeliveries: give the queue a dead_letter.", DefaultDeliveryLimit)
 	case flow.DeadEnd == NoDeadLetter:
 		return fmt.Sprintf("Queue %q has no dead-letter exchange: give it a dead_letter.", flow.From)
 	case flow.DeadEnd != "":
 		return fmt.Sprintf("The route ends there; see %s.", flow.DeadEnd)
-	case flow.Onward != nil && flow.Onward.DeadEnd != NoDeadLetter:
+	case run.lostOnward(&flow):
 		return fmt.Sprintf("From there the route ends at %s; see %s.", describeMove(*flow.Onward), flow.Onward.DeadEnd)
 	}
 	for _, name := range run.reach(&flow) {
-		if q := run.Queues[name]; q.expired() {
+		if run.wentWith(&flow, name) {
 			return fmt.Sprintf("Queue %q went with them in it; see %s.", name, QueueExpired)
-		} else if q.refusesWhenFull() && run.wasFull(name) {
+		} else if run.turnedAway(&flow, name) {
 			return fmt.Sprintf("Queue %q was full; see %s.", name, OverflowRefused)
 		}
 	}
@@ -76,22 +76,4 @@ func explainLoss(run *Run, flow Flow) string {
 		return "A fault caught them unprotected: ack only after the work or the republish is confirmed, publish persistently, and dead-letter at least once."
 	}
 	return "The census found them in no queue. " + lookAtBroker
-}
-
-// reach lists the queues that a flow leads to, and those that the broker can move its messages on to.
-func (r *Run) reach(flow *Flow) []string {
-	names := slices.Clone(flow.To)
-	for i := 0; i < len(names); i++ {
-		for _, next := range r.Flows {
-			if next.From != names[i] || !next.Move.ByBroker() {
-				continue
-			}
-			for _, name := range next.To {
-				if !slices.Contains(names, name) {
-					names = append(names, name)
-				}
-			}
-		}
-	}
-	return names
 }

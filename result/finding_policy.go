@@ -5,9 +5,6 @@ import (
 	"slices"
 )
 
-// defaultDeliveryLimit is a quorum queue's since RabbitMQ 4.0.
-const defaultDeliveryLimit = 20
-
 // findPolicy looks for limits at work that the scenario did not set.
 func findPolicy(run *Run) []Finding {
 	died, nacked := map[string]map[Move]*Flow{}, map[string]bool{}
@@ -44,7 +41,7 @@ func (r *Run) policyEvidence(name string, q *Queue, died map[Move]*Flow, nacked 
 			consumed, attempts = true, max(attempts, c.MaxAttempts)
 		}
 	}
-	limit := int64(defaultDeliveryLimit)
+	limit := int64(DefaultDeliveryLimit)
 	if q.DeliveryLimit != nil {
 		limit = *q.DeliveryLimit
 	}

@@ -116,3 +116,39 @@ func TestEachFindingIsRaisedByItsEvidenceAndNotByANearMiss(t *testing.T) {
 		}
 	}
 }
+
+func TestALossIsBlamedOnTheRouteAheadOnlyIfNothingElseExplainsIt(t *testing.T) {
+	full := Queue{Overflow: "reject-publish", MaxLength: new(int64(5)), MaxDepth: new(int64(5))}
+	for name, tc := range map[string]struct {
+		move  Move
+		queue Queue
+		run   Run
+		want  string
+	}{
+		"nothing else":         {MoveReject, Queue{}, Run{}, "messages-lost unroutable"},
+		"the queue expired":    {MoveReject, Queue{Gone: true, Expires: new(1.0)}, Run{}, "messages-lost queue-expired"},
+		"full for dead letter": {MoveReject, full, Run{}, "messages-lost overflow-refused"},
+		"full for a publish":   {MovePublish, full, Run{}, "messages-lost unroutable"},
+		"fault and consumer":   {MovePublish, Queue{}, Run{Faults: []Fault{{}}, Consumers: []Consumer{{Queue: "q"}}}, "messages-lost"},
+		"fault, no way out":    {MoveReject, Queue{}, Run{Faults: []Fault{{}}}, "messages-lost unroutable"},
+	} {
+		run := tc.run
+		run.Messages, run.Losses, run.Queues = Messages{Published: 9, Lost: 9}, []Loss{{Flow: 0, Count: 9}}, map[string]*Queue{"q": &tc.queue}
+		run.Flows = []Flow{{Route: Route{Move: tc.move, To: []string{"q"}}, Onward: &Route{From: "q", Move: MoveExpired, DeadEnd: Unroutable}}}
+		var codes []string
+		for _, finding := range Findings(&run) {
+			codes = append(codes, finding.Code)
+		}
+		if got := strings.Join(codes, " "); got != tc.want {
+			t.Errorf("%s: got %s, want %s", name, got, tc.want)
+		}
+	}
+}
+
+func TestSpanNeverOverflows(t *testing.T) {
+	for seconds, want := range map[float64]string{0.0012345: "1.23ms", 90: "1m30s", 1e12: "over a century"} {
+		if got := Span(seconds); got != want {
+			t.Errorf("Span(%g) = %s, want %s", seconds, got, want)
+		}
+	}
+}

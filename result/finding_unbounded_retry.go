@@ -5,14 +5,18 @@ import (
 	"fmt"
 )
 
-// whyStuck says what keeps each counter from advancing, and the fix.
 var whyStuck = map[string]string{
 	"header":           "Only a republish can raise a header, so retry by republishing, or count by x-death.",
 	"x-death":          "Only a reject raises it, and a republish can reset it, so count in a header of your own.",
-	"x-death-sum":      "A republish starts x-death afresh (since RabbitMQ 4.0 even with headers copied), so count in a header of your own.",
+	"x-death-sum":      "A requeue adds nothing to x-death, and a republish starts it afresh (since RabbitMQ 4.0 even with headers copied), so count in a header of your own.",
 	"x-death-length":   "x-death has one entry for each queue and reason, however often they recur, so read the entry's count.",
 	"x-delivery-count": "Only a requeue on a quorum queue raises it, so count in a header of your own.",
 	"redelivered":      "The flag says only yes or no, and a republish clears it, so count in a header of your own.",
+}
+
+// WhyStuck says what keeps a counter from advancing, and the fix.
+func WhyStuck(counter string) string {
+	return cmp.Or(whyStuck[counter], "Count in a header of your own.")
 }
 
 // endlessAttempts on a last step that leads back show that it is being taken for ever.
@@ -24,7 +28,7 @@ func findUnboundedRetry(run *Run) (findings []Finding) {
 		switch {
 		case c.Overrun > 0 && c.MaxCounter < c.Planned-1:
 			message = fmt.Sprintf("Consumer %q should give up at attempt %d, but went on to attempt %d: its counter %s never read more than %d. %s",
-				c.Name, c.Planned, c.MaxAttempts, c.Counter, c.MaxCounter, cmp.Or(whyStuck[c.Counter], "Count in a header of your own."))
+				c.Name, c.Planned, c.MaxAttempts, c.Counter, c.MaxCounter, WhyStuck(c.Counter))
 		case c.Endless && c.MaxPoisonAttempts >= c.Planned+endlessAttempts:
 			message = fmt.Sprintf("The last step of consumer %q leads back to %q, so poison is retried for ever (%d attempts so far). End with a step that parks it.",
 				c.Name, c.Queue, c.MaxPoisonAttempts)

@@ -175,6 +175,3 @@ func (d *Dist) Buckets() ([]Bucket, error) {
 	}
 	return r.Buckets(), nil
 }
-
-// Duration turns a stored time into a time.Duration.
-func Duration(seconds float64) time.Duration { return time.Duration(math.Round(seconds * 1e9)) }

@@ -10,9 +10,6 @@ import (
 	"dlxbench/scenarios"
 )
 
-// defaultDeliveryLimit is that of a quorum queue from RabbitMQ 4.0.
-const defaultDeliveryLimit = 20
-
 // discards reports the queues that receive failed messages and let go of them again.
 func (tr *trace) discards() (findings []Finding) {
 	spread, seen := map[*fan]bool{}, map[*scenarios.Queue]bool{}
@@ -96,7 +93,7 @@ func (tr *trace) deliveryLimits() (findings []Finding) {
 }
 
 func limitDrop(queue *scenarios.Queue, certainty Certainty) Finding {
-	limit := fmt.Sprintf("%d times, the default limit from RabbitMQ 4.0", defaultDeliveryLimit)
+	limit := fmt.Sprintf("%d times, the default limit from RabbitMQ 4.0", result.DefaultDeliveryLimit)
 	if limited(queue) {
 		limit = fmt.Sprintf("its limit of %d", *queue.DeliveryLimit)
 	}

@@ -14,15 +14,6 @@ const (
 	stuckAttempts = 50 // with no new highest count; more than the default delivery limit
 )
 
-var counterFixes = map[scenarios.Counter]string{
-	scenarios.CountHeader:        "Only a republish raises a header, so retry by republishing, or count by x-death.",
-	scenarios.CountXDeath:        "Only a reject raises it, so retry by rejecting, or count in a header of your own.",
-	scenarios.CountXDeathSum:     "A requeue adds nothing to x-death, and a republish starts it afresh if it drops the headers or the broker is 4.0 or later, so count in a header of your own.",
-	scenarios.CountXDeathLength:  "x-death has one entry for each queue and reason, so read the entry's count.",
-	scenarios.CountDeliveryCount: "Only a requeue on a quorum queue raises it, so count in a header of your own.",
-	scenarios.CountRedelivered:   "The flag says only yes or no, so count in a header of your own.",
-}
-
 // poison is a message that always fails, with all that a counter can read from it.
 type poison struct {
 	label                            Label
@@ -76,7 +67,7 @@ func (tr *trace) play(c *scenarios.Consumer, label Label, modern bool) (end endi
 	if queue.DeliveryLimit != nil {
 		limit = *queue.DeliveryLimit
 	} else if modern && queue.Type == scenarios.Quorum {
-		limit = defaultDeliveryLimit
+		limit = result.DefaultDeliveryLimit
 	}
 	p := &poison{label: label, deaths: map[death]int64{}}
 	ways := map[at[scenarios.Step]][]Hop{}
@@ -214,7 +205,7 @@ func (tr *trace) judgeRetries(c *scenarios.Consumer, s *stay) (findings []Findin
 	switch {
 	case end.stuck:
 		f.Message = fmt.Sprintf("Consumer %q never reaches its last step, since its counter %s never reads more than %d. %s",
-			c.Name, c.OnFailure.Counter, end.highest, counterFixes[c.OnFailure.Counter])
+			c.Name, c.OnFailure.Counter, end.highest, result.WhyStuck(string(c.OnFailure.Counter)))
 	case requeues:
 		f.Code = result.PoisonLoop
 		f.Message = fmt.Sprintf("Consumer %q puts poison back in %q with no limit. Reject it into a dead-letter queue after a few attempts.", c.Name, c.Queue)

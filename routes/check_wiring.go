@@ -27,10 +27,6 @@ type bindingList struct {
 	keyMatters bool
 }
 
-func (e *exchange) builtIn() bool {
-	return slices.Contains([]scenarios.ExchangeType{scenarios.Direct, scenarios.Fanout, scenarios.Topic, scenarios.Headers}, e.kind)
-}
-
 func (tr *trace) wire() *wiring {
 	w := &wiring{lists: map[*destination]bindingList{}}
 	feeders := make(map[destination][]destination, len(tr.queues)) // those that pass a message on with its key
@@ -54,7 +50,7 @@ func (tr *trace) wire() *wiring {
 		if e.Alternate != "" {
 			feeders[alternate] = append(feeders[alternate], self)
 		}
-		if !tr.exchanges[e.Name].builtIn() || tr.vhost.ExchangeDoubts[e.Name] != "" {
+		if !isBuiltIn(tr.exchanges[e.Name].kind) || tr.vhost.ExchangeDoubts[e.Name] != "" {
 			live = append(live, self)
 		}
 	}
@@ -122,7 +118,7 @@ func (tr *trace) deliver(s *send) {
 		}
 		seen[v] = true
 		e := tr.exchanges[v.name]
-		if !e.builtIn() {
+		if !isBuiltIn(e.kind) {
 			s.doubt = cmp.Or(s.doubt, fmt.Sprintf("exchange %q has the plugin type %q", v.name, e.kind))
 			continue
 		}

@@ -3,14 +3,12 @@ package routes
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"dlxbench/notation"
 	"dlxbench/scenarios"
 )
 
-// shortList is how many names an error or a comment lists.
+// shortList is how many names an error suggests.
 const shortList = 3
 
 // Import writes a commented scenario for a queue and all that its failures can reach. The vhost
@@ -53,11 +51,11 @@ func vhostWith(vhosts []VHost, vhost, queue string) (*VHost, error) {
 	case vhost != "" && !slices.Contains(vhostNames, vhost):
 		return nil, fmt.Errorf("no vhost %q; nearest: %s", vhost, nearestNames(vhost, vhostNames))
 	case vhost == "" && len(holders) > 1:
-		return nil, fmt.Errorf("queue %q is in %d vhosts (%s); choose one with --vhost", queue, len(holders), quoteFew(holders))
+		return nil, fmt.Errorf("queue %q is in %d vhosts (%s); choose one with --vhost", queue, len(holders), quoted(holders))
 	case found != nil:
 		return found, nil
 	case len(holders) > 0:
-		return nil, fmt.Errorf("queue %q is not in vhost %q but in %s; change --vhost", queue, vhost, quoteFew(holders))
+		return nil, fmt.Errorf("queue %q is not in vhost %q but in %s; change --vhost", queue, vhost, quoted(holders))
 	case len(queueNames) == 0:
 		return nil, fmt.Errorf("no queue %q, nor any other; export a vhost that has queues", queue)
 	}
@@ -71,16 +69,5 @@ func nearestNames(word string, known []string) string {
 		nearest = append(nearest, name)
 		known = slices.DeleteFunc(known, func(other string) bool { return other == name })
 	}
-	return quoteFew(nearest)
-}
-
-func quoteFew(names []string) string {
-	var quoted []string
-	for _, name := range names[:min(len(names), shortList)] {
-		quoted = append(quoted, strconv.Quote(name))
-	}
-	if more := len(names) - shortList; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), more)
-	}
-	return strings.Join(quoted, ", ")
+	return quoted(nearest)
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"dlxbench/notation"
 	"dlxbench/scenarios"
 )
 
@@ -25,7 +26,7 @@ type importWriter struct {
 }
 
 func (x *extract) yaml() string {
-	w := &importWriter{extract: x, renamed: map[string]string{}, shortest: longestTime}
+	w := &importWriter{extract: x, renamed: map[string]string{}, shortest: scenarios.MaxDuration}
 	name := w.name(x.queue.Name)
 	w.writeExchanges()
 	w.line("\nqueues:")
@@ -53,11 +54,11 @@ func (w *importWriter) line(format string, args ...any) { fmt.Fprintf(&w.out, fo
 func (w *importWriter) writeTimes() {
 	const leastDuration, leastDrain, patience = 10 * time.Second, 30 * time.Second, 30 * time.Second
 	wait := w.wait.Round(time.Second)
-	if scale := min(int64(wait/leastDuration), w.shortest.Milliseconds(), largestTimeScale); wait > patience && scale > 1 {
-		w.line("# A rejected message waits up to %s. To shorten that: dlxbench run FILE --time-scale %d", timeText(wait), scale)
+	if scale := min(int64(wait/leastDuration), w.shortest.Milliseconds(), scenarios.MaxTimeScale); wait > patience && scale > 1 {
+		w.line("# A rejected message waits up to %s. To shorten that: dlxbench run FILE --time-scale %d", notation.DurationText(wait), scale)
 	}
-	w.line("duration: %s", timeText(max(wait, leastDuration)))
-	w.line("drain: %s", timeText(min(2*wait+leastDrain, longestTime)))
+	w.line("duration: %s", notation.DurationText(max(wait, leastDuration)))
+	w.line("drain: %s", notation.DurationText(min(2*wait+leastDrain, scenarios.MaxDuration)))
 }
 
 func (w *importWriter) writeExchanges() {
@@ -111,8 +112,8 @@ func (w *importWriter) writeQueue(q scenarios.Queue, notes []string) {
 		{"role", q.Role != "", q.Role},
 		{"durable", !q.Durable, false},
 		{"auto_delete", q.AutoDelete, true},
-		{"ttl", q.TTL != nil, timeText(valueOf(q.TTL))},
-		{"expires", q.Expires > 0, timeText(q.Expires)},
+		{"ttl", q.TTL != nil, notation.DurationText(valueOf(q.TTL))},
+		{"expires", q.Expires > 0, notation.DurationText(q.Expires)},
 		{"max_length", q.MaxLength != nil, valueOf(q.MaxLength)},
 		{"max_bytes", q.MaxBytes != nil, valueOf(q.MaxBytes)},
 		{"overflow", q.Overflow != "", q.Overflow},
@@ -124,7 +125,7 @@ func (w *importWriter) writeQueue(q scenarios.Queue, notes []string) {
 			w.line("    %s: %v", field.key, field.value)
 		}
 	}
-	w.shortest = min(w.shortest, cmp.Or(valueOf(q.TTL), longestTime), cmp.Or(q.Expires, longestTime))
+	w.shortest = min(w.shortest, cmp.Or(valueOf(q.TTL), scenarios.MaxDuration), cmp.Or(q.Expires, scenarios.MaxDuration))
 	if dl := q.DeadLetter; dl != nil {
 		to := "exchange: " + w.exchangeName(dl.Exchange)
 		if dl.Key != nil {
@@ -180,7 +181,9 @@ func (w *importWriter) table(t scenarios.Table) string {
 	return "{" + strings.Join(pairs, ", ") + "}"
 }
 
-func (w *importWriter) name(text string) string { return scalar(w.holdable(text, longestName)) }
+func (w *importWriter) name(text string) string {
+	return scalar(w.holdable(text, scenarios.MaxNameBytes))
+}
 
 func (w *importWriter) exchangeName(text string) string {
 	// To a scenario this is the default exchange; in a broker's argument it is one that does not exist.
@@ -196,7 +199,7 @@ func (w *importWriter) key(text string) string {
 	if w.topology.queues[text] != nil {
 		return w.name(text)
 	}
-	return scalar(w.holdable(text, longestRoutingKey))
+	return scalar(w.holdable(text, scenarios.MaxKeyBytes))
 }
 
 // holdable replaces what the language refuses word by word, so that topic patterns match as before.
@@ -233,9 +236,4 @@ func scalar(text string) string {
 		return text
 	}
 	return strconv.Quote(text)
-}
-
-// timeText writes 5m for 5m0s.
-func timeText(d time.Duration) string {
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }

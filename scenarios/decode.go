@@ -49,6 +49,14 @@ type field struct {
 
 func (f field) needs(what string) bool { return strings.Contains(f.tag.Get("need"), what) }
 
+func (f field) bounds() (least, greatest int64, ok bool) {
+	if tag := f.tag.Get("range"); tag != "" {
+		_, err := fmt.Sscan(tag, &least, &greatest)
+		ok = err == nil
+	}
+	return least, greatest, ok
+}
+
 // nodeDecoder is a type that reads its own subtree.
 type nodeDecoder interface {
 	decodeNode(p *problems, n *yaml.Node, f field)
@@ -102,6 +110,9 @@ func decodeStruct(p *problems, n *yaml.Node, v reflect.Value, f field) {
 	from := origin{start: lineOf(n)}
 	for key, value := range pairs(n) {
 		i := slices.Index(keys, key.Value)
+		if _, err := strconv.Atoi(key.Value); err == nil && isNull(value) {
+			p.fail(lineOf(key), "%s: a comma splits a number before %s; write one such as 1000 or 1_000", f.key, excerpt(key.Value))
+		}
 		if i < 0 {
 			p.fail(lineOf(key), "unknown key %q in %s; %s", key.Value, f.key, suggest(key.Value, keys))
 			return
@@ -138,14 +149,8 @@ func decodeScalar(text string, v reflect.Value, f field) error {
 	if err := parseScalar(text, v, f); err != nil {
 		return err
 	}
-	if bounds := f.tag.Get("range"); bounds != "" {
-		var least, greatest int64
-		if _, err := fmt.Sscan(bounds, &least, &greatest); err != nil {
-			return err
-		}
-		if v.Int() < least || v.Int() > greatest {
-			return fmt.Errorf("is out of range; write %d to %d", least, greatest)
-		}
+	if least, greatest, ok := f.bounds(); ok && (v.Int() < least || v.Int() > greatest) {
+		return fmt.Errorf("is out of range; write %d to %d", least, greatest)
 	}
 	if f.needs("positive") && (v.IsZero() || v.CanInt() && v.Int() < 0) {
 		return fmt.Errorf("is too small; write a %s above 0", f.key)

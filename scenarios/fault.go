@@ -120,7 +120,7 @@ func (p *Plan) publishingTime() (longest time.Duration, known bool) {
 			length += stage.For
 		}
 		if pub.Rate > 0 {
-			length = time.Duration(min(float64(pub.Messages)/pub.Rate*float64(time.Second), float64(maxDuration)))
+			length = time.Duration(min(float64(pub.Messages)/pub.Rate*float64(time.Second), float64(MaxDuration)))
 		}
 		longest = max(longest, length)
 	}

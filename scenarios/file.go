@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +13,8 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v4"
+
+	"dlxbench/notation"
 )
 
 // defaultVariant names the only plan of a file without variants.
@@ -43,7 +44,7 @@ type Options struct {
 
 // Load reads the file at a path or, if there is none, the bundled scenario of that name.
 func Load(pathOrBundledName string) (*File, error) {
-	data, err := readFile(pathOrBundledName)
+	data, err := notation.ReadFile(pathOrBundledName, maxFileBytes, "a scenario")
 	if err == nil {
 		return Parse(pathOrBundledName, data)
 	}
@@ -59,23 +60,17 @@ func Load(pathOrBundledName string) (*File, error) {
 	return Parse(pathOrBundledName+bundledSuffix, data)
 }
 
-// readFile stops just past the size limit, so that an endless file is refused too.
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	return data, errors.Join(err, file.Close())
-}
-
 // Parse reads a scenario in YAML or JSON. Errors call it name.
 func Parse(name string, data []byte) (*File, error) {
 	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s: larger than the limit of %d MiB for a scenario", name, maxFileBytes>>20)
+		return nil, notation.TooLarge(name, maxFileBytes, "a scenario")
+	}
+	data, err := notation.Text(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; save it as UTF-8", name, err)
 	}
 	p := &problems{file: name}
-	root := readTree(p, data, keywords, func(n int) line { return line(n) })
+	root := readTree(p, notation.JSONAsYAML(data), keywords, func(n int) line { return line(n) })
 	if root.Kind != yaml.MappingNode {
 		p.fail(lineOf(root), "not a scenario; it needs the keys queues and publishers (dlxbench init writes an example)")
 	}

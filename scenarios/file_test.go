@@ -230,3 +230,29 @@ func TestBundledScenariosAreValidAndDescribed(t *testing.T) {
 		}
 	}
 }
+
+func TestTextThatIsNotReadableIsNamedInAnyEncoding(t *testing.T) {
+	utf16 := "\xff\xfe"
+	for _, r := range edited("  orders: {}", "\torders: {}") {
+		utf16 += string(r) + "\x00"
+	}
+	for text, want := range map[string]string{
+		utf16:                  "orders.yaml:3: this line is indented with a tab",
+		orders + "# caf\xe9\n": "orders.yaml:10: this line is not UTF-8",
+		"x-a: &a " + strings.Repeat("a", 1<<20) + "\nx-b: [" + strings.Repeat("*a,", 70) + "]": "more than 64 MiB of text",
+	} {
+		if _, err := expandText(text, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestJSONMayEscapeACharacterAsASurrogatePair(t *testing.T) {
+	plan := mustPlan(t, `{"description": "\ud83d\ude00 \\ud83d", "queues": {"q": {}}, "publishers": {"p": {"to": "q", "rate": 1, "messages": 1}}}`)
+	equal(t, plan.Description, `😀 \ud83d`)
+}
+
+func TestAThousandsCommaIsNamed(t *testing.T) {
+	_, err := expandText(edited("1000", "1,000"), Options{})
+	equal(t, fmt.Sprint(err), "orders.yaml:5: publishers.shop: a comma splits a number before 000; write one such as 1000 or 1_000")
+}

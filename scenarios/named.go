@@ -68,7 +68,7 @@ func (t *table) decodeNode(p *problems, n *yaml.Node, f field) {
 		p.fail(lineOf(n), "%s: expected a map; write {NAME: VALUE}", f.key)
 	}
 	for key, value := range pairs(n) {
-		if err := checkText(key.Value, maxKeyBytes); err != nil {
+		if err := checkText(key.Value, MaxKeyBytes); err != nil {
 			p.fail(lineOf(key), "%s: %s %v", f.key, excerpt(key.Value), err)
 		}
 		if isNull(value) {

@@ -1,10 +1,9 @@
 package scenarios
 
 import (
+	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"dlxbench/notation"
 )
@@ -29,7 +28,7 @@ func (p *problems) fail(at line, format string, args ...any) {
 	if p.variant != "" {
 		message += " (variant " + p.variant + ")"
 	}
-	p.err = fmt.Errorf("%s", printable(message))
+	p.err = errors.New(notation.Printable(message))
 }
 
 func (p *problems) place(at line) string {
@@ -45,19 +44,6 @@ func blame(a, b line) line {
 		return min(a, b)
 	}
 	return max(a, b)
-}
-
-// printable keeps a file's text from driving the terminal.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }
 
 // suggest names the nearest of known, or all of them if they are few and none is near.

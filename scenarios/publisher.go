@@ -54,7 +54,7 @@ func (b *builder) stages(docs []stageDoc) []Stage {
 		if d.Rate == nil && d.RampTo == nil {
 			b.fail(d.start, "this stage has no rate; add rate or ramp_to")
 		}
-		if total += time.Duration(d.For); total > maxDuration {
+		if total += time.Duration(d.For); total > MaxDuration {
 			b.fail(d.at("for"), "the stages last more than 8760h; shorten them")
 		}
 		from := valueOr(d.Rate, current)

@@ -7,10 +7,10 @@ import (
 
 // CheckTimeScale refuses what times cannot be divided by.
 func CheckTimeScale(scale float64) error {
-	if scale >= 1 && scale <= maxTimeScale {
+	if scale >= 1 && scale <= MaxTimeScale {
 		return nil
 	}
-	return fmt.Errorf("--time-scale: %g is out of range; write 1 to %d", scale, maxTimeScale)
+	return fmt.Errorf("--time-scale: %g is out of range; write 1 to %d", scale, MaxTimeScale)
 }
 
 // clockTime scales a time that the harness keeps. One above 0 stays so, since 0 means "none".

@@ -67,8 +67,8 @@ func (e *expansion) generate(suffix string, q Queue) string {
 	work, at := e.work(), e.doc.at("type")
 	q.Name, q.Type, q.Durable = work.Name+suffix, work.Type, work.Durable
 	switch other := e.queues[q.Name]; {
-	case len(q.Name) > maxNameBytes:
-		e.fail(at, "strategy %s adds %q to the queue's name, which passes %d bytes; shorten the name", e.kind, suffix, maxNameBytes)
+	case len(q.Name) > MaxNameBytes:
+		e.fail(at, "strategy %s adds %q to the queue's name, which passes %d bytes; shorten the name", e.kind, suffix, MaxNameBytes)
 	case other == nil && len(e.plan.Queues) >= maxQueues:
 		e.fail(at, "strategy %s takes the scenario past the limit of %d queues", e.kind, maxQueues)
 	case other == nil:

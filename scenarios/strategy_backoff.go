@@ -25,7 +25,7 @@ func expandBackoff(e *expansion) OnFailure {
 		if d.has("max") {
 			delay = min(delay, float64(d.Max))
 		}
-		if delay > float64(maxDuration) {
+		if delay > float64(MaxDuration) {
 			e.fail(d.at("retries"), "strategy backoff: retry %d would wait more than 8760h; add max, or lower retries", n+1)
 			break
 		}

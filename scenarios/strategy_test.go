@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 )
 
 // outline writes a plan's queues and its first consumer's steps on one line.
@@ -53,13 +52,6 @@ func TestStrategiesExpand(t *testing.T) {
 			t.Fatal(err)
 		}
 		equal(t, outline(plans[0]), c.want)
-	}
-}
-
-func TestRungsAreNamedWithoutZeroParts(t *testing.T) {
-	for _, want := range []string{"10ms", "1.5s", "10s", "1m30s", "10m", "1h", "1h10m"} {
-		delay, _ := time.ParseDuration(want)
-		equal(t, rungName(delay), want)
 	}
 }
 

@@ -29,18 +29,18 @@ type Point struct {
 func ParseSweep(text string) (*Sweep, error) {
 	path, list, ok := cutAssignment(text)
 	if !ok {
-		return nil, fmt.Errorf("--sweep %s: write PATH=V1,V2, such as publishers.shop.rate=500,1000", printable(text))
+		return nil, fmt.Errorf("--sweep %s: write PATH=V1,V2, such as publishers.shop.rate=500,1000", notation.Printable(text))
 	}
 	values := splitValues(list)
 	if len(values) > MaxRuns {
-		return nil, fmt.Errorf("--sweep %s: there are %d values; the limit is %d runs", printable(path), len(values), MaxRuns)
+		return nil, fmt.Errorf("--sweep %s: there are %d values; the limit is %d runs", notation.Printable(path), len(values), MaxRuns)
 	}
 	for i, value := range values {
 		switch {
 		case value == "":
-			return nil, fmt.Errorf("--sweep %s: value %d is empty; remove the extra comma", printable(path), i+1)
+			return nil, fmt.Errorf("--sweep %s: value %d is empty; remove the extra comma", notation.Printable(path), i+1)
 		case slices.Contains(values[:i], value):
-			return nil, fmt.Errorf("--sweep %s: %q is given twice; use --repeat to play a value again", printable(path), value)
+			return nil, fmt.Errorf("--sweep %s: %q is given twice; use --repeat to play a value again", notation.Printable(path), value)
 		}
 	}
 	return &Sweep{path, values}, nil
@@ -124,7 +124,7 @@ func (f *File) Points(options Options, sweep *Sweep) ([]Point, error) {
 		}
 	}
 	if !slices.ContainsFunc(points, func(p Point) bool { return p.Value != "" }) {
-		return nil, fmt.Errorf("--sweep %s: these values change nothing in any variant; check the path and the values", printable(sweep.Path))
+		return nil, fmt.Errorf("--sweep %s: these values change nothing in any variant; check the path and the values", notation.Printable(sweep.Path))
 	}
 	return points, nil
 }

@@ -27,17 +27,14 @@ type (
 	pace float64
 )
 
-const (
-	flatOut     pace = -1
-	maxDuration      = 365 * 24 * time.Hour
-)
+const flatOut pace = -1
 
 func (d *duration) UnmarshalText(text []byte) error {
 	parsed, err := notation.Duration(string(text))
 	switch {
 	case err != nil:
 		return err
-	case parsed < 0 || parsed > maxDuration:
+	case parsed < 0 || parsed > MaxDuration:
 		return errors.New("is out of range; write 0s to 8760h")
 	}
 	*d = duration(parsed)
@@ -127,7 +124,7 @@ func checkName(text string) error {
 	if text == "" {
 		return errors.New("is empty; give a name")
 	}
-	return checkText(text, maxNameBytes)
+	return checkText(text, MaxNameBytes)
 }
 
 func (n *name) UnmarshalText(text []byte) error {
@@ -137,12 +134,12 @@ func (n *name) UnmarshalText(text []byte) error {
 
 func (k *routingKey) UnmarshalText(text []byte) error {
 	*k = routingKey(text)
-	return checkText(string(text), maxKeyBytes)
+	return checkText(string(text), MaxKeyBytes)
 }
 
 func (e *exchangeName) UnmarshalText(text []byte) error {
 	if *e = exchangeName(text); *e == "amq.default" {
 		*e = DefaultExchange
 	}
-	return checkText(string(text), maxNameBytes)
+	return checkText(string(text), MaxNameBytes)
 }

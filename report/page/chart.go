@@ -83,7 +83,11 @@ func (v *view) lineOf(run *result.Run) line {
 	return l
 }
 
+// add leaves out a point that is not finite: JSON cannot hold it, and every chart would be lost.
 func (l *line) add(x, y float64) {
+	if sum := x + y; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return
+	}
 	l.X, l.Y = append(l.X, short(x, 9)), append(l.Y, new(short(y, 5)))
 }
 

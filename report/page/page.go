@@ -94,7 +94,7 @@ func newView(r *result.Result) *view {
 func Write(w io.Writer, r *result.Result) error {
 	v := newView(r.AtCapacity())
 	d := document{
-		Title: r.Scenario, Description: r.Description, Verdict: r.Verdict(),
+		Title: r.Scenario, Description: report.Description(r), Verdict: r.Verdict(),
 		Answer: report.Summarise(r), Lead: v.choiceTable(), Findings: v.findings(),
 	}
 	d.Sections = []section{v.capacity(r), v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.topology(), v.figures(), v.method()}

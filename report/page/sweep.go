@@ -17,9 +17,14 @@ type figure struct {
 }
 
 var (
-	goodputFigure = figure{"Goodput", axis{Label: "first successes a second", Unit: unitRate}, func(r *result.Run) *float64 { return &r.Deliveries.Goodput }}
+	goodputFigure = figure{"Goodput", axis{Label: "first successes a second", Unit: unitRate}, func(r *result.Run) *float64 {
+		if r.Window <= 0 {
+			return nil
+		}
+		return &r.Deliveries.Goodput
+	}}
 	latencyFigure = figure{"Healthy latency, p99", axis{Label: "latency", Unit: unitSeconds, Log: true}, func(r *result.Run) *float64 {
-		if r.Latency == nil {
+		if r.Latency == nil || r.Latency.Count == 0 {
 			return nil
 		}
 		return new(max(r.Latency.P99, fastest))
@@ -88,9 +93,7 @@ func (v *view) curves(runs []*result.Run, f figure, x axis, at func(*result.Run)
 			l.Label += " " + report.Plain(key.version)
 		}
 		for _, x := range slices.Sorted(maps.Keys(values[key])) {
-			ys := values[key][x]
-			slices.Sort(ys)
-			l.add(x, (ys[(len(ys)-1)/2]+ys[len(ys)/2])/2)
+			l.add(x, result.Median(values[key][x]))
 		}
 		c.add(l)
 	}
