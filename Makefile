@@ -1,9 +1,12 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build demo test lint bench chaos soak screenshots
+.PHONY: build dist demo test lint bench chaos soak screenshots
 
 build:
 	CGO_ENABLED=0 go build -o bin/dlxbench .
+
+dist:
+	scripts/dist.sh
 
 demo: build
 	bin/dlxbench run requeue-vs-dlx
