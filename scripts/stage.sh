@@ -12,7 +12,7 @@ cp report/page/uplot/LICENSE "$out/licenses/uplot"
 
 modules=$(go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' .)
 printf '%s\ngo %s\n' "$modules" "$(go env GOROOT)" | sort -u | while read -r module source; do
-	for file in "$source"/LICENSE* "$source"/COPYING* "$source"/NOTICE*; do
+	for file in "$source"/[Ll][Ii][Cc][Ee][Nn][CcSs][Ee]* "$source"/COPYING* "$source"/NOTICE*; do
 		if [ -f "$file" ]; then
 			mkdir -p "$out/licenses/$module"
 			install -m 644 "$file" "$out/licenses/$module"
