@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -71,7 +70,7 @@ func checkFile(c *cli.Context) error {
 // fillCheck reads the file once, since it may be a pipe.
 func fillCheck(c *cli.Context, check *report.RouteCheck) (err error) {
 	var file *scenarios.File
-	switch data, readErr := readChecked(check.File); {
+	switch data, readErr := readExport(check.File); {
 	case readErr != nil:
 		file, err = scenarios.Load(check.File) // a bundled name, or the usual error
 	case routes.IsDefinitions(data):
@@ -83,16 +82,6 @@ func fillCheck(c *cli.Context, check *report.RouteCheck) (err error) {
 		return err
 	}
 	return checkScenario(c, check, file)
-}
-
-// readChecked stops just past the size limit, so that an endless file is refused too.
-func readChecked(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, routes.MaxDefinitionsBytes+1))
-	return data, errors.Join(err, file.Close())
 }
 
 func checkDefinitions(c *cli.Context, check *report.RouteCheck, data []byte) error {

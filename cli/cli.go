@@ -49,7 +49,7 @@ func newApp(shutdown *shutdown) *cli.App {
 
 Exit codes: 0 all checks hold; 1 a check failed or could not be decided;
 2 bad input; 3 the broker or the machine failed; 130 interrupted.`,
-		Commands:                  []*cli.Command{runCommand(shutdown), checkCommand(), capacityCommand(shutdown), compareCommand(), reportCommand(), importCommand(), listCommand(), initCommand(), brokerCommand(shutdown), cleanCommand()},
+		Commands:                  []*cli.Command{runCommand(shutdown), checkCommand(), capacityCommand(shutdown), compareCommand(), mergeCommand(), reportCommand(), importCommand(), listCommand(), initCommand(), brokerCommand(shutdown), cleanCommand(), schemaCommand(), completionCommand(), candidatesCommand()},
 		Action:                    noCommand,
 		DisableSliceFlagSeparator: true,                         // values of --set hold commas
 		ExitErrHandler:            func(*cli.Context, error) {}, // Main picks the code

@@ -64,13 +64,9 @@ func compareResults(c *cli.Context) error {
 		}
 		gates = append(gates, gate)
 	}
-	var results []result.Named
-	for _, name := range c.Args().Slice() {
-		stored, err := result.Read(resultFile(name))
-		if err != nil {
-			return err
-		}
-		results = append(results, result.Named{Name: name, Result: stored})
+	results, err := readResults(c)
+	if err != nil {
+		return err
 	}
 	comparison, err := result.Compare(results, gates)
 	if err != nil {

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/notation"
 	"dlxbench/routes"
 )
 
@@ -39,12 +39,8 @@ func importQueue(c *cli.Context) error {
 		return errors.New("missing --queue; name the queue whose consumers fail, as in --queue orders")
 	}
 	path := c.Args().First()
-	file, err := os.Open(path)
+	data, err := readExport(path)
 	if err != nil {
-		return err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, routes.MaxDefinitionsBytes+1))
-	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
 	vhosts, err := routes.ReadDefinitions(path, data)
@@ -57,4 +53,8 @@ func importQueue(c *cli.Context) error {
 	}
 	_, err = io.WriteString(c.App.Writer, scenario)
 	return failure(err)
+}
+
+func readExport(path string) ([]byte, error) {
+	return notation.ReadFile(path, routes.MaxDefinitionsBytes, "a definitions export")
 }

@@ -28,6 +28,7 @@ func (p player) play(ctx context.Context, t turn, hopeless func(result.Progress)
 	show := follow(t, played, s.record.total)
 	options := runner.Options{
 		Endpoints:     p.target.endpoints,
+		StartAt:       t.startAt,
 		Nodes:         p.target.throwaway,
 		BeforeLeaving: s.shutdown.beforeLeaving,
 		Observe: func(progress result.Progress) {

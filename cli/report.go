@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -87,6 +88,18 @@ func renderResult(c *cli.Context) error {
 	return writeOutput(c, out, func(w io.Writer) error { return render(w, stored) })
 }
 
+// readResults reads the result that each operand names.
+func readResults(c *cli.Context) (results []result.Named, err error) {
+	for _, name := range c.Args().Slice() {
+		stored, err := result.Read(resultFile(name))
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result.Named{Name: name, Result: stored})
+	}
+	return results, nil
+}
+
 // resultFile lets a run's folder stand for the result in it.
 func resultFile(path string) string {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -104,7 +117,7 @@ func writeOutput(c *cli.Context, out string, render func(io.Writer) error) error
 	if out == "" {
 		return failure(render(c.App.Writer))
 	}
-	if _, err := result.Read(out); err == nil {
+	if _, err := result.Read(out); err == nil || errors.Is(err, result.ErrNewer) {
 		return fmt.Errorf("--out: %s is a result, which is never overwritten; name another file", out)
 	}
 	if err := writeFile(out, render); err != nil {

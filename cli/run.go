@@ -33,6 +33,8 @@ Examples:
 			&cli.StringSliceFlag{Name: "sweep", Usage: "play each variant at each value, as `PATH=V1,V2`"},
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "play everything `N` times, interleaved"},
 			&cli.StringSliceFlag{Name: versionFlag, Usage: "play on a throwaway broker of each version in turn, as `V[,V]`"},
+			&cli.StringFlag{Name: shardFlag, Usage: "play part `I/N` of the load, with I from 0, for merge to join"},
+			&cli.StringFlag{Name: startAtFlag, Usage: "start publishing at `TIME`: Unix seconds, or RFC 3339"},
 			&cli.StringFlag{Name: "trace", Usage: "write what happens to each message to `FILE`, as JSON lines"},
 		),
 		Action: func(c *cli.Context) error { return runScenario(c, shutdown) },

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -14,6 +15,7 @@ import (
 type turn struct {
 	plan    *scenarios.Plan
 	label   string
+	startAt time.Time   // zero for at once
 	heading *result.Run // what is known of the run beforehand
 }
 
@@ -56,7 +58,7 @@ func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int
 			list[i].label = labels[list[i].heading]
 		}
 	}
-	return turns, nil
+	return turns, divide(c, turns)
 }
 
 // oneRound has each variant once at each value of the sweep.

@@ -81,6 +81,9 @@ func newSession(c *cli.Context, shutdown *shutdown) (s *session, err error) {
 func (s *session) conduct(expected []string, play func(ctx context.Context, p player, version int) error) (err error) {
 	outcome := s.newResult()
 	outcome.NotPlayed = expected
+	if shard, _ := givenShard(s.Context); shard.Count > 0 {
+		outcome.Shard = new(result.Shard(shard))
+	}
 	out, err := claimOutput(s.String("out"), s.file.Name, outcome.Started.Local())
 	if err != nil {
 		return err
@@ -150,7 +153,7 @@ func (s *session) repeatCommand() []string {
 			command = append(command, "--"+flag, value)
 		}
 	}
-	for _, flag := range []string{"repeat", "time-scale", nodesFlag, "precision", "at-least"} {
+	for _, flag := range []string{"repeat", "time-scale", nodesFlag, "precision", "at-least", shardFlag} {
 		if s.IsSet(flag) {
 			command = append(command, "--"+flag, fmt.Sprint(s.Value(flag)))
 		}

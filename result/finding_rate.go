@@ -13,6 +13,9 @@ const rateTolerance = 0.01
 
 func findRateNotReached(run *Run) []Finding {
 	publish := run.Publish
+	if publish.TargetRate == nil && run.Complete && publish.Unsent > 0 { // beside a publisher at max
+		return []Finding{{Message: fmt.Sprintf("A publisher fell behind its rate, and never sent %s scheduled messages. Lower the load beside it.", humanize.Comma(publish.Unsent))}}
+	}
 	// Poisson arrivals miss their mean by chance, which is no failure to keep up.
 	scheduled := cmp.Or(publish.ScheduledRate, publish.TargetRate)
 	// A run under way has no ScheduledRate yet, and its first moments are too short to judge.
@@ -25,7 +28,9 @@ func findRateNotReached(run *Run) []Finding {
 	if publish.Unsent > 0 {
 		message += fmt.Sprintf(" Scheduled but never sent: %s.", humanize.Comma(publish.Unsent))
 	}
-	if run.Harness.Saturated {
+	if run.StartSkew > rateTolerance*run.Window {
+		message += " The shards started " + Span(run.StartSkew) + " apart: give them one --start-at."
+	} else if run.Harness.Saturated {
 		message += " dlxbench itself was saturated: lower the rate or give it more cores."
 	} else {
 		message += " Lower the rate, or raise the publishers' in_flight or count if they wait for confirms."

@@ -11,6 +11,10 @@ func Judge(run *Run) {
 	for _, check := range run.Checks {
 		run.Verdict = worse(run.Verdict, check.Verdict)
 	}
+	// A part of the load proves nothing about the whole, except that it lost messages.
+	if len(run.MissingShards) > 0 && run.Messages.Lost == 0 {
+		run.Verdict = Unknown
+	}
 	run.Flows, run.Series = orEmpty(run.Flows), orEmpty(run.Series)
 	if run.Queues == nil {
 		run.Queues = map[string]*Queue{}

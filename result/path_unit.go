@@ -20,7 +20,7 @@ const (
 
 // units has each number of a Run as Type.field.
 var units = byField(map[Unit]string{
-	UnitSeconds: `Run.window Run.warmup Run.elapsed Publish.blocked Queue.ttl Queue.expires Fit.from Fit.to
+	UnitSeconds: `Run.window Run.start_skew Run.warmup Run.elapsed Publish.blocked Queue.ttl Queue.expires Fit.from Fit.to
 		Dist.min Dist.mean Dist.p50 Dist.p90 Dist.p99 Dist.p999 Dist.max Latency.youngest_unfinished
 		Fault.at Fault.end Fault.recovery Harness.cpu Harness.cpu_per_delivery
 		Sample.t Sample.span Sample.blocked Percentiles.min Percentiles.p50 Percentiles.p99 Percentiles.max`,
@@ -37,7 +37,7 @@ var units = byField(map[Unit]string{
 		Sample.published Sample.delivered Sample.processed Sample.failed Sample.poison Sample.depth Sample.flows`,
 	UnitShare: `Poison.share Consumer.busy`,
 	UnitBytes: `Publish.mean_size Queue.max_bytes Harness.max_rss`,
-	UnitPlain: `Run.repeat Run.time_scale Run.complete Sweep.number Census.finished Loss.flow Deliveries.amplification
+	UnitPlain: `Run.repeat Run.missing_shards Run.time_scale Run.complete Sweep.number Census.finished Loss.flow Deliveries.amplification
 		Queue.gone Queue.fleeting Flow.unasked Queue.order Fit.depth Consumer.endless Harness.saturated Sample.offered`,
 })
 

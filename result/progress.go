@@ -9,6 +9,7 @@ type Phase string
 const (
 	Installing Phase = "installing broker"
 	Booting    Phase = "starting broker"
+	Waiting    Phase = "waiting for --start-at"
 	Declaring  Phase = "declaring"
 	Publishing Phase = "publishing"
 	Draining   Phase = "draining"

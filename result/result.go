@@ -20,6 +20,8 @@ type Result struct {
 	Command     []string   `json:"command"` // the arguments that repeat it, without passwords
 	Machine     Machine    `json:"machine"`
 	TimeScale   float64    `json:"time_scale,omitempty"` // what the scenario's times were divided by; 0 if they were not
+	Shard       *Shard     `json:"shard,omitempty"`
+	Shards      int        `json:"shards,omitempty"` // in a merged result: how many the run had
 	Runs        []*Run     `json:"runs"`
 	Capacity    []Capacity `json:"capacity,omitempty"`   // of a capacity search, whose trials are Runs
 	NotPlayed   []string   `json:"not_played,omitempty"` // runs that were asked for and never started
@@ -44,19 +46,22 @@ const (
 
 // Run is one variant played once.
 type Run struct {
-	Variant   string  `json:"variant"`
-	Sweep     *Sweep  `json:"sweep,omitempty"`
-	Trial     string  `json:"trial,omitempty"`      // in a capacity search: Held, or what failed
-	Repeat    int     `json:"repeat,omitempty"`     // from 1; 0 if the run was played only once
-	TimeScale float64 `json:"time_scale,omitempty"` // as in Result
-	Verdict   Verdict `json:"verdict"`
-	Complete  bool    `json:"complete"`
-	Stopped   string  `json:"stopped,omitempty"` // why it is not complete
-	Broker    Broker  `json:"broker"`
-	Expanded  string  `json:"expanded"`         // the scenario as played, in YAML
-	Window    float64 `json:"window"`           // how long publishers sent; rates are taken over it
-	Warmup    float64 `json:"warmup,omitempty"` // the start of Window that the distributions leave out
-	Elapsed   float64 `json:"elapsed"`          // from the first publish to the start of the census
+	Variant       string    `json:"variant"`
+	Sweep         *Sweep    `json:"sweep,omitempty"`
+	Trial         string    `json:"trial,omitempty"`      // in a capacity search: Held, or what failed
+	Repeat        int       `json:"repeat,omitempty"`     // from 1; 0 if the run was played only once
+	TimeScale     float64   `json:"time_scale,omitempty"` // as in Result
+	Verdict       Verdict   `json:"verdict"`
+	Complete      bool      `json:"complete"`
+	Stopped       string    `json:"stopped,omitempty"` // why it is not complete
+	Broker        Broker    `json:"broker"`
+	Started       time.Time `json:"started"`              // when the first publish was due
+	StartSkew     float64   `json:"start_skew,omitempty"` // merged: from the first shard's start to the last's
+	MissingShards []int     `json:"missing_shards,omitempty"`
+	Expanded      string    `json:"expanded"`         // the scenario as played, in YAML
+	Window        float64   `json:"window"`           // how long publishers sent; rates are taken over it
+	Warmup        float64   `json:"warmup,omitempty"` // the start of Window that the distributions leave out
+	Elapsed       float64   `json:"elapsed"`          // from the first publish to the start of the census
 
 	Messages       Messages          `json:"messages"`
 	Census         Census            `json:"census"`

@@ -43,7 +43,7 @@ func (r *run) census(ctx context.Context) error {
 		r.report(nil)
 		if now := r.sightings.Load(); now != seen {
 			seen, lastProgress = now, r.now()
-		} else if r.now()-lastProgress > r.patience {
+		} else if r.now()-lastProgress > r.options.Patience {
 			cancel()
 			return errors.Join(errors.New("the census made no progress"), <-done)
 		}

@@ -77,7 +77,7 @@ func (r *run) declare() error {
 // launch starts the clock and every client.
 func (r *run) launch(connected, publishing context.Context, others []client) {
 	r.sending.Store(int64(len(r.publishers)))
-	r.tracer = r.newTracer(r.trace)
+	r.tracer = r.newTracer(r.options.Trace)
 	r.meters.tracer = r.tracer
 	r.cpuAtStart, r.start = cpuTime(), time.Now()
 	for _, c := range others {

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
-
-	"dlxbench/scenarios"
 )
 
 // consumerTag is the same for all, since each consumer has its own channel.
@@ -21,55 +19,6 @@ const stampProbe = 7
 const noCrash = 0
 
 var errCancelled = errors.New("the broker cancelled the consumer")
-
-// crew is a consumer group: what its members share.
-type crew struct {
-	*scenarios.Consumer
-	queue       *queue
-	dependency  dependency
-	memory      sharded[int64] // failures by message, for the counter "memory"
-	planned     int64          // the attempt at which the last step should first be taken
-	republishes bool
-	loopsPoison bool // nothing will ever take requeued poison away
-	members     []*consumer
-	ailments
-	endless atomic.Bool // the last step was taken, and leads back by a wait or a hold
-
-	deliveries, attempts, retries, failures, successes, duplicates atomic.Int64
-	poisonDeliveries, overCapacity, retriesOverCapacity            atomic.Int64
-	maxAttempts, maxPoisonAttempts, maxCounter, overrun            atomic.Int64
-	worked                                                         atomic.Int64 // time that handlers were busy
-	progress                                                       atomic.Int64 // deliveries that were not turns of a poison loop
-}
-
-func (r *run) newCrew(spec *scenarios.Consumer) *crew {
-	g := &crew{Consumer: spec, queue: r.queues[spec.Queue], planned: 1}
-	if spec.Fail.OverCapacity > 0 {
-		g.dependency.interval = time.Duration(float64(time.Second) / spec.Fail.OverCapacity)
-	}
-	steps := spec.OnFailure.Steps
-	for i, step := range steps {
-		g.republishes = g.republishes || step.Do == scenarios.Republish
-		if i < len(steps)-1 {
-			g.planned += int64(step.Times)
-		}
-	}
-	g.loopsPoison = len(steps) == 1 && steps[0].Do == scenarios.Requeue && len(r.topology.Consumers(spec.Queue)) == 1 &&
-		g.queue.Type == scenarios.Classic && !g.queue.place.Expires
-	for range spec.Count {
-		g.members = append(g.members, &consumer{
-			crew: g, witness: r.newWitness(), exits: map[exit]*flow{}, ownHeaders: amqp.Table{},
-			wake: make(chan struct{}, 1), timer: time.NewTimer(never),
-		})
-	}
-	return g
-}
-
-func (g *crew) wakeAll() {
-	for _, c := range g.members {
-		signal(c.wake)
-	}
-}
 
 // consumer is one connection and one handler. Its loop never sleeps: work is a time
 // on a running schedule, so that arrivals are stamped while the handler is busy.

@@ -20,8 +20,8 @@ func runCommand(ctx context.Context, b *blow) (func(context.Context) error, erro
 		once.Do(func() { err = b.run.command(ctx, b.Undo) })
 		return err
 	}
-	if b.run.beforeLeaving != nil {
-		b.run.beforeLeaving(func() {
+	if b.run.options.BeforeLeaving != nil {
+		b.run.options.BeforeLeaving(func() {
 			ctx, cancel := context.WithTimeout(context.Background(), undoTimeout)
 			defer cancel()
 			_ = undo(ctx) // the process is leaving, with nobody left to tell

@@ -99,7 +99,7 @@ func (r *run) playFault(ctx context.Context, fault *scenarios.Fault) error {
 		b := &blow{Fault: fault, run: r, node: fault.Node, end: never}
 		if fault.LeaderOf != "" && until(at-leaderLead) {
 			var err error
-			if b.node, err = r.nodes.Leader(ctx, r.names.queue(fault.LeaderOf)); err != nil && ctx.Err() == nil {
+			if b.node, err = r.options.Nodes.Leader(ctx, r.names.queue(fault.LeaderOf)); err != nil && ctx.Err() == nil {
 				return err
 			}
 		}

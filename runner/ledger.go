@@ -62,6 +62,7 @@ type book struct {
 
 // ledger has a cell for every message of a run.
 type ledger struct {
+	shard, shards int64 // it has the numbers that leave shard when divided by shards
 	books         []*book
 	extraAttempts sharded[int64]
 }
@@ -91,7 +92,7 @@ func (l *ledger) cell(id messageID) *cell {
 		return nil
 	}
 	b := l.books[id.group()]
-	index, pages := id.number()*int64(b.copies)+int64(id.copyIndex()), *b.pages.Load()
+	index, pages := id.number()/l.shards*int64(b.copies)+int64(id.copyIndex()), *b.pages.Load()
 	if id.copyIndex() >= b.copies || index/pageCells >= int64(len(pages)) {
 		return nil
 	}
@@ -122,15 +123,14 @@ func (l *ledger) attempts(id messageID, e entry) int64 {
 func (l *ledger) all() iter.Seq2[messageID, entry] {
 	return func(yield func(messageID, entry) bool) {
 		for group, b := range l.books {
-			var number int64
-			copyIndex := 0
+			number, copyIndex := l.shard, 0
 			for _, page := range *b.pages.Load() {
 				for i := range page {
 					if e := page[i].read(); e.flow() >= 0 && !yield(newID(group, copyIndex, number), e) {
 						return
 					}
 					if copyIndex++; copyIndex == b.copies {
-						number, copyIndex = number+1, 0
+						number, copyIndex = number+l.shards, 0
 					}
 				}
 			}

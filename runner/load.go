@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"dlxbench/result"
+	"dlxbench/scenarios"
 )
 
 const (
@@ -57,13 +58,13 @@ func (r *run) guard() error {
 		r.lastContact.Store(int64(r.now()))
 		r.lastConfirm.Store(int64(r.now()))
 	}
-	if r.now()-time.Duration(r.lastContact.Load()) > r.patience {
-		return fmt.Errorf("%w for %v", errBrokerGone, r.patience)
+	if r.now()-time.Duration(r.lastContact.Load()) > r.options.Patience {
+		return fmt.Errorf("%w for %v", errBrokerGone, r.options.Patience)
 	}
 	if r.unconfirmed(false) == 0 {
 		r.lastConfirm.Store(int64(r.now()))
-	} else if r.plan.Duration == 0 && !isClosed(r.stopSending) && r.now()-time.Duration(r.lastConfirm.Load()) > 2*r.patience {
-		return fmt.Errorf("the broker confirmed no publish for %v; it may be under an alarm", 2*r.patience)
+	} else if r.plan.Duration == 0 && !isClosed(r.stopSending) && r.now()-time.Duration(r.lastConfirm.Load()) > 2*r.options.Patience {
+		return fmt.Errorf("the broker confirmed no publish for %v; it may be under an alarm", 2*r.options.Patience)
 	}
 	c := r.sampler.last
 	var backlog int64
@@ -75,9 +76,7 @@ func (r *run) guard() error {
 		}
 	} else {
 		for _, q := range r.polled {
-			q.mu.Lock()
-			backlog += q.depths.depth
-			q.mu.Unlock()
+			backlog += q.lastDepth()
 		}
 	}
 	if c.published > 0 && float64(backlog)*float64(c.bytes)/float64(c.published) > float64(r.plan.MaxBacklog) {
@@ -136,6 +135,12 @@ func (r *run) drain(interrupt context.Context, limit time.Duration) error {
 		for _, g := range r.crews {
 			moved += g.progress.Load()
 		}
+		// Dead-lettering has no flow control: a queue may go on taking in dead letters long after they were sent.
+		for _, q := range r.polled {
+			if q.place.Role == scenarios.Dead {
+				moved += q.lastDepth()
+			}
+		}
 		if !still || moved != progress {
 			progress, round, since = moved, r.pollRounds.Load(), r.now()
 			return false
@@ -177,6 +182,12 @@ func (r *run) still(deadline time.Duration) (still, looping bool) {
 		}
 	}
 	return true, looping
+}
+
+func (q *queue) lastDepth() int64 {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.depths.depth
 }
 
 func (q *queue) readyOrUnknown() bool {

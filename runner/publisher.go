@@ -6,13 +6,10 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"strconv"
-	"sync/atomic"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"dlxbench/routes"
 	"dlxbench/scenarios"
 )
 
@@ -24,70 +21,6 @@ const (
 	burst         = 256 << 10
 	messageWeight = 3 << 10
 )
-
-// source is a publisher group.
-type source struct {
-	*scenarios.Publisher
-	index       int
-	luck        uint64
-	label       routes.Label
-	flow        *flow
-	copies      int // in the ledger for each publish: one for each queue reached, or one if none is
-	schedule    schedule
-	end         time.Duration // nothing is due from then on
-	exchange    string
-	expirations []string
-
-	sent, bytes, unconfirmed, lastSent atomic.Int64
-}
-
-func (r *run) newSource(index int) *source {
-	p := &r.plan.Publishers[index]
-	hop := r.topology.Publish(p)
-	s := &source{
-		Publisher: p, index: index, luck: groupLuck(r.plan.Seed, p.Name), label: hop.Label, flow: r.flows.of(hop),
-		copies: max(len(hop.To), 1), schedule: newSchedule(p), exchange: r.names.exchange(p.To.Exchange),
-	}
-	if s.end = s.schedule.end(); r.plan.Duration > 0 {
-		s.end = min(s.end, r.plan.Duration)
-	}
-	for _, expiration := range p.Expiration {
-		s.expirations = append(s.expirations, milliseconds(expiration))
-	}
-	r.ledger.addBook(s.copies)
-	return s
-}
-
-func milliseconds(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
-
-// scheduleEnd is when the group is due to finish; 0 if it has no schedule.
-func (s *source) scheduleEnd() time.Duration {
-	switch {
-	case s.Max:
-		return 0
-	case s.Messages == 0:
-		return s.end
-	default:
-		return min(s.end, s.schedule.due(float64(s.Messages)))
-	}
-}
-
-// unsent is the number of this publisher's messages that were due before t and never left.
-func (p *publisher) unsent(t time.Duration) int64 {
-	if p.Max || p.pacer.due >= min(t, p.end) {
-		return 0
-	}
-	return max(int64(math.Ceil((p.offered(t)-p.pacer.position)/float64(p.pacer.stride)-1e-6)), 0)
-}
-
-// offered is the number of publishes due before t.
-func (s *source) offered(t time.Duration) float64 {
-	count := s.schedule.countAt(min(t, s.end))
-	if s.Messages > 0 {
-		return min(count, float64(s.Messages))
-	}
-	return count
-}
 
 // publisher is one connection that sends its share of a source's schedule.
 type publisher struct {
@@ -109,13 +42,14 @@ type firstPublish struct {
 }
 
 func (r *run) newPublisher(s *source, member int) *publisher {
+	first, stride := int64(member)*r.ledger.shards+r.ledger.shard, int64(s.Count)*r.ledger.shards
 	var chance *rand.Rand
 	if s.Poisson {
-		chance = rand.New(rand.NewPCG(s.luck, uint64(member)))
+		chance = rand.New(rand.NewPCG(s.luck, uint64(first)))
 	}
 	p := &publisher{
 		run: r, source: s, notes: r.meters.newNotebook(), body: make([]byte, slices.Max(s.Size)),
-		pacer: newPacer(s.schedule, int64(member), int64(s.Count), chance), timer: time.NewTimer(never),
+		pacer: newPacer(s.schedule, first, stride, chance), timer: time.NewTimer(never),
 	}
 	copy(p.body[scenarios.HeaderSize:], s.Body)
 	if s.Persistent {
@@ -214,14 +148,15 @@ func (p *publisher) send(due, now time.Duration) error {
 		header.id = id.withCopy(anyCopy)
 	}
 	header.write(p.body)
-	p.message.Body = p.body[:p.Size[number%int64(len(p.Size))]]
+	turn := number / p.run.ledger.shards // so that every shard goes through all of a list
+	p.message.Body = p.body[:p.Size[turn%int64(len(p.Size))]]
 	since := stamp{flow: p.flow, at: now, expiration: noExpiration}
 	if len(p.Expiration) > 0 {
-		turn := number % int64(len(p.Expiration))
-		since.expiration, p.message.Expiration = p.Expiration[turn], p.expirations[turn]
+		i := turn % int64(len(p.Expiration))
+		since.expiration, p.message.Expiration = p.Expiration[i], p.expirations[i]
 	}
 	if len(p.Priority) > 0 {
-		p.message.Priority = p.Priority[number%int64(len(p.Priority))]
+		p.message.Priority = p.Priority[turn%int64(len(p.Priority))]
 	}
 	for i := range p.copies {
 		p.run.ledger.open(id.withCopy(i)).move(p.flow)
@@ -294,4 +229,12 @@ func isClosed(c <-chan struct{}) bool {
 	default:
 		return false
 	}
+}
+
+// unsent is the number of this publisher's messages that were due before t and never left.
+func (p *publisher) unsent(t time.Duration) int64 {
+	if p.Max || p.pacer.due >= min(t, p.end) {
+		return 0
+	}
+	return max(int64(math.Ceil((p.offered(t)-p.pacer.position)/float64(p.pacer.stride)-1e-6)), 0)
 }

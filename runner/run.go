@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,6 +23,8 @@ type Options struct {
 	Observe func(result.Progress)
 	// Patience is how long the broker may be silent before the run is given up; 0 means 30 s.
 	Patience time.Duration
+	// StartAt, unless zero or past, is when the first publish is due.
+	StartAt time.Time
 	// Unbatched writes each publish and settlement by itself, to show that batching changes no timing.
 	Unbatched bool
 	// Journal, unless empty, is where the run records its objects until it has removed them.
@@ -47,18 +48,15 @@ const (
 
 // run is the state of one Run.
 type run struct {
-	plan          *scenarios.Plan
-	topology      *routes.Topology
-	names         namespace
-	blueprint     blueprint
-	dialer        *dialer
-	observe       func(result.Progress)
-	nodes         Nodes
-	beforeLeaving func(func())
-	networks      map[string]*network // by group; empty unless the plan has network faults
-	patience      time.Duration
-	largestBody   int
-	plannedEnd    time.Duration // of the publishers that have a schedule
+	options     Options
+	plan        *scenarios.Plan
+	topology    *routes.Topology
+	names       namespace
+	blueprint   blueprint
+	dialer      *dialer
+	networks    map[string]*network // by group; empty unless the plan has network faults
+	largestBody int
+	plannedEnd  time.Duration // of the publishers that have a schedule
 
 	queueList, polled []*queue
 	queues, declared  map[string]*queue // by the scenario's name, and by the broker's
@@ -68,14 +66,12 @@ type run struct {
 	crews             []*crew
 	owner             *link // declares, and so owns the exclusive queues that have no consumer
 
-	ledger  ledger
-	stamps  sharded[stamp]
-	flows   flows
-	meters  meters
-	journal Journal
-	trace   *Trace
-	tracer  *tracer
-	chaos   chaos
+	ledger ledger
+	stamps sharded[stamp]
+	flows  flows
+	meters meters
+	tracer *tracer
+	chaos  chaos
 
 	start                                        time.Time
 	currentMode                                  atomic.Int32
@@ -131,12 +127,17 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	connected, disconnect := context.WithCancel(context.WithoutCancel(ctx))
 	defer disconnect()
 
+	if wait := time.Until(r.options.StartAt.Add(-r.setUpLead())); wait > 0 {
+		if r.enter(result.Waiting, wait); !sleep(ctx, wait) {
+			return nil, ctx.Err()
+		}
+	}
 	r.enter(result.Declaring, 0)
 	abandon := context.AfterFunc(ctx, disconnect)
 	if r.owner, err = r.dialer.dial(connected, "topology"); err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	entry, err := r.journal.record(r.names.id, r.dialer.endpoints, r.blueprint.objects())
+	entry, err := r.options.Journal.record(r.names.id, r.dialer.endpoints, r.blueprint.objects())
 	if err != nil {
 		r.owner.close()
 		return nil, err
@@ -144,6 +145,9 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	publishing, cutPublishers := context.WithCancel(connected)
 	defer cutPublishers()
 	others, err := r.prepare(connected, publishing)
+	if wait := time.Until(r.options.StartAt); err == nil && wait > 0 {
+		sleep(ctx, wait)
+	}
 	if abandon() && err == nil {
 		r.launch(connected, publishing, others)
 		outcome, err = r.play(ctx, connected, cutPublishers, disconnect)
@@ -170,62 +174,15 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	return outcome, cmp.Or(err, leftovers)
 }
 
-func newRun(plan *scenarios.Plan, options Options) (*run, error) {
-	r := &run{
-		plan: plan, topology: routes.New(plan), names: newNamespace(),
-		journal: options.Journal, nodes: options.Nodes, beforeLeaving: options.BeforeLeaving, networks: networksOf(plan), stopWorking: make(chan struct{}),
-		observe: options.Observe, patience: cmp.Or(options.Patience, 30*time.Second),
-		queues: map[string]*queue{}, declared: map[string]*queue{}, exchanges: map[string]string{},
-		meters:      meters{youngest: never, warmup: plan.Warmup, delays: map[*queue]*delayMeter{}},
-		stopSending: make(chan struct{}), stopPolling: make(chan struct{}), leave: make(chan struct{}),
-		publisherDone: make(chan struct{}, 1), finalDepths: make(chan struct{}, 1), fatal: make(chan error, 1),
-		largestBody: scenarios.HeaderSize,
-	}
-	survey := r.topology.Survey()
-	r.dialer = newDialer(options.Endpoints, r.names.id)
-	r.dialer.unbatched = options.Unbatched
-	r.meters.recordWaits = r.chaos.recordWaits
-	r.blueprint = r.names.blueprint(plan, survey)
-	r.exchanges[scenarios.DefaultExchange] = r.names.exchange(scenarios.DefaultExchange)
-	for _, e := range plan.Exchanges {
-		r.exchanges[e.Name] = r.names.exchange(e.Name)
-	}
-	for i := range plan.Queues {
-		spec := &plan.Queues[i]
-		q := &queue{Queue: spec, place: survey.Queues[spec.Name], index: i, spec: r.blueprint.queues[i], reasons: map[string]int64{}}
-		q.traced = q.tracedNames()
-		r.queueList, r.queues[q.Name], r.declared[q.spec.name] = append(r.queueList, q), q, q
-		if q.polled() {
-			r.polled = append(r.polled, q)
-		} else {
-			q.queueing.Store(-1)
+// setUpLead is how long before its start a run declares. A queue with expires must not use up its time.
+func (r *run) setUpLead() time.Duration {
+	lead := 10 * time.Second
+	for _, q := range r.queueList {
+		if q.Expires > 0 {
+			lead = min(lead, q.Expires/10)
 		}
 	}
-	r.flows.topology, r.flows.queues, r.flows.known = r.topology, r.queues, map[flowKey]*flow{}
-	for _, hop := range survey.Hops {
-		r.flows.of(hop)
-	}
-	if len(r.flows.list) > maxFlows*3/4 {
-		return nil, fmt.Errorf("the scenario has over %d different routes; split it", maxFlows*3/4)
-	}
-	for i := range plan.Publishers {
-		s := r.newSource(i)
-		r.sources, r.largestBody = append(r.sources, s), max(r.largestBody, slices.Max(s.Size))
-		r.scheduleEnd = max(r.scheduleEnd, s.scheduleEnd())
-		for member := range s.Count {
-			r.publishers = append(r.publishers, r.newPublisher(s, member))
-		}
-	}
-	r.plannedEnd, r.trace = r.scheduleEnd, options.Trace
-	for _, fault := range plan.Faults {
-		if fault.Do.OnBroker() && r.nodes == nil {
-			return nil, fmt.Errorf("fault %s needs a broker that dlxbench started", fault.Do)
-		}
-	}
-	for i := range plan.Consumers {
-		r.crews = append(r.crews, r.newCrew(&plan.Consumers[i]))
-	}
-	return r, nil
+	return lead
 }
 
 // play takes the run from its first publish to its totals.

@@ -10,7 +10,7 @@ import (
 )
 
 // tick is the interval of the time series.
-const tick = 250 * time.Millisecond
+const tick = time.Duration(result.SampleInterval * float64(time.Second))
 
 // counts is the run's running totals at one moment.
 type counts struct {
@@ -83,12 +83,12 @@ func (r *run) sample() {
 	r.report(&s)
 }
 
-// offered is the number of publishes due before t.
+// offered is this shard's part of the publishes due before t.
 func (r *run) offered(t time.Duration) (count float64) {
 	for _, s := range r.sources {
 		count += s.offered(min(t, r.scheduleEnd))
 	}
-	return count
+	return count / float64(r.ledger.shards)
 }
 
 func (r *run) anyAtMax() bool {
@@ -102,14 +102,14 @@ func (r *run) enter(phase result.Phase, limit time.Duration) {
 }
 
 func (r *run) report(s *result.Sample) {
-	if r.observe == nil {
+	if r.options.Observe == nil {
 		return
 	}
 	progress := r.phase
 	if progress.Elapsed, progress.Sample = time.Since(r.phaseBegan), s; s != nil {
 		progress.Run = r.totals((*result.Recorder).Summary)
 	}
-	r.observe(progress)
+	r.options.Observe(progress)
 }
 
 const wakeProbe = 20 * time.Millisecond

@@ -18,18 +18,18 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 	timing := func(kind timing) *result.Dist { return dist(&r.meters.recorders[kind]) }
 	out := &result.Run{
 		Variant: r.plan.Variant, Broker: result.Broker{Version: r.brokerVersion},
-		Warmup: r.plan.Warmup.Seconds(), Window: seconds(inWindow.at), Elapsed: seconds(cmp.Or(r.ended, all.at)),
+		Started: r.start.UTC().Round(time.Millisecond), Warmup: r.plan.Warmup.Seconds(), Window: seconds(inWindow.at), Elapsed: seconds(cmp.Or(r.ended, all.at)),
 		Messages: result.Messages{Published: all.copies, Processed: all.successes, Duplicates: all.duplicates},
 		Publish: result.Publish{
 			Count: all.published, Rate: float64(inWindow.published) / window, MeanSize: float64(all.bytes) / float64(max(all.published, 1)),
 			Blocked: seconds(r.sampler.last.blocked), Lag: timing(lagTiming), Confirm: timing(confirmTiming),
 		},
 		Deliveries: result.Deliveries{
-			Count: all.deliveries, Attempts: all.attempts, Failed: all.failures, Amplification: ratio(all.deliveries, all.copies),
+			Count: all.deliveries, Attempts: all.attempts, Failed: all.failures, Amplification: result.Ratio(all.deliveries, all.copies),
 			Rate: float64(inWindow.deliveries) / window, Goodput: float64(inWindow.successes) / window,
 		},
 		RetriedLatency: timing(retriedTiming),
-		Poison:         result.Poison{Deliveries: all.poison, Rate: float64(inWindow.poison) / window, Share: ratio(all.poison, all.deliveries)},
+		Poison:         result.Poison{Deliveries: all.poison, Rate: float64(inWindow.poison) / window, Share: result.Ratio(all.poison, all.deliveries)},
 		Delays:         map[string]*result.Delay{},
 		Queues:         make(map[string]*result.Queue, len(r.queueList)),
 		Flows:          r.flows.totals(),
@@ -65,13 +65,6 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 		out.Consumers = append(out.Consumers, g.total(inWindow.worked[i].Seconds()/window))
 	}
 	return out
-}
-
-func ratio(part, whole int64) *float64 {
-	if whole == 0 {
-		return nil
-	}
-	return new(float64(part) / float64(whole))
 }
 
 // saturatedDelay is the harness's own delay from which its timings cannot be trusted.
@@ -125,7 +118,7 @@ func (q *queue) total() *result.Queue {
 func (r *run) finalTotals() *result.Run {
 	r.meters.absorb()
 	out := r.totals((*result.Recorder).Dist)
-	out.Expanded, out.Series = withoutArguments(r.plan).YAML(), r.sampler.series.Samples
+	out.Expanded, out.Series = withoutArguments(r.plan.Whole()).YAML(), r.sampler.series.Samples
 	for _, p := range r.publishers {
 		out.Publish.Unsent += p.unsent(r.scheduleEnd)
 	}

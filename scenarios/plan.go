@@ -28,6 +28,9 @@ type Plan struct {
 	Replays     []Replay
 	Warmup      time.Duration // the start of Duration that the distributions leave out
 	Checks      []string      // as result.ParseCheck reads them
+
+	Shard Shard // set by Divide
+	whole *Plan
 }
 
 // Table is an AMQP field table. Values are string, bool, int64 or float64.

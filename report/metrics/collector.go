@@ -11,7 +11,7 @@ import (
 )
 
 var phases = []result.Phase{
-	result.Installing, result.Booting, result.Declaring, result.Publishing, result.Draining, result.Counting, result.Cleaning,
+	result.Installing, result.Booting, result.Waiting, result.Declaring, result.Publishing, result.Draining, result.Counting, result.Cleaning,
 }
 
 // collector exposes the latest snapshot, on top of the totals of the runs before it.

@@ -9,7 +9,6 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"dlxbench/result"
 	"dlxbench/scenarios"
 )
 
@@ -155,70 +154,4 @@ func (q *queue) markGone() {
 	q.mu.Lock()
 	q.gone = true
 	q.mu.Unlock()
-}
-
-// depthHistory is what the polls of one queue add up to.
-type depthHistory struct {
-	known, final, ever    bool
-	readAt                time.Duration
-	ready, depth, deepest int64
-	line                  line
-	inflow                ring[inflowPoint]
-}
-
-// inflowPoint says how many messages had entered a queue by a time.
-type inflowPoint struct {
-	at      time.Duration
-	entered int64
-}
-
-func (h *depthHistory) add(ready, held int64) {
-	h.ever, h.ready, h.depth = true, ready, ready+held
-	h.deepest = max(h.deepest, h.depth)
-}
-
-// headAge is how long the next message to be delivered has queued. A queue is first in,
-// first out, so that one entered when the inflow stood where the outflow stands now.
-func (h *depthHistory) headAge(now time.Duration, delivered int64) time.Duration {
-	// Messages that expired or overflowed never reach the outflow, so they leave the inflow too.
-	if last := h.inflow.size - 1; last >= 0 && h.inflow.at(last).entered > delivered+h.ready {
-		left := h.inflow.at(last).entered - delivered - h.ready
-		for i := range h.inflow.size {
-			h.inflow.at(i).entered -= left
-		}
-	}
-	h.inflow.push(inflowPoint{now, delivered + h.ready})
-	for h.inflow.size > 1 && h.inflow.at(1).entered <= delivered {
-		h.inflow.pop()
-	}
-	before := h.inflow.first()
-	if h.inflow.size == 1 || before.entered > delivered {
-		return now - before.at
-	}
-	after := h.inflow.at(1)
-	share := float64(delivered-before.entered) / float64(after.entered-before.entered)
-	return now - before.at - time.Duration(share*float64(after.at-before.at))
-}
-
-// line is a least-squares fit, kept as running moments.
-type line struct {
-	n, first, last, meanT, meanY, spread, together float64
-}
-
-func (l *line) add(t, y float64) {
-	if l.n++; l.n == 1 {
-		l.first = t
-	}
-	dt := t - l.meanT
-	l.last, l.meanT, l.meanY = t, l.meanT+dt/l.n, l.meanY+(y-l.meanY)/l.n
-	l.spread += dt * (t - l.meanT)
-	l.together += dt * (y - l.meanY)
-}
-
-func (l *line) fit() (*float64, *result.Fit) {
-	if l.n < 3 {
-		return nil, nil
-	}
-	slope := l.together / l.spread
-	return &slope, &result.Fit{From: l.first, To: l.last, Depth: l.meanY - slope*(l.meanT-l.first)}
 }

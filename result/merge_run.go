@@ -1,0 +1,321 @@
+package result
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// merger joins one run of several shards. Times become times since the earliest start.
+type merger struct {
+	runs    []*Run
+	offsets []float64
+	window  float64
+	err     error
+}
+
+func sum[T any, N int | int64 | float64](items []T, of func(T) N) (total N) {
+	for _, item := range items {
+		total += of(item)
+	}
+	return total
+}
+
+func highest[T any, N int64 | float64](items []T, of func(T) N) (most N) {
+	for _, item := range items {
+		most = max(most, of(item))
+	}
+	return most
+}
+
+// sumKnown is nil unless every item has the value.
+func sumKnown[T any, N int64 | float64](items []T, of func(T) *N) *N {
+	if slices.ContainsFunc(items, func(item T) bool { return of(item) == nil }) {
+		return nil
+	}
+	return new(sum(items, func(item T) N { return *of(item) }))
+}
+
+// gather takes a part of each run that has it.
+func gather[T any](runs []*Run, of func(*Run) *T) (parts []*T) {
+	for _, run := range runs {
+		if part := of(run); part != nil {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// joinDists merges histograms; percentiles are never averaged.
+func joinDists[T any](m *merger, items []T, of func(T) *Dist) *Dist {
+	var all Recorder
+	for _, item := range items {
+		m.err = errors.Join(m.err, all.Merge(of(item)))
+	}
+	return all.Dist()
+}
+
+// rate spreads each shard's count over the common window, so that shards which did not overlap do not add up.
+func (m *merger) rate(of func(*Run) float64) float64 {
+	if m.window <= 0 {
+		return 0
+	}
+	return sum(m.runs, func(r *Run) float64 { return of(r) * r.Window }) / m.window
+}
+
+// Ratio is part ÷ whole, or nil if there is no whole.
+func Ratio(part, whole int64) *float64 {
+	if whole == 0 {
+		return nil
+	}
+	return new(float64(part) / float64(whole))
+}
+
+func mergeRuns(runs []*Run) (*Run, error) {
+	m := &merger{runs: runs}
+	out := *slices.MinFunc(runs, func(a, b *Run) int { return a.Started.Compare(b.Started) })
+	for _, run := range runs {
+		offset := run.Started.Sub(out.Started).Seconds()
+		m.offsets, m.window = append(m.offsets, offset), max(m.window, offset+run.Window)
+		out.Elapsed, out.StartSkew = max(out.Elapsed, offset+run.Elapsed), max(out.StartSkew, offset)
+		out.Complete, out.Stopped = out.Complete && run.Complete, cmp.Or(out.Stopped, run.Stopped)
+	}
+	out.Window = m.window
+	count := func(of func(*Run) int64) int64 { return sum(runs, of) }
+
+	out.Messages, out.Census = Messages{}, Census{Finished: true}
+	for _, run := range runs {
+		out.Messages.add(run.Messages)
+		c := &out.Census
+		*c = Census{c.Finished && run.Census.Finished, c.Held + run.Census.Held, c.Copies + run.Census.Copies, c.Untraced + run.Census.Untraced}
+	}
+	out.Publish = m.publish()
+	out.Deliveries = Deliveries{
+		Count: count(func(r *Run) int64 { return r.Deliveries.Count }), Attempts: count(func(r *Run) int64 { return r.Deliveries.Attempts }),
+		Failed: count(func(r *Run) int64 { return r.Deliveries.Failed }),
+		Rate:   m.rate(func(r *Run) float64 { return r.Deliveries.Rate }), Goodput: m.rate(func(r *Run) float64 { return r.Deliveries.Goodput }),
+	}
+	out.Deliveries.Amplification = Ratio(out.Deliveries.Count, out.Messages.Published)
+	out.Poison = Poison{
+		Messages: count(func(r *Run) int64 { return r.Poison.Messages }), Deliveries: count(func(r *Run) int64 { return r.Poison.Deliveries }),
+		Rate: m.rate(func(r *Run) float64 { return r.Poison.Rate }), MaxAttempts: highest(runs, func(r *Run) int64 { return r.Poison.MaxAttempts }),
+	}
+	out.Poison.Share = Ratio(out.Poison.Deliveries, out.Deliveries.Count)
+	out.Latency, out.RetriedLatency = m.latency(), joinDists(m, runs, func(r *Run) *Dist { return r.RetriedLatency })
+	out.Delays, out.Attempts, out.Consumers, out.Faults = m.delays(), m.attempts(), m.consumers(), m.faults()
+	out.Harness = m.harness(out.Deliveries.Count)
+	var places [][]int
+	out.Flows, out.Losses, places = m.flows()
+	out.Series = m.series(len(out.Flows), places)
+	out.Queues = m.queues(out.Series)
+	return &out, m.err
+}
+
+func (m *Messages) add(o Messages) {
+	*m = Messages{
+		m.Published + o.Published, m.Processed + o.Processed, m.Parked + o.Parked, m.Pending + o.Pending, m.Dropped + o.Dropped,
+		m.Refused + o.Refused, m.Unknown + o.Unknown, m.Lost + o.Lost, m.Duplicates + o.Duplicates,
+	}
+}
+
+func (m *merger) publish() Publish {
+	all := gather(m.runs, func(r *Run) *Publish { return &r.Publish })
+	out := Publish{
+		TargetRate:    sumKnown(all, func(p *Publish) *float64 { return p.TargetRate }),
+		ScheduledRate: sumKnown(all, func(p *Publish) *float64 { return p.ScheduledRate }),
+		Rate:          m.rate(func(r *Run) float64 { return r.Publish.Rate }),
+		Lag:           joinDists(m, all, func(p *Publish) *Dist { return p.Lag }),
+		Confirm:       joinDists(m, all, func(p *Publish) *Dist { return p.Confirm }),
+	}
+	for _, p := range all {
+		out.Count, out.Unsent, out.Nacked, out.Returned = out.Count+p.Count, out.Unsent+p.Unsent, out.Nacked+p.Nacked, out.Returned+p.Returned
+		out.Blocked, out.MeanSize = max(out.Blocked, p.Blocked), out.MeanSize+p.MeanSize*float64(p.Count)
+	}
+	out.MeanSize /= float64(max(out.Count, 1))
+	return out
+}
+
+func (m *merger) latency() *Latency {
+	all := gather(m.runs, func(r *Run) *Latency { return r.Latency })
+	joined := joinDists(m, all, func(l *Latency) *Dist { return &l.Dist })
+	if joined == nil {
+		return nil
+	}
+	out := &Latency{Dist: *joined}
+	for _, l := range all {
+		out.Unfinished += l.Unfinished
+		out.Youngest = joinOptional(out.Youngest, l.Youngest, func(a, b float64) float64 { return min(a, b) })
+	}
+	return out
+}
+
+func (m *merger) delays() map[string]*Delay {
+	out := map[string]*Delay{}
+	for _, run := range m.runs {
+		maps.Copy(out, run.Delays)
+	}
+	for name := range out {
+		all := gather(m.runs, func(r *Run) *Delay { return r.Delays[name] })
+		out[name] = &Delay{
+			Nominal: joinDists(m, all, func(d *Delay) *Dist { return d.Nominal }), Actual: joinDists(m, all, func(d *Delay) *Dist { return d.Actual }),
+			Late: joinDists(m, all, func(d *Delay) *Dist { return d.Late }), Backlog: joinDists(m, all, func(d *Delay) *Dist { return d.Backlog }),
+			Early: sum(all, func(d *Delay) int64 { return d.Early }), Blocked: sum(all, func(d *Delay) int64 { return d.Blocked }),
+		}
+	}
+	return out
+}
+
+func (m *merger) attempts() []Attempts {
+	bars := map[int64]Attempts{}
+	for _, run := range m.runs {
+		for _, bar := range run.Attempts {
+			bar.Messages += bars[bar.From].Messages
+			bars[bar.From] = bar
+		}
+	}
+	return slices.SortedFunc(maps.Values(bars), func(a, b Attempts) int { return cmp.Compare(a.From, b.From) })
+}
+
+func (m *merger) consumers() []Consumer {
+	out := slices.Clone(m.runs[0].Consumers)
+	for _, run := range m.runs[1:] {
+		for i := range min(len(out), len(run.Consumers)) {
+			c, o := &out[i], run.Consumers[i]
+			c.Overrun, c.Attempts, c.Retries, c.Slots, c.Busy = c.Overrun+o.Overrun, c.Attempts+o.Attempts, c.Retries+o.Retries, c.Slots+o.Slots, c.Busy+o.Busy
+			c.OverCapacity, c.RetriesOverCapacity = c.OverCapacity+o.OverCapacity, c.RetriesOverCapacity+o.RetriesOverCapacity
+			c.MaxAttempts, c.MaxPoisonAttempts = max(c.MaxAttempts, o.MaxAttempts), max(c.MaxPoisonAttempts, o.MaxPoisonAttempts)
+			c.MaxCounter, c.Endless = max(c.MaxCounter, o.MaxCounter), c.Endless || o.Endless
+		}
+	}
+	for i := range out {
+		out[i].Busy /= float64(len(m.runs))
+	}
+	return out
+}
+
+// faults joins the nth occurrence of each fault: it spans them all, and is over when the last shard has recovered.
+func (m *merger) faults() []Fault {
+	type occurrence struct {
+		do, target string
+		nth        int
+	}
+	all := map[occurrence][]Fault{}
+	for i, run := range m.runs {
+		seen := map[occurrence]int{}
+		for _, fault := range run.Faults {
+			key := occurrence{do: fault.Do, target: fault.Target}
+			seen[key]++
+			if key.nth, fault.At = seen[key], fault.At+m.offsets[i]; fault.End != nil {
+				fault.End = new(*fault.End + m.offsets[i])
+			}
+			all[key] = append(all[key], fault)
+		}
+	}
+	var out []Fault
+	for _, faults := range all {
+		joined := slices.MinFunc(faults, func(a, b Fault) int { return cmp.Compare(a.At, b.At) })
+		latest := func(of func(Fault) *float64) *float64 {
+			if sumKnown(faults, of) == nil {
+				return nil
+			}
+			return new(highest(faults, func(f Fault) float64 { return *of(f) }))
+		}
+		joined.End, joined.Recovery = latest(func(f Fault) *float64 { return f.End }), latest(func(f Fault) *float64 { return f.Recovery })
+		joined.Late = joinDists(m, faults, func(f Fault) *Dist { return f.Late })
+		out = append(out, joined)
+	}
+	slices.SortFunc(out, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Do, b.Do)) })
+	return out
+}
+
+func (m *merger) harness(deliveries int64) Harness {
+	all := gather(m.runs, func(r *Run) *Harness { return &r.Harness })
+	out := Harness{
+		WakeLag:  joinDists(m, all, func(h *Harness) *Dist { return h.WakeLag }),
+		PacerLag: joinDists(m, all, func(h *Harness) *Dist { return h.PacerLag }),
+		StampLag: joinDists(m, all, func(h *Harness) *Dist { return h.StampLag }),
+	}
+	for _, h := range all {
+		out.CPU, out.Saturated = out.CPU+h.CPU, out.Saturated || h.Saturated
+		out.MaxRSS = joinOptional(out.MaxRSS, h.MaxRSS, func(a, b int64) int64 { return max(a, b) })
+	}
+	if deliveries > 0 {
+		out.CPUPerDelivery = new(out.CPU / float64(deliveries))
+	}
+	return out
+}
+
+// flows matches edges by their route, since each shard numbers those it discovers. places maps its numbers to the new.
+func (m *merger) flows() (flows []Flow, losses []Loss, places [][]int) {
+	type route struct {
+		from, exchange, key, to string
+		move                    Move
+	}
+	index, lost := map[route]int{}, map[int]int64{}
+	for _, run := range m.runs {
+		var place []int
+		for _, flow := range run.Flows {
+			key := route{flow.From, flow.Exchange, flow.Key, strings.Join(flow.To, "\n"), flow.Move}
+			if at, known := index[key]; known {
+				f := &flows[at]
+				f.Count, f.Returned, f.Nacked = f.Count+flow.Count, f.Returned+flow.Returned, f.Nacked+flow.Nacked
+			} else {
+				index[key], flows = len(flows), append(flows, flow)
+			}
+			place = append(place, index[key])
+		}
+		for _, loss := range run.Losses {
+			if loss.Flow >= 0 && loss.Flow < len(place) {
+				lost[place[loss.Flow]] += loss.Count
+			}
+		}
+		places = append(places, place)
+	}
+	for _, flow := range slices.Sorted(maps.Keys(lost)) {
+		losses = append(losses, Loss{flow, lost[flow]})
+	}
+	return flows, losses, places
+}
+
+func (m *merger) queues(series []Sample) map[string]*Queue {
+	out := map[string]*Queue{}
+	for name, first := range m.runs[0].Queues {
+		all, q := gather(m.runs, func(r *Run) *Queue { return r.Queues[name] }), *first
+		q.Depth, q.Growth = sumKnown(all, func(q *Queue) *int64 { return q.Depth }), sumKnown(all, func(q *Queue) *float64 { return q.Growth })
+		q.MaxLength, q.MaxBytes = sumKnown(all, func(q *Queue) *int64 { return q.MaxLength }), sumKnown(all, func(q *Queue) *int64 { return q.MaxBytes })
+		q.Reasons = map[string]int64{}
+		for _, part := range all {
+			q.Gone, q.Reasons = q.Gone || part.Gone, joinMaps(q.Reasons, part.Reasons, func(a, b int64) int64 { return a + b })
+		}
+		if q.MaxDepth != nil { // the shards' peaks need not coincide
+			q.MaxDepth = new(max(highest(series, func(s Sample) int64 { return s.Depth[name] }), *cmp.Or(q.Depth, new(int64))))
+		}
+		if q.Fit = m.fit(name); q.Fit == nil {
+			q.Growth = nil
+		}
+		out[name] = &q
+	}
+	return out
+}
+
+// fit adds the shards' lines over the time that they all cover; nil if there is none.
+func (m *merger) fit(name string) *Fit {
+	out := Fit{To: m.window}
+	for i, run := range m.runs {
+		q := run.Queues[name]
+		if q == nil || q.Fit == nil || q.Growth == nil {
+			return nil
+		}
+		out.From, out.To = max(out.From, m.offsets[i]+q.Fit.From), min(out.To, m.offsets[i]+q.Fit.To)
+	}
+	if out.To <= out.From {
+		return nil
+	}
+	for i, run := range m.runs {
+		q := run.Queues[name]
+		out.Depth += q.Fit.Depth + *q.Growth*(out.From-m.offsets[i]-q.Fit.From)
+	}
+	return &out
+}
