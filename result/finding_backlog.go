@@ -17,7 +17,10 @@ const (
 // the time, so that a spike which was worked off is no growth.
 func (r *Run) BacklogGrowth(name string) (float64, bool) {
 	q, from := r.Queues[name], 0.0
+	unrecovered := slices.ContainsFunc(r.Faults, func(f Fault) bool { return f.Recovery == nil })
 	switch {
+	case len(r.Faults) > 0 && (q.Role == RoleWait || !unrecovered):
+		return 0, false // the backlog of a fault shows in its recovery
 	case q.Role == RoleWait && q.Fit != nil:
 		from = q.Fit.From // until then it fills by design
 	case q.Role != RoleWork || !r.consumed(name):

@@ -3,9 +3,10 @@ package metrics
 import (
 	"io"
 	"net/http"
-	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"dlxbench/result"
 )
@@ -76,17 +77,14 @@ func TestCountersAddUpOverRepeatsAndGaugesDoNot(t *testing.T) {
 	}
 }
 
-func TestPromtoolAcceptsTheOutput(t *testing.T) {
-	if _, err := exec.LookPath("promtool"); err != nil {
-		t.Fatal("promtool is not on PATH; install the Debian package promtool (prometheus up to Debian 12), or use .ci/run")
-	}
+// promlint is the linter behind `promtool check metrics`.
+func TestPrometheusAcceptsTheOutput(t *testing.T) {
 	s := listen(t, "0")
 	play(s, "a", 100)
 	play(s, "b", 10)
-	check := exec.Command("promtool", "check", "metrics")
-	check.Stdin = strings.NewReader(scrape(t, s, `deliveries_total{variant="b"} 0`))
-	if out, err := check.CombinedOutput(); err != nil {
-		t.Errorf("%v: %s", err, out)
+	problems, err := promlint.New(strings.NewReader(scrape(t, s, `deliveries_total{variant="b"} 0`))).Lint()
+	if err != nil || len(problems) > 0 {
+		t.Errorf("%v: %v", err, problems)
 	}
 }
 
