@@ -66,7 +66,22 @@ func setting(r *result.Result) string {
 	if i := slices.IndexFunc(r.Runs, func(run *result.Run) bool { return run.Sweep != nil }); i >= 0 && len(r.Capacity) == 0 {
 		text += ", sweeping " + r.Runs[i].Sweep.Path
 	}
+	if note := ShardNote(r); note != "" {
+		text += ", " + note
+	}
 	return text
+}
+
+// ShardNote says that a result is a part of a run, or was joined from parts; else it is "".
+func ShardNote(r *result.Result) string {
+	switch {
+	case r.Shard != nil:
+		return fmt.Sprintf("shard %d/%d alone; dlxbench merge gives the whole run", r.Shard.Index, r.Shard.Count)
+	case r.Shards > 0:
+		return fmt.Sprintf("merged from %d shards, each on its own copy of the topology", r.Shards)
+	default:
+		return ""
+	}
 }
 
 func writeFindings(out *strings.Builder, runs []*result.Run) {

@@ -3,6 +3,7 @@ package runner_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"dlxbench/broker/brokertest"
 	"dlxbench/result"
@@ -85,4 +86,14 @@ publishers: {p: {to: q, rate: 500, size: 4096}}`)
 
 	equal(t, "stopped", run.Stopped, "the backlog passed max_backlog (1048576 bytes)")
 	equal(t, "pending", run.Messages.Pending, run.Messages.Published)
+}
+
+func TestStartAtHoldsBackTheFirstPublish(t *testing.T) {
+	t.Parallel()
+	options := optionsFor(t, brokertest.Shared(t))
+	options.StartAt = time.Now().Add(3 * time.Second)
+	run := playWith(t.Context(), t, plan(t, "queues: {q: {}}"+burstToQ), options)
+	if early := options.StartAt.Sub(run.Started); early > time.Millisecond {
+		t.Errorf("it started %v early", early)
+	}
 }

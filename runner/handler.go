@@ -95,6 +95,9 @@ func (c *consumer) succeed(j *job, at time.Duration) {
 		c.duplicates.Add(1)
 	case before.has(failed):
 		c.successes.Add(1)
+		if c.OnFailure.Counter == scenarios.CountMemory {
+			c.memory.take(j.id)
+		}
 		c.run.note(c.notes, retriedTiming, j.scheduled, at)
 	default:
 		c.successes.Add(1)

@@ -97,6 +97,9 @@ func Write(w io.Writer, r *result.Result) error {
 		Title: r.Scenario, Description: report.Description(r), Verdict: r.Verdict(),
 		Answer: report.Summarise(r), Lead: v.choiceTable(), Findings: v.findings(),
 	}
+	if note := report.ShardNote(r); note != "" {
+		d.Title += ", " + note
+	}
 	d.Sections = []section{v.capacity(r), v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.topology(), v.figures(), v.method()}
 	return d.write(w)
 }
