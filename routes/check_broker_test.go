@@ -184,7 +184,7 @@ func awaitImport(t *testing.T, cluster *broker.Cluster, export map[string][]expo
 }
 
 func TestCheckPredictsWhereTheBrokerPutsEachMessage(t *testing.T) {
-	cluster := brokertest.Own(t, broker.Options{})
+	cluster := brokertest.Own(t, broker.Options{Version: broker.DefaultVersion}) // its policies need 4.x
 	url := cluster.URLs()[0]
 	export := map[string][]exportEntry{}
 	for seed := range uint64(12) {
