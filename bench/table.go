@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"dlxbench/result"
 )
 
 // row is one client's runs on one load.
@@ -26,9 +28,7 @@ func spread[T any](runs []T, figure func(T) float64) (lowest, median, highest fl
 	for i, m := range runs {
 		values[i] = figure(m)
 	}
-	slices.Sort(values)
-	n := len(values)
-	return values[0], (values[(n-1)/2] + values[n/2]) / 2, values[n-1]
+	return slices.Min(values), result.Median(values), slices.Max(values)
 }
 
 func microsPerDelivery(m measurement) float64 {

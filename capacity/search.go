@@ -4,8 +4,8 @@ package capacity
 
 import (
 	"math"
-	"strconv"
 
+	"dlxbench/notation"
 	"dlxbench/result"
 )
 
@@ -110,7 +110,4 @@ func (s *Search) Outcome() result.Capacity {
 }
 
 // round keeps four digits, so that a rate reads as it was played.
-func round(rate float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(rate, 'g', 4, 64), 64)
-	return rounded
-}
+func round(rate float64) float64 { return notation.Significant(rate, 4) }

@@ -164,7 +164,7 @@ func (labels Labels) compareGoodput(runs []*result.Run) string {
 
 func goodput(run *result.Run) string {
 	text := Rate(run.Deliveries.Goodput)
-	if p99 := healthyP99(run); p99 != NotMeasured {
+	if p99 := HealthyP99(run); p99 != NotMeasured {
 		text += " (healthy p99 " + p99 + ")"
 	}
 	return text

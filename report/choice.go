@@ -26,7 +26,7 @@ func Choice(r *result.Result) Table {
 	columns := []Row{
 		row("verdict", runs, func(r *result.Run) string { return string(r.Verdict) }),
 		row("goodput", runs, goodputCell),
-		row("healthy p99", runs, healthyP99),
+		row("healthy p99", runs, HealthyP99),
 		row("deliveries a message", runs, func(r *result.Run) string { return Optional(r.Deliveries.Amplification, Number) }),
 		row("spent on poison", poisoned, func(r *result.Run) string { return Optional(r.Poison.Share, Share) }),
 		row("waits late, p99", runs, func(r *result.Run) string { return Optional(WorstLateness(r), Seconds) }),

@@ -26,8 +26,7 @@ func Number(v float64) string {
 	if v == 0 {
 		return "0" // also for -0
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', 2, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
+	return strconv.FormatFloat(notation.Significant(v, 3), 'f', -1, 64)
 }
 
 // Rate writes a number per second: 990/s.

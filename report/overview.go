@@ -14,7 +14,7 @@ func Overview(r *result.Result) Table {
 	section := Section{Title: "Runs", Note: "p99 is the latency of healthy messages; late p99 is that of the latest wait queue."}
 	for _, run := range grouped(r.Runs) {
 		section.Rows = append(section.Rows, Row{labels[run], []string{
-			goodputCell(run), healthyP99(run), Optional(WorstLateness(run), Seconds),
+			goodputCell(run), HealthyP99(run), Optional(WorstLateness(run), Seconds),
 			found(run, run.Messages.Parked), found(run, run.Messages.Pending), Optional(run.Lost(), Count), string(run.Verdict),
 		}})
 	}

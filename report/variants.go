@@ -35,7 +35,8 @@ func goodputCell(run *result.Run) string {
 	return Rate(run.Deliveries.Goodput)
 }
 
-func healthyP99(run *result.Run) string {
+// HealthyP99 writes the p99 of a run's healthy latency.
+func HealthyP99(run *result.Run) string {
 	if l := run.Latency; l != nil && l.Count > 0 {
 		return Latency(l, l.P99)
 	}

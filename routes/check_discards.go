@@ -55,7 +55,7 @@ func discardsOf(to *stay, from origin, s *send) (findings []Finding) {
 		report(DLQDiscards, Deliberate, result.MoveExpired, fmt.Sprintf("discards them after %s.%s", *queue.TTL, fix))
 	case queue.DeadLetter == nil && to.mark.Expiring:
 		report(DLQDiscards, Deliberate, result.MoveExpired, "discards them at their expiration."+fix)
-	case !bounded(queue):
+	case !queue.Bounded():
 	case queue.Overflow == scenarios.RejectPublish || queue.Overflow == scenarios.RejectPublishDLX && queue.DeadLetter == nil:
 		if !atLeastOnce {
 			report(DLQDiscards, Deliberate, "", "refuses them once it is full, which loses them. Remove the limit, or dead-letter at least once from a quorum queue.")

@@ -173,7 +173,7 @@ func (tr *trace) death(s *stay) result.Move {
 		return "" // a stream dead-letters nothing
 	case queue.TTL != nil || s.mark.Expiring:
 		return result.MoveExpired
-	case bounded(queue) && queue.Overflow != scenarios.RejectPublish:
+	case queue.Sheds():
 		return result.MoveMaxLen
 	case tr.export || tr.takes(queue.Name, scenarios.Reject):
 		return result.MoveReject

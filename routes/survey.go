@@ -79,7 +79,7 @@ func (t *Topology) exits(name string, label Label) (hops []Hop) {
 	if queue.TTL != nil || label.Expiring {
 		hops = append(hops, t.DeadLetter(name, result.MoveExpired, label))
 	}
-	if bounded(queue) && queue.Overflow != scenarios.RejectPublish {
+	if queue.Sheds() {
 		hops = append(hops, t.DeadLetter(name, result.MoveMaxLen, label))
 	}
 	if limited(queue) {

@@ -97,8 +97,6 @@ func deadLettered(deadLetter *scenarios.DeadLetter, label Label) Label {
 	return label
 }
 
-func bounded(queue *scenarios.Queue) bool { return queue.MaxLength != nil || queue.MaxBytes != nil }
-
 // limited tells whether a queue has a delivery limit of its own; a negative one turns it off.
 func limited(queue *scenarios.Queue) bool {
 	return queue.DeliveryLimit != nil && *queue.DeliveryLimit >= 0

@@ -34,7 +34,8 @@ func ParseEndpoint(raw string) (Endpoint, error) {
 	if err != nil || parsed.Hostname() == "" {
 		return Endpoint{}, errors.New("the broker URL cannot be read; " + urlForm)
 	}
-	if _, afterHost, found := cutAny(strings.TrimPrefix(raw[len(parsed.Scheme):], "://"), "/?#"); found && strings.ContainsAny(afterHost, "@#") {
+	rest := strings.TrimPrefix(raw[len(parsed.Scheme):], "://")
+	if hostEnd := strings.IndexAny(rest, "/?#"); hostEnd >= 0 && strings.ContainsAny(rest[hostEnd:], "@#") {
 		return Endpoint{}, errors.New("the broker URL has a special character in its user, password or vhost; " + urlForm)
 	}
 	uri, err := amqp.ParseURI(raw)
@@ -64,13 +65,6 @@ func ParseEndpoint(raw string) (Endpoint, error) {
 
 // String is the URL without its password.
 func (e Endpoint) String() string { return e.shown }
-
-func cutAny(s, separators string) (before, after string, found bool) {
-	if i := strings.IndexAny(s, separators); i >= 0 {
-		return s[:i], s[i:], true
-	}
-	return s, "", false
-}
 
 func mechanisms(uri amqp.URI) (sasl []amqp.Authentication, err error) {
 	for _, name := range uri.AuthMechanism {

@@ -176,7 +176,7 @@ func (c *chaos) recordWaits(waits []waitTiming) {
 	for _, span := range c.overlapping(slices.MinFunc(waits, func(a, b waitTiming) int { return cmp.Compare(a.start, b.start) }).start) {
 		for _, w := range waits {
 			if w.start <= span.end && w.arrival >= span.at {
-				span.blow.late.Record(w.arrival - w.start - w.nominal)
+				span.blow.late.Record(w.late())
 			}
 		}
 	}

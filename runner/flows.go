@@ -8,7 +8,6 @@ import (
 
 	"dlxbench/result"
 	"dlxbench/routes"
-	"dlxbench/scenarios"
 )
 
 // flow is an edge of the topology, with its counts and what can follow a move along it.
@@ -68,8 +67,7 @@ func (fs *flows) of(hop routes.Hop) *flow {
 	}
 	for _, name := range f.Reached {
 		q := fs.queues[name]
-		overflows := (q.MaxLength != nil || q.MaxBytes != nil) && q.Overflow != scenarios.RejectPublish
-		f.mayBeDropped = f.mayBeDropped || q.DeadLetter == nil && (q.place.Expires || overflows || q.DeliveryLimit != nil)
+		f.mayBeDropped = f.mayBeDropped || q.DeadLetter == nil && (q.place.Expires || q.Sheds() || q.DeliveryLimit != nil)
 	}
 	fs.known[key] = f
 	fs.list = append(fs.list, f)

@@ -21,7 +21,7 @@ const (
 	wakeTiming
 	pacerTiming
 	stampTiming
-	warmingTiming // latency during the warm-up, which only the series shows
+	warmingTiming // latency during the warm-up, which only the series shows; it has no recorder, so it comes last
 	timings
 )
 
@@ -31,6 +31,8 @@ type waitTiming struct {
 	start, nominal, arrival time.Duration
 	backlog                 time.Duration
 }
+
+func (w waitTiming) late() time.Duration { return w.arrival - w.start - w.nominal }
 
 // notebook holds one goroutine's timings until the next sample, so that the
 // histograms exist once and no lock is shared between consumers.
@@ -68,8 +70,7 @@ type meters struct {
 	mu        sync.Mutex
 	notebooks []*notebook
 
-	recorders [timings]result.Recorder
-	youngest  time.Duration // of the unfinished
+	recorders [warmingTiming]result.Recorder
 	delays    map[*queue]*delayMeter
 
 	warmup      time.Duration
@@ -90,14 +91,13 @@ func (m *meters) newNotebook() *notebook {
 // absorb records all that was noted since its last call, and returns the percentiles of that interval.
 func (m *meters) absorb() (latency *result.Percentiles, late map[string]result.Percentiles) {
 	all := m.gather()
-	for kind, times := range all.times {
-		for _, d := range times {
+	for kind := range m.recorders {
+		for _, d := range all.times[kind] {
 			m.recorders[kind].Record(d)
 		}
 	}
 	for _, age := range all.times[unfinishedTiming] {
 		m.recorders[latencyTiming].Record(age)
-		m.youngest = min(m.youngest, age)
 	}
 	m.latestLag = slices.Max(append(all.times[lagTiming], 0))
 	m.recordWaits(all.waits)
@@ -107,7 +107,7 @@ func (m *meters) absorb() (latency *result.Percentiles, late map[string]result.P
 			m.delays[w.queue] = new(delayMeter)
 		}
 		meter := m.delays[w.queue]
-		if meter.recent = append(meter.recent, w.arrival-w.start-w.nominal); w.start >= m.warmup {
+		if meter.recent = append(meter.recent, w.late()); w.start >= m.warmup {
 			meter.record(w)
 		}
 	}
@@ -171,7 +171,7 @@ type delayMeter struct {
 }
 
 func (m *delayMeter) record(w waitTiming) {
-	late := w.arrival - w.start - w.nominal
+	late := w.late()
 	m.nominal.Record(w.nominal)
 	m.actual.Record(w.arrival - w.start)
 	m.late.Record(late)

@@ -43,7 +43,7 @@ func (q *queue) asksFor(reason string) bool {
 	case result.MoveExpired:
 		return q.place.Expires
 	case result.MoveMaxLen:
-		return q.MaxLength != nil || q.MaxBytes != nil
+		return q.Bounded()
 	case result.MoveDeliveryLimit:
 		return q.DeliveryLimit != nil
 	default:

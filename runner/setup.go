@@ -21,7 +21,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 	r := &run{
 		options: options, plan: plan, topology: routes.New(plan), names: newNamespace(), networks: networksOf(plan),
 		ledger: ledger{shard: int64(plan.Shard.Index), shards: int64(max(plan.Shard.Count, 1))},
-		meters: meters{youngest: never, warmup: plan.Warmup, delays: map[*queue]*delayMeter{}},
+		meters: meters{warmup: plan.Warmup, delays: map[*queue]*delayMeter{}},
 
 		stopSending: make(chan struct{}), stopWorking: make(chan struct{}), stopPolling: make(chan struct{}), leave: make(chan struct{}),
 		publisherDone: make(chan struct{}, 1), finalDepths: make(chan struct{}, 1), fatal: make(chan error, 1),

@@ -47,9 +47,9 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 		out.Publish.Returned += s.flow.returned.Load()
 	}
 	if d := timing(latencyTiming); d != nil {
-		out.Latency = &result.Latency{Dist: *d, Unfinished: r.meters.recorders[unfinishedTiming].Count()}
-		if out.Latency.Unfinished > 0 {
-			out.Latency.Youngest = new(r.meters.youngest.Seconds())
+		out.Latency = &result.Latency{Dist: *d}
+		if ages := r.meters.recorders[unfinishedTiming].Summary(); ages != nil {
+			out.Latency.Unfinished, out.Latency.Youngest = ages.Count, &ages.Min
 		}
 	}
 	for q, meter := range r.meters.delays {

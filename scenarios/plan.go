@@ -112,6 +112,12 @@ type Queue struct {
 	Arguments     Table // only those that no field above stands for
 }
 
+// Bounded tells whether the queue has a limit of length or bytes.
+func (q *Queue) Bounded() bool { return q.MaxLength != nil || q.MaxBytes != nil }
+
+// Sheds tells whether messages die in the queue when it is full, rather than only being refused.
+func (q *Queue) Sheds() bool { return q.Bounded() && q.Overflow != RejectPublish }
+
 // DeadLetter is where a queue sends what dies in it.
 type DeadLetter struct {
 	Exchange    string  // it need not exist

@@ -3,8 +3,8 @@ package page
 import (
 	"math"
 	"slices"
-	"strconv"
 
+	"dlxbench/notation"
 	"dlxbench/report"
 	"dlxbench/result"
 )
@@ -84,17 +84,12 @@ func (v *view) lineOf(run *result.Run) line {
 }
 
 // add leaves out a point that is not finite: JSON cannot hold it, and every chart would be lost.
+// add drops the digits that no chart can show, which would only make the file larger.
 func (l *line) add(x, y float64) {
 	if sum := x + y; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return
 	}
-	l.X, l.Y = append(l.X, short(x, 9)), append(l.Y, new(short(y, 5)))
-}
-
-// short drops the digits that no chart can show, which would only make the file larger.
-func short(v float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
-	return rounded
+	l.X, l.Y = append(l.X, notation.Significant(x, 9)), append(l.Y, new(notation.Significant(y, 5)))
 }
 
 // add keeps a line only if it has a point, so that no chart is left with empty axes.

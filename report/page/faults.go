@@ -3,6 +3,7 @@ package page
 import (
 	"math"
 
+	"dlxbench/notation"
 	"dlxbench/report"
 	"dlxbench/result"
 )
@@ -39,7 +40,7 @@ func faultMarks(runs []*result.Run) []mark {
 	index := map[moment]int{}
 	for _, run := range runs {
 		for _, f := range run.Faults {
-			band := mark{From: short(f.At, 6), To: short(report.FaultEnd(run, f), 6), Label: report.Plain(report.FaultName(f))}
+			band := mark{From: notation.Significant(f.At, 6), To: notation.Significant(report.FaultEnd(run, f), 6), Label: report.Plain(report.FaultName(f))}
 			at := moment{f.Do, math.Round(f.At * 4)}
 			i, seen := index[at]
 			if !seen {

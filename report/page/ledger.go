@@ -1,6 +1,7 @@
 package page
 
 import (
+	"dlxbench/notation"
 	"dlxbench/report"
 )
 
@@ -21,7 +22,7 @@ func (v *view) ledger() section {
 		bar := ledgerBar{heading: v.heading(run), Published: report.Count(run.Messages.Published)}
 		for _, fate := range run.Messages.Fates() {
 			if fate.Count > 0 && run.Messages.Published > 0 {
-				bar.Segments = append(bar.Segments, segment{fate.Name, report.Count(fate.Count), short(100*float64(fate.Count)/float64(run.Messages.Published), 4)})
+				bar.Segments = append(bar.Segments, segment{fate.Name, report.Count(fate.Count), notation.Significant(100*float64(fate.Count)/float64(run.Messages.Published), 4)})
 			}
 		}
 		bars = append(bars, bar)

@@ -43,9 +43,7 @@ func (v view) runCells(e *entry) []string {
 	if run.Window > 0 {
 		cells[0], cells[1] = report.Rate(run.Deliveries.Goodput), report.Rate(run.Poison.Rate)
 	}
-	if l := run.Latency; l != nil && l.Count > 0 {
-		cells[2] = report.Latency(l, l.P99)
-	}
+	cells[2] = report.HealthyP99(run)
 	cells[5] = v.dim.on("running")
 	if e.finished {
 		if run.Census.Finished {
