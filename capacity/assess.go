@@ -20,40 +20,40 @@ type Failure struct {
 // Poison that is never put aside piles up, and a dead end loses messages, however slowly they come.
 var atAnyRate = []string{result.PoisonLoop, result.UnboundedRetry, result.ExchangeMissing, result.ExpiriesCycle, result.KeyUnroutable}
 
+// Where the load was not too much, these are met at any rate too; a slow trial could only be lucky.
+var unlessStrained = []string{result.MessagesLost, result.GoodDropped, result.PublishReturned}
+
 // Assess returns nil if a judged trial held its rate. cores is the harness's machine's.
 func Assess(run *result.Run, cores int) *Failure {
-	for _, code := range atAnyRate {
-		// A dead end is no failure where the checks allow for its losses.
-		if run.Has(code) && (code == result.PoisonLoop || code == result.UnboundedRetry || run.Verdict == result.Fail) {
-			return &Failure{What: code, Limit: result.ByChecks, AtAnyRate: true}
-		}
-	}
-	failed := slices.IndexFunc(run.Checks, func(c result.Check) bool { return c.Verdict == result.Fail })
-	undecided := slices.IndexFunc(run.Checks, func(c result.Check) bool { return c.Verdict == result.Unknown })
-	f := &Failure{Limit: bottleneck(run, cores)}
-	switch {
-	case !run.Complete:
-		f.What = run.Stopped
-	case run.Has(result.RateNotReached):
-		f.What = "the rate was not reached"
-	case run.Has(result.BacklogGrowing):
-		f.What = "the backlog kept growing"
-	case run.Messages.Refused > 0 && run.Has(result.OverflowRefused):
-		f.What = "a full queue refused publishes"
-	case failed >= 0:
-		f.What = run.Checks[failed].Check + " failed"
-		if check, err := result.ParseCheck(run.Checks[failed].Check); f.Limit == result.ByBroker && (err != nil || !check.Path.IsTiming()) {
-			f.Limit = result.ByChecks
-		}
-	case undecided >= 0:
-		f.What, f.Undecided = run.Checks[undecided].Check+" could not be decided", true
-		if !run.Harness.Saturated {
-			f.Limit = result.ByChecks
-		}
-	default:
+	if run.Holds() {
 		return nil
 	}
-	f.What = cmp.Or(f.What, "the trial stopped early")
+	strain := run.Strain()
+	for _, f := range run.Findings {
+		calm := strain == "" && run.Complete && !run.Has(result.OverflowRefused)
+		if f.Verdict == result.Fail && (slices.Contains(atAnyRate, f.Code) || calm && slices.Contains(unlessStrained, f.Code)) {
+			return &Failure{What: f.Code, Limit: result.ByChecks, AtAnyRate: true}
+		}
+	}
+	f := &Failure{What: strain, Limit: bottleneck(run, cores)}
+	if !run.Complete {
+		f.What = cmp.Or(run.Stopped, "the trial stopped early")
+	}
+	if f.What != "" {
+		return f
+	}
+	f.What, f.Undecided = "the census did not finish", run.Verdict == result.Unknown
+	timing := false
+	if i := slices.IndexFunc(run.Checks, func(c result.Check) bool { return c.Verdict == run.Verdict }); i >= 0 {
+		f.What = run.Checks[i].Check + map[bool]string{false: " failed", true: " could not be decided"}[f.Undecided]
+		check, err := result.ParseCheck(run.Checks[i].Check)
+		timing = err == nil && check.Path.IsTiming()
+	} else if i := slices.IndexFunc(run.Findings, func(f result.Finding) bool { return f.Verdict == run.Verdict }); i >= 0 {
+		f.What = run.Findings[i].Code
+	}
+	if f.Undecided && !run.Harness.Saturated || f.Limit == result.ByBroker && !timing {
+		f.Limit = result.ByChecks
+	}
 	return f
 }
 

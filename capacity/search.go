@@ -24,6 +24,7 @@ type Search struct {
 	Start     float64
 	Precision float64 // the widest bracket, as a share of its lower end
 	AtLeast   float64
+	Expect    result.Verdict
 
 	trials   int
 	passes   map[float64]int
@@ -87,7 +88,7 @@ func (s *Search) Record(rate float64, failure *Failure) {
 // Outcome is what the trials so far show.
 func (s *Search) Outcome() result.Capacity {
 	c := result.Capacity{
-		Variant: s.Variant, Trials: s.trials, AtLeast: s.AtLeast,
+		Variant: s.Variant, Trials: s.trials, AtLeast: s.AtLeast, Expect: s.Expect,
 		Failure: s.failure.What, LimitedBy: s.failure.Limit, Verdict: result.Unknown,
 	}
 	if s.failedAt > 0 {

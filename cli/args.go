@@ -17,10 +17,17 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 	command := app.Command(args[1])
 	ordered := slices.Clone(args[:2])
 	var operands []string
+	given := map[cli.Flag]bool{}
 	for rest := args[2:]; len(rest) > 0; {
 		arg := rest[0]
 		rest = rest[1:]
 		name := strings.TrimLeft(arg, "-")
+		if flag := valueFlag(command, strings.SplitN(name, "=", 2)[0]); name != arg && flag != nil {
+			if _, repeats := flag.(*cli.StringSliceFlag); given[flag] && !repeats {
+				return nil, fmt.Errorf("--%s is given twice, and takes one value; remove one", flag.Names()[0])
+			}
+			given[flag] = true
+		}
 		switch {
 		case arg == "--":
 			operands, rest = append(operands, rest...), nil
@@ -28,7 +35,7 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 			operands = append(operands, arg)
 		case slices.Contains(cli.HelpFlag.Names(), name):
 			return []string{args[0], args[1], arg}, nil // an operand would be taken for a help topic
-		case !takesValue(command, name):
+		case valueFlag(command, name) == nil:
 			ordered = append(ordered, arg)
 		case len(rest) == 0 || strings.HasPrefix(rest[0], "--"):
 			return nil, fmt.Errorf("%s needs a value; see dlxbench %s --help", arg, command.Name)
@@ -39,11 +46,14 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 	return slices.Concat(ordered, []string{"--"}, operands), nil
 }
 
-func takesValue(command *cli.Command, name string) bool {
-	return slices.ContainsFunc(command.Flags, func(flag cli.Flag) bool {
-		documented, ok := flag.(cli.DocGenerationFlag)
-		return ok && documented.TakesValue() && slices.Contains(flag.Names(), name)
-	})
+// valueFlag is the command's flag of this name if it takes a value, else nil.
+func valueFlag(command *cli.Command, name string) cli.Flag {
+	for _, flag := range command.Flags {
+		if documented, ok := flag.(cli.DocGenerationFlag); ok && documented.TakesValue() && slices.Contains(flag.Names(), name) {
+			return flag
+		}
+	}
+	return nil
 }
 
 // operands refuses a command line with fewer than least or more than most of them.

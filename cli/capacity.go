@@ -20,8 +20,8 @@ func capacityCommand(shutdown *shutdown) *cli.Command {
 		Name:      "capacity",
 		Usage:     "find the highest publish rate that each variant sustains",
 		ArgsUsage: "SCENARIO",
-		Description: `A rate holds if it is reached, the scenario's checks pass and no backlog keeps
-growing. The search starts at the scenario's own rate, brackets, bisects and
+		Description: `A rate holds if its trial passes, and the load had no good message shed, refused
+or parked. The search starts at the scenario's own rate, brackets, bisects and
 confirms, each trial on fresh queues.
 
 Examples:
@@ -58,7 +58,7 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 	}
 	searches := make([]*capacity.Search, len(variants))
 	for i, v := range variants {
-		searches[i] = &capacity.Search{Variant: v.plan.Variant, Start: capacity.OwnRate(v.plan), Precision: precision, AtLeast: c.Float64("at-least")}
+		searches[i] = &capacity.Search{Variant: v.plan.Variant, Start: capacity.OwnRate(v.plan), Precision: precision, AtLeast: c.Float64("at-least"), Expect: v.plan.Expect}
 	}
 	return s.conduct(nil, func(ctx context.Context, p player, _ int) error {
 		note := func(r *result.Result) {

@@ -123,7 +123,7 @@ func candidates(app *cli.App, before []string, flags bool) (words []string) {
 	switch {
 	case command == nil:
 		return nil
-	case afterFlag && takesValue(command, previous):
+	case afterFlag && valueFlag(command, previous) != nil:
 		return []string{anyFile}
 	case flags:
 		for _, flag := range command.VisibleFlags() {

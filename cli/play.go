@@ -27,10 +27,16 @@ func (p player) play(ctx context.Context, t turn, hopeless func(result.Progress)
 	played := s.record.begin(t)
 	show := follow(t, played, s.record.total)
 	options := runner.Options{
-		Endpoints:     p.target.endpoints,
-		StartAt:       t.startAt,
-		Nodes:         p.target.throwaway,
-		BeforeLeaving: s.shutdown.beforeLeaving,
+		Endpoints: p.target.endpoints,
+		StartAt:   t.startAt,
+		Nodes:     p.target.throwaway,
+		BeforeLeaving: func(step func() error) {
+			s.shutdown.beforeLeaving(func() {
+				if err := step(); err != nil {
+					say("dlxbench: undoing a fault: %v", err)
+				}
+			})
+		},
 		Observe: func(progress result.Progress) {
 			s.record.observe(progress)
 			show(progress)
@@ -64,7 +70,7 @@ func (p player) play(ctx context.Context, t turn, hopeless func(result.Progress)
 	switch {
 	case ctx.Err() == nil:
 		return run, failure(err)
-	case run != nil && err != nil:
+	case err != nil && !errors.Is(err, context.Canceled):
 		return run, exitError{exitInterrupted, "interrupted; " + err.Error()}
 	default:
 		return run, errInterrupted

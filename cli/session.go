@@ -150,7 +150,7 @@ func (s *session) repeatCommand() []string {
 	}
 	for _, flag := range []string{"variant", "set", "sweep", versionFlag} {
 		for _, value := range s.StringSlice(flag) {
-			command = append(command, "--"+flag, value)
+			command = append(command, "--"+flag, scenarios.Shown(value))
 		}
 	}
 	for _, flag := range []string{"repeat", "time-scale", nodesFlag, "precision", "at-least", shardFlag} {

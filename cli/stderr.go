@@ -16,15 +16,18 @@ func say(format string, args ...any) {
 	}
 }
 
-var urlPassword = regexp.MustCompile(`(?s)://[^:/]*(:.*@)`)
+// urlSecrets match a URL's password and its query, each with what stands in for it.
+var urlSecrets = map[string]*regexp.Regexp{"@": regexp.MustCompile(`(?s)://[^:/]*(:.*@)`), "?": regexp.MustCompile(`(?s)://[^?]*(\?.+)`)}
 
-// withoutPasswords removes from text the password of any URL among args, since an error
+// withoutPasswords removes from text the password and query of any URL among args, since an error
 // about a misplaced argument quotes it.
 func withoutPasswords(text string, args []string) string {
 	for _, arg := range args {
-		if match := urlPassword.FindStringSubmatch(arg); match != nil {
-			quoted := strings.Trim(strconv.Quote(match[1]), `"`)
-			text = strings.NewReplacer(match[1], "@", quoted, "@").Replace(text)
+		for _, rest := range []string{"@", "?"} {
+			if match := urlSecrets[rest].FindStringSubmatch(arg); match != nil {
+				quoted := strings.Trim(strconv.Quote(match[1]), `"`)
+				text = strings.NewReplacer(match[1], rest, quoted, rest).Replace(text)
+			}
 		}
 	}
 	return text

@@ -35,7 +35,7 @@ func (labels Labels) compareFates(runs []*result.Run) string {
 
 const allProcessed = "all were processed"
 
-func unprocessed(m result.Messages) string {
+func unprocessed(m result.Ledger) string {
 	if m.Published <= 0 {
 		return "none were published"
 	}

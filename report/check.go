@@ -33,7 +33,7 @@ func CheckValue(check result.Check) string {
 		return NotMeasured
 	}
 	condition, _ := result.ParseCheck(check.Check) // the path of a newer release gets a plain number
-	unit, value := condition.Path.Unit(), *check.Value
+	unit, value := condition.Unit, *check.Value
 	text := InUnit(unit, value)
 	// A value that rounds to its threshold would seem to contradict the verdict.
 	if value != condition.Threshold && text == InUnit(unit, condition.Threshold) {

@@ -15,7 +15,7 @@ func Choice(r *result.Result) Table {
 	runs := grouped(r.Runs)
 	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Deliveries > 0 })
 	anyBlocked := slices.ContainsFunc(runs, wasBlocked)
-	fate := func(name string, count func(result.Messages) int64) Row {
+	fate := func(name string, count func(result.Ledger) int64) Row {
 		for _, run := range runs {
 			if count(run.Messages) > 0 {
 				return row(name, runs, func(r *result.Run) string { return found(r, count(r.Messages)) })
@@ -32,12 +32,12 @@ func Choice(r *result.Result) Table {
 		row("waits late, p99", runs, func(r *result.Run) string { return Optional(WorstLateness(r), Seconds) }),
 		row("recovery", runs, recovery),
 		row("blocked", only(runs, func(*result.Run) bool { return anyBlocked }), blocked),
-		fate("parked", func(m result.Messages) int64 { return m.Parked }),
-		fate("pending", func(m result.Messages) int64 { return m.Pending }),
-		fate("dropped", func(m result.Messages) int64 { return m.Dropped }),
-		fate("refused", func(m result.Messages) int64 { return m.Refused }),
-		fate("unknown", func(m result.Messages) int64 { return m.Unknown }),
-		fate("duplicates", func(m result.Messages) int64 { return m.Duplicates }),
+		fate("parked", func(m result.Ledger) int64 { return m.Parked }),
+		fate("pending", func(m result.Ledger) int64 { return m.Pending }),
+		fate("dropped", func(m result.Ledger) int64 { return m.Dropped }),
+		fate("refused", func(m result.Ledger) int64 { return m.Refused }),
+		fate("unknown", func(m result.Ledger) int64 { return m.Unknown }),
+		fate("duplicates", func(m result.Ledger) int64 { return m.Duplicates }),
 		row("lost", runs, func(r *result.Run) string { return Optional(r.Lost(), Count) }),
 	}
 	labels := Label(r.Runs)

@@ -14,7 +14,7 @@ import (
 func starvedRun() *result.Run {
 	return &result.Run{
 		Variant: "requeue", Complete: true, Window: 10, Census: result.Census{Finished: true},
-		Messages:   result.Messages{Published: 10000, Processed: 2000, Pending: 8000},
+		Messages:   result.Ledger{Published: 10000, Processed: 2000, Pending: 8000},
 		Publish:    result.Publish{TargetRate: new(1000.0), Rate: 1000},
 		Deliveries: result.Deliveries{Count: 40000, Failed: 38000, Goodput: 200},
 		Latency:    &result.Latency{Dist: result.Dist{Count: 9900, P50: 0.5, P99: 9, Max: 9.5}, Unfinished: 7900, Youngest: new(1.0)},
@@ -25,7 +25,7 @@ func starvedRun() *result.Run {
 func retryingRun() *result.Run {
 	return &result.Run{
 		Variant: "delay", Complete: true, Window: 10, Census: result.Census{Finished: true},
-		Messages:   result.Messages{Published: 10000, Processed: 9900, Parked: 100},
+		Messages:   result.Ledger{Published: 10000, Processed: 9900, Parked: 100},
 		Publish:    result.Publish{TargetRate: new(1000.0), Rate: 1000},
 		Deliveries: result.Deliveries{Goodput: 990},
 		Latency:    &result.Latency{Dist: result.Dist{Count: 9900, P50: 0.002, P99: 0.008, Max: 0.02}},

@@ -79,21 +79,21 @@ func poisonLoop(runs []*result.Run) Section {
 }
 
 func ledger(runs []*result.Run) Section {
-	messages := pick(runs, func(r *result.Run) *result.Messages { return &r.Messages })
+	messages := pick(runs, func(r *result.Run) *result.Ledger { return &r.Messages })
 	var note string
 	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Census.Untraced > 0 }) {
 		note = "Unknown includes messages that may have been dropped as asked while a fault hid the evidence."
 	}
 	return Section{Title: "Ledger", Note: note, Rows: []Row{
-		row("published", messages, func(m *result.Messages) string { return Count(m.Published) }),
-		row("processed", messages, func(m *result.Messages) string { return Count(m.Processed) }),
+		row("published", messages, func(m *result.Ledger) string { return Count(m.Published) }),
+		row("processed", messages, func(m *result.Ledger) string { return Count(m.Processed) }),
 		row("parked", runs, func(r *result.Run) string { return found(r, r.Messages.Parked) }),
 		row("pending", runs, func(r *result.Run) string { return found(r, r.Messages.Pending) }),
 		row("dropped", runs, func(r *result.Run) string { return found(r, r.Messages.Dropped) }),
 		row("refused", runs, func(r *result.Run) string { return found(r, r.Messages.Refused) }),
-		row("unknown", messages, func(m *result.Messages) string { return Count(m.Unknown) }),
+		row("unknown", messages, func(m *result.Ledger) string { return Count(m.Unknown) }),
 		row("lost", runs, func(r *result.Run) string { return Optional(r.Lost(), Count) }),
-		row("duplicates", messages, func(m *result.Messages) string { return Count(m.Duplicates) }),
+		row("duplicates", messages, func(m *result.Ledger) string { return Count(m.Duplicates) }),
 		row("extra copies in queues", runs, func(r *result.Run) string { return found(r, r.Census.Copies) }),
 	}}
 }

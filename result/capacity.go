@@ -30,6 +30,16 @@ type Capacity struct {
 	Trials    int      `json:"trials"`
 	AtLeast   float64  `json:"at_least,omitempty"` // the rate that the user asked for
 	Verdict   Verdict  `json:"verdict"`
+	Expect    Verdict  `json:"expect,omitempty"` // as in its trials
+}
+
+// Outcome is what a search adds to the verdict of its result. A variant that is
+// expected to fail at its own rate may well hold a lower one.
+func (c Capacity) Outcome() Verdict {
+	if c.Expect == Fail && c.Verdict == Fail {
+		return Pass
+	}
+	return c.Verdict
 }
 
 // AtCapacity narrows a search to the trial that shows each variant at its capacity, or else failing at its lowest.

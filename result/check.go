@@ -13,7 +13,9 @@ import (
 type Condition struct {
 	Path      Path
 	Operator  string
-	Threshold float64 // in the path's unit
+	Threshold float64 // in Unit
+	// Unit is the path's, or UnitShare where a count of a ledger is taken as a share of its published.
+	Unit Unit
 }
 
 // A name in the path may hold any of the operators, so the last one counts.
@@ -30,15 +32,19 @@ func ParseCheck(text string) (Condition, error) {
 		return Condition{}, err
 	}
 	value := strings.TrimSpace(parts[3])
-	threshold, err := path.parseValue(value)
+	unit := path.unit
+	if path.inLedger() && strings.HasSuffix(value, "%") {
+		unit = UnitShare
+	}
+	threshold, err := path.parseValue(unit, value)
 	if err != nil {
 		return Condition{}, fmt.Errorf("for %s, %s %w", path, value, err)
 	}
-	return Condition{path, parts[2], threshold}, nil
+	return Condition{path, parts[2], threshold, unit}, nil
 }
 
-func (p Path) parseValue(text string) (float64, error) {
-	switch p.unit {
+func (p Path) parseValue(unit Unit, text string) (float64, error) {
+	switch unit {
 	case UnitSeconds:
 		d, err := notation.Duration(text)
 		return d.Seconds(), err

@@ -18,7 +18,7 @@ func FuzzCheck(f *testing.F) {
 		Consumers: []Consumer{{Name: "c"}}, Faults: []Fault{{End: new(1.0)}}, Flows: []Flow{{}}, Series: []Sample{{Flows: []int64{1}}},
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		check, _ := evaluate(run, text)
+		check := evaluate(run, text)
 		c, err := ParseCheck(text)
 		if err != nil {
 			if check.Verdict != Unknown {

@@ -160,6 +160,9 @@ func (c *Comparison) addPair(pair Pair, base, other *group, gates []Gate) {
 		for _, f := range figures {
 			show(f)
 			verdict, reason := gate.decide(f)
+			if doubt := cmp.Or(other.doubt(), base.doubt()); verdict == Pass && doubt != "" {
+				verdict, reason = Unknown, reason+", but "+doubt
+			}
 			c.Gates = append(c.Gates, Decision{Gate: gate.text, Of: pair.Title(), Path: f.Path, Verdict: verdict, Reason: reason})
 		}
 	}

@@ -2,6 +2,7 @@ package result
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -31,6 +32,7 @@ type group struct {
 	setting  *Run // the run that shows what was played; may be nil
 	runs     []*Run
 	searches []Capacity
+	cutShort bool // a run of this point is not complete
 }
 
 func groupRuns(r Named, byVersion bool) []*group {
@@ -56,6 +58,8 @@ func groupRuns(r Named, byVersion bool) []*group {
 	for _, run := range r.Runs {
 		if g := at(pointOf(run, byVersion)); run.Complete {
 			g.runs, g.setting = append(g.runs, run), cmp.Or(g.setting, run)
+		} else {
+			g.cutShort = true
 		}
 	}
 	return groups
@@ -76,6 +80,19 @@ func (g *group) side(name string) Side {
 		}
 	}
 	return side
+}
+
+// doubt says why a group's figures may not describe what was asked for; "" if they do.
+func (g *group) doubt() string {
+	for _, run := range g.runs {
+		if i := slices.IndexFunc(run.Findings, func(f Finding) bool { return f.Verdict == Unknown }); i >= 0 {
+			return fmt.Sprintf("a run of %s is in doubt (%s)", g.file.Name, run.Findings[i].Code)
+		}
+	}
+	if g.cutShort {
+		return "a run of " + g.file.Name + " is incomplete"
+	}
+	return ""
 }
 
 func brokerVersions(runs []*Run) map[string]bool {

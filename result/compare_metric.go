@@ -19,13 +19,13 @@ const capacityRate = "capacity.rate"
 
 var defaultPaths = []string{
 	"deliveries.goodput", "latency.p50", "latency.p99", "retried_latency.p99", "delays[*].late.p99",
-	"deliveries.amplification", "poison.share", "queues[*].growth", "messages.parked", "messages.lost", "faults[*].recovery",
+	"deliveries.amplification", "poison.share", "queues[*].growth", "good.latency.p99", "good.parked", "messages.parked", "messages.lost", "faults[*].recovery",
 }
 
 // lowerIsWorse matches the paths that measure useful work. More of anything else is a
 // cost, the rate of poison deliveries included.
 var lowerIsWorse = regexp.MustCompile(`^(capacity\.rate|deliveries\.(goodput|rate)|publish\.(count|rate|target_rate|scheduled_rate)|` +
-	`(messages|series\[.*\])\.(published|processed)|latency\.count|complete|census\.finished)$`)
+	`(messages|good|series\[.*\]|consumers\[.*\]\.good)\.(published|processed)|consumers\[.*\]\.goodput|replays\[.*\]\.moved|latency\.count|complete|census\.finished)$`)
 
 func parseMetric(text string) (metric, error) {
 	if strings.EqualFold(text, capacityRate) {
@@ -85,7 +85,14 @@ func (m metric) read(g *group) readings {
 		if !distorted {
 			r.runs++
 		}
-		for _, v := range m.path.Values(run) {
+		values := m.path.Values(run)
+		if !m.usual {
+			values = values[:0]
+			for _, judged := range m.path.judged(run) {
+				values = append(values, judged.PathValue)
+			}
+		}
+		for _, v := range values {
 			if m.usual && !worthShowing(run, v) {
 				continue
 			}

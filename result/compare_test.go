@@ -14,7 +14,7 @@ func repeatsOf(values ...float64) *Result {
 		r.Runs = append(r.Runs, &Run{
 			Variant: "a", Repeat: i + 1, Complete: true, Window: 10, Census: Census{Finished: true},
 			Latency: &Latency{Dist: Dist{Count: 100, P50: v}}, Deliveries: Deliveries{Goodput: v},
-			Messages: Messages{Lost: int64(v)}, Poison: Poison{Rate: v},
+			Messages: Ledger{Lost: int64(v)}, Poison: Poison{Rate: v},
 		})
 	}
 	return r

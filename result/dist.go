@@ -21,7 +21,7 @@ type Histogram struct {
 	Below  string  `json:"below,omitempty"`
 }
 
-// Latency is the Dist of healthy messages, where those still waiting at the end enter at their age.
+// Latency is a Dist of times to success, where messages still waiting at the end enter at their age.
 type Latency struct {
 	Dist
 	Unfinished int64    `json:"unfinished"`

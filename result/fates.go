@@ -7,9 +7,17 @@ type Fate struct {
 }
 
 // Fates lists the ledger in the order in which a message takes the first that fits.
-func (m Messages) Fates() []Fate {
+func (m Ledger) Fates() []Fate {
 	return []Fate{
 		{"processed", m.Processed}, {"parked", m.Parked}, {"pending", m.Pending}, {"dropped", m.Dropped},
 		{"refused", m.Refused}, {"unknown", m.Unknown}, {"lost", m.Lost},
+	}
+}
+
+// Add counts another ledger's messages in.
+func (m *Ledger) Add(o Ledger) {
+	*m = Ledger{
+		m.Published + o.Published, m.Processed + o.Processed, m.Parked + o.Parked, m.Pending + o.Pending, m.Dropped + o.Dropped,
+		m.Refused + o.Refused, m.Unknown + o.Unknown, m.Lost + o.Lost, m.Duplicates + o.Duplicates,
 	}
 }

@@ -122,7 +122,7 @@ func checkFormat(data []byte) error {
 
 // hollow tells whether a decoded run has a null where readers rely on a value.
 func hollow(run *Run) bool {
-	return run == nil || holdsNil(run.Queues) || holdsNil(run.Delays)
+	return run == nil || holdsNil(run.Queues) || holdsNil(run.Delays) || holdsNil(run.Replays)
 }
 
 func holdsNil[T any](m map[string]*T) bool {

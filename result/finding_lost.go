@@ -33,7 +33,11 @@ func findMessagesLost(run *Run) []Finding {
 	if unplaced > 0 {
 		findings = append(findings, Finding{Message: lost(unplaced) + ", with no record of their last move. " + lookAtBroker})
 	}
-	return findings
+	if checked := run.checkedPaths(); run.Good != nil && run.Poison.Ledger != nil && (checked["good.lost"] || checked["poison.lost"]) &&
+		run.Messages.Lost == run.Good.Lost+run.Poison.Lost {
+		return findings // the checks on those two cover all of it
+	}
+	return deciding(Fail, findings, "messages.lost")
 }
 
 const lookAtBroker = "Look at the broker's log and policies, and at the limits of the queues on their way."

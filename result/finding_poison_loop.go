@@ -2,7 +2,6 @@ package result
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 )
@@ -10,15 +9,31 @@ import (
 // loopAttempts beyond what was planned make a loop, rather than a few redeliveries.
 const loopAttempts = 5
 
-// inPoisonLoop tells whether a group requeued poison more often than it or its queue's limit meant to.
-func (r *Run) inPoisonLoop(c Consumer) bool {
-	planned := c.Planned
-	if q := r.Queues[c.Queue]; q != nil && q.DeliveryLimit != nil {
-		planned = max(planned, *q.DeliveryLimit+1)
+// mostPlanned is where a limit that has not yet ended a loop stops being one.
+const mostPlanned = 100
+
+// plannedAttempts is the most that a group's steps, or its queue's delivery limit, mean a message to have.
+func (r *Run) plannedAttempts(c Consumer) int64 {
+	if limit, limited := r.deliveryLimit(c.Queue); limited {
+		return max(c.Planned, limit+1)
 	}
-	return c.MaxPoisonAttempts > planned+loopAttempts && slices.ContainsFunc(r.Flows, func(f Flow) bool {
-		return f.From == c.Queue && (f.Move == MoveRequeue || f.Move == MoveCrash) && f.Count > loopAttempts
-	})
+	return c.Planned
+}
+
+// inPoisonLoop tells whether a group requeued poison more often than was meant, or had begun to for ever.
+func (r *Run) inPoisonLoop(c Consumer) bool {
+	returns := r.moved(c.Queue, MoveRequeue, MoveCrash)
+	planned := r.plannedAttempts(c)
+	if r.Poison.Ledger != nil && r.Poison.Pending > 0 {
+		planned = min(planned, mostPlanned)
+	}
+	return c.MaxPoisonAttempts > planned+loopAttempts && returns > loopAttempts ||
+		r.stillCircling(c) && returns > 0 && r.moved(c.Queue, MoveReject, MoveRepublish, MoveHold) == 0
+}
+
+// stillCircling tells whether poison that a group's steps never put aside was there at the end, however few its rounds.
+func (r *Run) stillCircling(c Consumer) bool {
+	return c.Endless && r.Poison.Ledger != nil && r.Poison.Pending+r.Poison.Parked > 0
 }
 
 func findPoisonLoop(run *Run) (findings []Finding) {
@@ -35,5 +50,5 @@ func findPoisonLoop(run *Run) (findings []Finding) {
 		}
 		findings = append(findings, Finding{Queue: c.Queue, Message: message + ". Reject it into a dead-letter queue after a few attempts."})
 	}
-	return findings
+	return deciding(Fail, findings)
 }

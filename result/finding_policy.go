@@ -23,7 +23,7 @@ func findPolicy(run *Run) []Finding {
 			}
 		}
 	}
-	return perQueue(run, func(name string, q *Queue) string {
+	findings := perQueue(run, func(name string, q *Queue) string {
 		evidence, key := run.policyEvidence(name, q, died[name], nacked[name])
 		if evidence == "" {
 			return ""
@@ -31,6 +31,11 @@ func findPolicy(run *Run) []Finding {
 		return fmt.Sprintf("Queue %q %s, so a policy's %s changed the experiment. "+
 			`Exclude ^dlxbench\. from that policy, or use a vhost without it.`, name, evidence, key)
 	})
+	if run.Census.SinkLimited {
+		findings = append(findings, Finding{Message: "A policy's max-length, max-length-bytes or message-ttl discarded messages in the queue where dlxbench counts what is dropped. " +
+			`Exclude ^dlxbench\. from that policy, or use a vhost without it.`})
+	}
+	return deciding(Unknown, findings)
 }
 
 func (r *Run) policyEvidence(name string, q *Queue, died map[Move]*Flow, nacked bool) (evidence, key string) {

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -29,7 +30,7 @@ func TestRateNotReachedNeedsMoreThanOnePercent(t *testing.T) {
 
 func TestMessagesLostSaysWhere(t *testing.T) {
 	run := &Run{
-		Messages: Messages{Published: 1000, Lost: 15},
+		Messages: Ledger{Published: 1000, Lost: 15},
 		Losses:   []Loss{{Flow: 0, Count: 4}, {Flow: 1, Count: 10}},
 		Flows: []Flow{
 			{
@@ -40,14 +41,14 @@ func TestMessagesLostSaysWhere(t *testing.T) {
 		},
 	}
 	want := []Finding{
-		{"messages-lost", "orders", `Lost 10 of 1,000 messages, last seen at their reject from "orders". The route ends there; see missing-exchange.`},
-		{"messages-lost", "mail", `Lost 4 of 1,000 messages, last seen at their republish from "mail". ` +
+		{Code: "messages-lost", Verdict: Fail, Queue: "orders", Message: `Lost 10 of 1,000 messages, last seen at their reject from "orders". The route ends there; see missing-exchange.`},
+		{Code: "messages-lost", Verdict: Fail, Queue: "mail", Message: `Lost 4 of 1,000 messages, last seen at their republish from "mail". ` +
 			`From there the route ends at their expiry from "wait"; see unroutable.`},
-		{"messages-lost", "", "Lost 1 of 1,000 messages, with no record of their last move. " + lookAtBroker},
-		{"unroutable", "wait", `4 messages reached no queue at their expiry from "wait". ` +
+		{Code: "messages-lost", Verdict: Fail, Message: "Lost 1 of 1,000 messages, with no record of their last move. " + lookAtBroker},
+		{Code: "unroutable", Verdict: Fail, Queue: "wait", Message: `4 messages reached no queue at their expiry from "wait". ` +
 			`No binding of exchange "back" matches key "k": bind a queue or correct the key.`},
 	}
-	if got := Findings(run); !slices.Equal(got, want) {
+	if got := Findings(run); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 	run.Messages.Lost, run.Losses = 0, nil
@@ -133,7 +134,7 @@ func TestALossIsBlamedOnTheRouteAheadOnlyIfNothingElseExplainsIt(t *testing.T) {
 		"fault, no way out":    {MoveReject, Queue{}, Run{Faults: []Fault{{}}}, "messages-lost unroutable"},
 	} {
 		run := tc.run
-		run.Messages, run.Losses, run.Queues = Messages{Published: 9, Lost: 9}, []Loss{{Flow: 0, Count: 9}}, map[string]*Queue{"q": &tc.queue}
+		run.Messages, run.Losses, run.Queues = Ledger{Published: 9, Lost: 9}, []Loss{{Flow: 0, Count: 9}}, map[string]*Queue{"q": &tc.queue}
 		run.Flows = []Flow{{Route: Route{Move: tc.move, To: []string{"q"}}, Onward: &Route{From: "q", Move: MoveExpired, DeadEnd: Unroutable}}}
 		var codes []string
 		for _, finding := range Findings(&run) {

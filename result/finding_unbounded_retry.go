@@ -19,7 +19,7 @@ func WhyStuck(counter string) string {
 	return cmp.Or(whyStuck[counter], "Count in a header of your own.")
 }
 
-// endlessAttempts on a last step that leads back show that it is being taken for ever.
+// endlessAttempts beyond the plan show that a last step which leads back is being taken for ever.
 const endlessAttempts = 2
 
 func findUnboundedRetry(run *Run) (findings []Finding) {
@@ -29,13 +29,15 @@ func findUnboundedRetry(run *Run) (findings []Finding) {
 		case c.Overrun > 0 && c.MaxCounter < c.Planned-1:
 			message = fmt.Sprintf("Consumer %q should give up at attempt %d, but went on to attempt %d: its counter %s never read more than %d. %s",
 				c.Name, c.Planned, c.MaxAttempts, c.Counter, c.MaxCounter, WhyStuck(c.Counter))
-		case c.Endless && c.MaxPoisonAttempts >= c.Planned+endlessAttempts:
-			message = fmt.Sprintf("The last step of consumer %q leads back to %q, so poison is retried for ever (%d attempts so far). End with a step that parks it.",
-				c.Name, c.Queue, c.MaxPoisonAttempts)
+		case run.inPoisonLoop(c):
+			continue
+		case c.Endless && c.MaxPoisonAttempts >= c.Planned+endlessAttempts, run.stillCircling(c):
+			message = fmt.Sprintf("The steps of consumer %q always lead back to %q, so poison is retried for ever (%d attempts so far). "+
+				"End with a step that parks it, and count with a counter that gets there.", c.Name, c.Queue, c.MaxPoisonAttempts)
 		default:
 			continue
 		}
 		findings = append(findings, Finding{Queue: c.Queue, Message: message})
 	}
-	return findings
+	return deciding(Fail, findings)
 }

@@ -56,4 +56,5 @@ type Flow struct {
 	Unasked  bool  `json:"unasked,omitempty"` // a move by the broker, for a limit that the scenario did not set
 	// Onward is the first dead end that messages meet if they are left to expire after this move.
 	Onward *Route `json:"onward,omitempty"`
+	Doomed bool   `json:"doomed,omitempty"` // no consumer can take them before Onward
 }

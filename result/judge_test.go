@@ -11,8 +11,8 @@ func TestRunPassesOnlyWhenNothingIsLostOrInDoubt(t *testing.T) {
 		measured       bool
 	}{
 		{"clean", Run{Complete: true, Census: counted}, Pass, Pass, true},
-		{"lost", Run{Complete: true, Census: counted, Messages: Messages{Lost: 1}}, Fail, Fail, true},
-		{"lost and interrupted", Run{Census: counted, Messages: Messages{Lost: 1}}, Fail, Fail, true},
+		{"lost", Run{Complete: true, Census: counted, Messages: Ledger{Lost: 1}}, Fail, Fail, true},
+		{"lost and interrupted", Run{Census: counted, Messages: Ledger{Lost: 1}}, Fail, Fail, true},
 		{"interrupted", Run{Census: counted}, Unknown, Pass, true},
 		{"census unfinished", Run{Complete: true}, Unknown, Unknown, false},
 		{"held", Run{Complete: true, Census: Census{Finished: true, Held: 2}}, Unknown, Unknown, true},

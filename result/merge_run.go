@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -39,9 +40,9 @@ func sumKnown[T any, N int64 | float64](items []T, of func(T) *N) *N {
 }
 
 // gather takes a part of each run that has it.
-func gather[T any](runs []*Run, of func(*Run) *T) (parts []*T) {
-	for _, run := range runs {
-		if part := of(run); part != nil {
+func gather[W, T any](wholes []W, of func(W) *T) (parts []*T) {
+	for _, whole := range wholes {
+		if part := of(whole); part != nil {
 			parts = append(parts, part)
 		}
 	}
@@ -85,11 +86,11 @@ func mergeRuns(runs []*Run) (*Run, error) {
 	out.Window = m.window
 	count := func(of func(*Run) int64) int64 { return sum(runs, of) }
 
-	out.Messages, out.Census = Messages{}, Census{Finished: true}
+	out.Messages, out.Census = Ledger{}, Census{Finished: true}
 	for _, run := range runs {
-		out.Messages.add(run.Messages)
+		out.Messages.Add(run.Messages)
 		c := &out.Census
-		*c = Census{c.Finished && run.Census.Finished, c.Held + run.Census.Held, c.Copies + run.Census.Copies, c.Untraced + run.Census.Untraced}
+		*c = Census{c.Finished && run.Census.Finished, c.Held + run.Census.Held, c.Copies + run.Census.Copies, c.Untraced + run.Census.Untraced, c.SinkLimited || run.Census.SinkLimited}
 	}
 	out.Publish = m.publish()
 	out.Deliveries = Deliveries{
@@ -103,7 +104,14 @@ func mergeRuns(runs []*Run) (*Run, error) {
 		Rate: m.rate(func(r *Run) float64 { return r.Poison.Rate }), MaxAttempts: highest(runs, func(r *Run) int64 { return r.Poison.MaxAttempts }),
 	}
 	out.Poison.Share = Ratio(out.Poison.Deliveries, out.Deliveries.Count)
-	out.Latency, out.RetriedLatency = m.latency(), joinDists(m, runs, func(r *Run) *Dist { return r.RetriedLatency })
+	if ledgers := gather(runs, func(r *Run) *Ledger { return r.Poison.Ledger }); len(ledgers) == len(runs) {
+		out.Poison.Ledger = new(Ledger)
+		for _, ledger := range ledgers {
+			out.Poison.Add(*ledger)
+		}
+	}
+	out.Good, out.Doomed, out.Replays = m.good(gather(runs, func(r *Run) *Good { return r.Good })), m.doomed(), m.replays()
+	out.Latency, out.RetriedLatency = m.latency(gather(runs, func(r *Run) *Latency { return r.Latency })), joinDists(m, runs, func(r *Run) *Dist { return r.RetriedLatency })
 	out.Delays, out.Attempts, out.Consumers, out.Faults = m.delays(), m.attempts(), m.consumers(), m.faults()
 	out.Harness = m.harness(out.Deliveries.Count)
 	var places [][]int
@@ -111,13 +119,6 @@ func mergeRuns(runs []*Run) (*Run, error) {
 	out.Series = m.series(len(out.Flows), places)
 	out.Queues = m.queues(out.Series)
 	return &out, m.err
-}
-
-func (m *Messages) add(o Messages) {
-	*m = Messages{
-		m.Published + o.Published, m.Processed + o.Processed, m.Parked + o.Parked, m.Pending + o.Pending, m.Dropped + o.Dropped,
-		m.Refused + o.Refused, m.Unknown + o.Unknown, m.Lost + o.Lost, m.Duplicates + o.Duplicates,
-	}
 }
 
 func (m *merger) publish() Publish {
@@ -131,14 +132,14 @@ func (m *merger) publish() Publish {
 	}
 	for _, p := range all {
 		out.Count, out.Unsent, out.Nacked, out.Returned = out.Count+p.Count, out.Unsent+p.Unsent, out.Nacked+p.Nacked, out.Returned+p.Returned
+		out.BlockedBy = cmp.Or(out.BlockedBy, p.BlockedBy)
 		out.Blocked, out.MeanSize = max(out.Blocked, p.Blocked), out.MeanSize+p.MeanSize*float64(p.Count)
 	}
 	out.MeanSize /= float64(max(out.Count, 1))
 	return out
 }
 
-func (m *merger) latency() *Latency {
-	all := gather(m.runs, func(r *Run) *Latency { return r.Latency })
+func (m *merger) latency(all []*Latency) *Latency {
 	joined := joinDists(m, all, func(l *Latency) *Dist { return &l.Dist })
 	if joined == nil {
 		return nil
@@ -147,6 +148,43 @@ func (m *merger) latency() *Latency {
 	for _, l := range all {
 		out.Unfinished += l.Unfinished
 		out.Youngest = joinOptional(out.Youngest, l.Youngest, func(a, b float64) float64 { return min(a, b) })
+	}
+	return out
+}
+
+// good is nil unless every shard has it.
+func (m *merger) good(all []*Good) *Good {
+	if len(all) < len(m.runs) {
+		return nil
+	}
+	out := &Good{Latency: m.latency(gather(all, func(g *Good) *Latency { return g.Latency }))}
+	for _, good := range all {
+		out.Add(good.Ledger)
+	}
+	return out
+}
+
+func (m *merger) doomed() (out []Doomed) {
+	for _, run := range m.runs {
+		for _, d := range run.Doomed {
+			if i := slices.IndexFunc(out, func(o Doomed) bool { return o.Queue == d.Queue && reflect.DeepEqual(o.End, d.End) }); i >= 0 {
+				out[i].Count, out[i].Good, out[i].Within = out[i].Count+d.Count, out[i].Good+d.Good, max(out[i].Within, d.Within)
+			} else {
+				out = append(out, d)
+			}
+		}
+	}
+	return out
+}
+
+func (m *merger) replays() map[string]*Replay {
+	out := maps.Clone(m.runs[0].Replays)
+	for name := range out {
+		all := gather(m.runs, func(r *Run) *Replay { return r.Replays[name] })
+		out[name] = &Replay{Moved: sum(all, func(r *Replay) int64 { return r.Moved }), Latency: m.latency(gather(all, func(r *Replay) *Latency { return r.Latency }))}
+		if sumKnown(all, func(r *Replay) *float64 { return r.Took }) != nil {
+			out[name].Took = new(highest(all, func(r *Replay) float64 { return *r.Took }))
+		}
 	}
 	return out
 }
@@ -190,7 +228,14 @@ func (m *merger) consumers() []Consumer {
 		}
 	}
 	for i := range out {
-		out[i].Busy /= float64(len(m.runs))
+		c, all := &out[i], gather(m.runs, func(r *Run) *Consumer { return r.consumer(out[i].Name) })
+		c.Busy /= float64(len(m.runs))
+		c.Good = m.good(gather(all, func(c *Consumer) *Good { return c.Good }))
+		c.Latency = m.latency(gather(all, func(c *Consumer) *Latency { return c.Latency }))
+		c.RetriedLatency = joinDists(m, all, func(c *Consumer) *Dist { return c.RetriedLatency })
+		if c.Goodput = nil; len(gather(all, func(c *Consumer) *float64 { return c.Goodput })) == len(m.runs) {
+			c.Goodput = new(m.rate(func(r *Run) float64 { return *r.consumer(c.Name).Goodput }))
+		}
 	}
 	return out
 }

@@ -14,7 +14,7 @@ func shardOf(index int, messages int64, latency, late time.Duration) Named {
 	}
 	run := &Run{
 		Variant: "v", Complete: true, Census: Census{Finished: true}, Window: 1, Started: time.Unix(100, 0).Add(late),
-		Messages: Messages{Published: messages, Processed: messages},
+		Messages: Ledger{Published: messages, Processed: messages},
 		Publish:  Publish{Count: messages, Rate: float64(messages)}, Latency: &Latency{Dist: *times.Dist()},
 		Checks: []Check{{Check: "latency.p50 < 10ms"}}, Queues: map[string]*Queue{"q": {MaxDepth: new(messages)}},
 	}

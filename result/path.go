@@ -138,7 +138,7 @@ func pathFields(t reflect.Type) (fields []pathField) {
 		}
 		owner := t
 		if embedded := f.Index[:len(f.Index)-1]; len(embedded) > 0 {
-			owner = t.FieldByIndex(embedded).Type
+			owner = pointee(t.FieldByIndex(embedded).Type)
 		}
 		fields = append(fields, pathField{step{name, f.Index}, owner.Name() + "." + name, pointee(f.Type)})
 	}
@@ -172,6 +172,9 @@ func (p Path) Queue() string { return p.member("queues", "delays", "depth", "lat
 
 // Consumer is the consumer group that the path names, or "".
 func (p Path) Consumer() string { return p.member("consumers") }
+
+// Replay is the replay that the path names, or "".
+func (p Path) Replay() string { return p.member("replays") }
 
 func (p Path) member(fields ...string) string {
 	for i := 1; i < len(p.steps); i++ {

@@ -10,7 +10,7 @@ import (
 func measuredRun() *Run {
 	return &Run{
 		Complete: true, Window: 10, Census: Census{Finished: true},
-		Messages: Messages{Published: 100, Processed: 90, Parked: 10},
+		Messages: Ledger{Published: 100, Processed: 90, Parked: 10},
 		Latency:  &Latency{Dist: Dist{Count: 90, Mean: 0.02, P50: 0.01, P99: 0.1}},
 		Poison:   Poison{Share: new(0.01)},
 		Delays: map[string]*Delay{
@@ -91,7 +91,7 @@ func TestBadChecksAreRefusedWithWhatWouldBeRight(t *testing.T) {
 		"latency.p99 < 250":                 "has no unit; write 250s or 250ms",
 		"latency.p99 < 1%":                  "is not a duration",
 		"deliveries.goodput > 1s":           "is not a rate",
-		"messages.lost < 1%":                "is not a whole number",
+		"publish.count < 1%":                "is not a whole number",
 		"poison.share < 5":                  "write 5%",
 		"harness.max_rss < 5m":              "reads as minutes",
 		"deliveries.amplification < 2/s":    "is not a plain number",

@@ -23,6 +23,21 @@ func (p Path) Values(run *Run) []PathValue {
 	return values
 }
 
+// judged is what a check or a gate on the path must hold for. A latency over several consumer
+// groups stands for that of each, since a busy group would drown a quiet one.
+func (p Path) judged(run *Run) []match {
+	whole := p.matches(run)
+	pooled := p.unit == UnitSeconds && slices.Contains([]string{"latency", "retried_latency", "good"}, p.steps[0].name)
+	if !pooled || len(run.Consumers) < 2 {
+		return whole
+	}
+	each, _ := ParsePath("consumers[*]." + p.String()) // a group has all three fields
+	if measured := slices.DeleteFunc(each.matches(run), func(m match) bool { return m.Value == nil }); len(measured) > 0 {
+		return measured
+	}
+	return whole
+}
+
 // match is a value with the struct that holds it, which is invalid if there is none.
 type match struct {
 	PathValue
@@ -45,7 +60,8 @@ func (p Path) matches(run *Run) (found []match) {
 			taken[i] = s
 			walk(v, v, i+1)
 		case s.index != nil:
-			walk(v.FieldByIndex(s.index), v, i+1)
+			field, _ := v.FieldByIndexErr(s.index) // invalid where an embedded part was not measured
+			walk(field, v, i+1)
 		case s.name == wildcard:
 			for _, name := range memberNames(v) {
 				taken[i].name = name
@@ -96,7 +112,7 @@ var (
 	// overWindow are stored as 0 when there was no window to take them over.
 	overWindow = []string{"Publish.rate", "Deliveries.rate", "Deliveries.goodput", "Poison.rate", "Consumer.busy"}
 	// byCensus are final only once the census has finished.
-	byCensus = []string{"Messages.parked", "Messages.pending", "Messages.dropped", "Messages.refused", "Messages.lost", "Census.copies", "Queue.reasons"}
+	byCensus = []string{"Ledger.parked", "Ledger.pending", "Ledger.dropped", "Ledger.refused", "Ledger.lost", "Census.copies", "Queue.reasons"}
 	// deathReasons are left out of Queue.Reasons where they count 0.
 	deathReasons = []string{"rejected", string(MoveExpired), string(MoveMaxLen), string(MoveDeliveryLimit), "republished"}
 )
@@ -124,6 +140,9 @@ func (p Path) read(run *Run, taken []step, v, owner reflect.Value) PathValue {
 		if number == 0 {
 			return out
 		}
+		out.LowerBound = true
+	}
+	if _, high := run.Census.doubt(p.leaf); high > 0 {
 		out.LowerBound = true
 	}
 	if p.unit == UnitSeconds {

@@ -28,6 +28,35 @@ func (r *Run) consumed(queue string) bool {
 	return slices.ContainsFunc(r.Consumers, func(c Consumer) bool { return c.Queue == queue })
 }
 
+func (r *Run) consumer(name string) *Consumer {
+	if i := slices.IndexFunc(r.Consumers, func(c Consumer) bool { return c.Name == name }); i >= 0 {
+		return &r.Consumers[i]
+	}
+	return nil
+}
+
+// deliveryLimit is how often a queue takes a message back; false if there is no limit.
+func (r *Run) deliveryLimit(name string) (int64, bool) {
+	switch q := r.Queues[name]; {
+	case q == nil:
+		return 0, false
+	case q.DeliveryLimit != nil:
+		return *q.DeliveryLimit, *q.DeliveryLimit >= 0
+	default:
+		return DefaultDeliveryLimit, q.Type == "quorum" && !strings.HasPrefix(r.Broker.Version, "3.")
+	}
+}
+
+// moved counts the messages that left a queue by any of the moves.
+func (r *Run) moved(from string, moves ...Move) int64 {
+	return sum(r.Flows, func(f Flow) int64 {
+		if f.From == from && slices.Contains(moves, f.Move) {
+			return f.Count
+		}
+		return 0
+	})
+}
+
 func (q *Queue) expired() bool { return q != nil && q.Gone && q.Expires != nil }
 
 func (q *Queue) refusesWhenFull() bool {

@@ -25,9 +25,33 @@ type Recorder struct {
 }
 
 // Record adds one time.
-func (r *Recorder) Record(d time.Duration) {
-	r.extend(1, float64(d), d, d)
-	r.add(d-r.origin, 1)
+func (r *Recorder) Record(d time.Duration) { r.RecordMany(d, 1) }
+
+// RecordMany adds one time count times.
+func (r *Recorder) RecordMany(d time.Duration, count int64) {
+	r.extend(count, float64(d)*float64(count), d, d)
+	r.add(d-r.origin, count)
+}
+
+// Union has the times of all the recorders, which must not be shifted. It may be one of them.
+func Union(recorders ...*Recorder) *Recorder {
+	recorders = slices.DeleteFunc(slices.Clone(recorders), func(r *Recorder) bool { return r.count == 0 })
+	if len(recorders) == 1 {
+		return recorders[0]
+	}
+	all := new(Recorder)
+	for _, r := range recorders {
+		all.extend(r.count, r.sum, r.min, r.max)
+		for sign, side := range map[time.Duration]*hdr.PackedHistogram{1: r.above, -1: r.below} {
+			if side == nil {
+				continue
+			}
+			for micros, count := range side.ForEachBucket {
+				all.add(sign*time.Duration(micros)*time.Microsecond, count)
+			}
+		}
+	}
+	return all
 }
 
 func (r *Recorder) extend(count int64, sum float64, lowest, highest time.Duration) {

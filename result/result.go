@@ -25,6 +25,16 @@ type Result struct {
 	Runs        []*Run     `json:"runs"`
 	Capacity    []Capacity `json:"capacity,omitempty"`   // of a capacity search, whose trials are Runs
 	NotPlayed   []string   `json:"not_played,omitempty"` // runs that were asked for and never started
+	Ranking     []Rank     `json:"ranking,omitempty"`    // with several variants, the best first
+}
+
+// Rank is a variant's place in the recommendation. Variants that tie share a rank.
+type Rank struct {
+	Variant string `json:"variant"`
+	Rank    int    `json:"rank"` // from 1
+	Why     string `json:"why"`
+	// HoldsUpTo is, in a sweep over a rate, the highest value that held with all below it; 0 if none did.
+	HoldsUpTo *float64 `json:"holds_up_to,omitempty"`
 }
 
 // Machine is where the harness ran.
@@ -52,6 +62,8 @@ type Run struct {
 	Repeat        int       `json:"repeat,omitempty"`     // from 1; 0 if the run was played only once
 	TimeScale     float64   `json:"time_scale,omitempty"` // as in Result
 	Verdict       Verdict   `json:"verdict"`
+	Expect        Verdict   `json:"expect,omitempty"` // Fail for a variant that is there to show a fault
+	Allow         []string  `json:"allow,omitempty"`  // the codes of findings that do not decide Verdict
 	Complete      bool      `json:"complete"`
 	Stopped       string    `json:"stopped,omitempty"` // why it is not complete
 	Broker        Broker    `json:"broker"`
@@ -63,24 +75,27 @@ type Run struct {
 	Warmup        float64   `json:"warmup,omitempty"` // the start of Window that the distributions leave out
 	Elapsed       float64   `json:"elapsed"`          // from the first publish to the start of the census
 
-	Messages       Messages          `json:"messages"`
-	Census         Census            `json:"census"`
-	Losses         []Loss            `json:"losses,omitempty"`
-	Publish        Publish           `json:"publish"`
-	Deliveries     Deliveries        `json:"deliveries"`
-	Latency        *Latency          `json:"latency,omitempty"`
-	RetriedLatency *Dist             `json:"retried_latency,omitempty"`
-	Delays         map[string]*Delay `json:"delays,omitempty"`
-	Poison         Poison            `json:"poison"`
-	Attempts       []Attempts        `json:"attempts,omitempty"`
-	Queues         map[string]*Queue `json:"queues"`
-	Consumers      []Consumer        `json:"consumers,omitempty"`
-	Flows          []Flow            `json:"flows"`
-	Faults         []Fault           `json:"faults,omitempty"`
-	Findings       []Finding         `json:"findings"`
-	Checks         []Check           `json:"checks"`
-	Harness        Harness           `json:"harness"`
-	Series         []Sample          `json:"series"`
+	Messages       Ledger             `json:"messages"`
+	Good           *Good              `json:"good,omitempty"` // nil until the census
+	Census         Census             `json:"census"`
+	Losses         []Loss             `json:"losses,omitempty"`
+	Doomed         []Doomed           `json:"doomed,omitempty"`
+	Publish        Publish            `json:"publish"`
+	Deliveries     Deliveries         `json:"deliveries"`
+	Latency        *Latency           `json:"latency,omitempty"`
+	RetriedLatency *Dist              `json:"retried_latency,omitempty"`
+	Delays         map[string]*Delay  `json:"delays,omitempty"`
+	Poison         Poison             `json:"poison"`
+	Attempts       []Attempts         `json:"attempts,omitempty"`
+	Queues         map[string]*Queue  `json:"queues"`
+	Consumers      []Consumer         `json:"consumers,omitempty"`
+	Replays        map[string]*Replay `json:"replays,omitempty"`
+	Flows          []Flow             `json:"flows"`
+	Faults         []Fault            `json:"faults,omitempty"`
+	Findings       []Finding          `json:"findings"`
+	Checks         []Check            `json:"checks"`
+	Harness        Harness            `json:"harness"`
+	Series         []Sample           `json:"series"`
 }
 
 // Sweep is the value that one path of the scenario had in a run.
@@ -96,8 +111,8 @@ type Broker struct {
 	Nodes   *int   `json:"nodes"` // known only for a broker that dlxbench started
 }
 
-// Messages is the ledger: Published is the sum of the seven fates after it.
-type Messages struct {
+// Ledger counts messages: Published is the sum of the seven fates after it.
+type Ledger struct {
 	Published  int64 `json:"published"`
 	Processed  int64 `json:"processed"`
 	Parked     int64 `json:"parked"`
@@ -109,6 +124,29 @@ type Messages struct {
 	Duplicates int64 `json:"duplicates"`
 }
 
+// Good describes the messages that are bound for a consumer and are not poison.
+type Good struct {
+	Ledger
+	// Latency has those that were retried too. One that was pending, parked or unsent at the end enters at its age.
+	Latency *Latency `json:"latency,omitempty"`
+}
+
+// Doomed is a number of messages that the census found waiting to expire into a dead end.
+type Doomed struct {
+	Queue  string  `json:"queue"`
+	Count  int64   `json:"count"`
+	Good   int64   `json:"good"`
+	Within float64 `json:"within"` // the longest that they have left
+	End    Route   `json:"end"`
+}
+
+// Replay is what one of the scenario's replays did.
+type Replay struct {
+	Moved   int64    `json:"moved"`
+	Took    *float64 `json:"took"`              // nil if it had not finished
+	Latency *Latency `json:"latency,omitempty"` // from the replay's own publish
+}
+
 // Census says how far the ledger can be trusted.
 type Census struct {
 	Finished bool  `json:"finished"` // if not, what it did not find is unknown rather than lost
@@ -117,6 +155,8 @@ type Census struct {
 	Copies int64 `json:"copies"`
 	// Untraced counts unknown messages that may have been dropped as asked while the sink was out of reach.
 	Untraced int64 `json:"untraced"`
+	// SinkLimited is true if the broker discarded some of what was on its way to the sink.
+	SinkLimited bool `json:"sink_limited,omitempty"`
 }
 
 // Loss is a number of lost messages with the last thing known of them.
@@ -136,7 +176,8 @@ type Publish struct {
 	Unsent        int64    `json:"unsent"` // scheduled, but never sent
 	Nacked        int64    `json:"nacked"`
 	Returned      int64    `json:"returned"`
-	Blocked       float64  `json:"blocked"` // time during which the broker blocked any connection that publishes
+	Blocked       float64  `json:"blocked"`              // time during which the broker blocked any connection that publishes
+	BlockedBy     string   `json:"blocked_by,omitempty"` // the broker's reason, such as "low on memory"
 	MeanSize      float64  `json:"mean_size"`
 	Lag           *Dist    `json:"lag,omitempty"`
 	Confirm       *Dist    `json:"confirm,omitempty"`
@@ -167,6 +208,7 @@ type Delay struct {
 
 // Poison describes the messages that can never succeed.
 type Poison struct {
+	*Ledger              // nil until the census
 	Messages    int64    `json:"messages"`
 	Deliveries  int64    `json:"deliveries"`
 	Rate        float64  `json:"rate"`
@@ -188,6 +230,15 @@ const (
 	RoleDead = "dead"
 )
 
+// Load is how the messages for a consumed queue fell due, if their rate was steady.
+type Load string
+
+// The steady loads.
+const (
+	EvenLoad    Load = "even"
+	PoissonLoad Load = "poisson"
+)
+
 // Queue is one of the scenario's queues. A depth counts ready and unacknowledged messages.
 type Queue struct {
 	Role     string           `json:"role"`
@@ -197,6 +248,8 @@ type Queue struct {
 	Fit      *Fit             `json:"fit,omitempty"`
 	Reasons  map[string]int64 `json:"reasons,omitempty"`
 	Gone     bool             `json:"gone,omitempty"` // the census found no such queue
+	Load     Load             `json:"load,omitempty"`
+	Chain    float64          `json:"chain,omitempty"` // the longest that retries take to get here
 
 	Order         int      `json:"order"` // its place in the scenario
 	Type          string   `json:"type"`
@@ -216,12 +269,17 @@ type Fit struct {
 	Depth float64 `json:"depth"`
 }
 
-// Consumer is the evidence on how one consumer group's retries went.
+// Consumer is what one consumer group did, and the evidence on how its retries went.
 type Consumer struct {
 	Name     string `json:"name"`
 	Queue    string `json:"queue"`
 	Strategy string `json:"strategy,omitempty"`
 	Counter  string `json:"counter"`
+	// Good has the good messages that the group processed, and those of its queue that nobody did.
+	Good           *Good    `json:"good,omitempty"`
+	Latency        *Latency `json:"latency,omitempty"`
+	RetriedLatency *Dist    `json:"retried_latency,omitempty"`
+	Goodput        *float64 `json:"goodput,omitempty"`
 	// Planned is the attempt at which the last step should first be taken.
 	Planned int64 `json:"planned"`
 	// Overrun counts messages that failed their Planned attempt and the next one,
@@ -231,7 +289,7 @@ type Consumer struct {
 	MaxPoisonAttempts int64   `json:"max_poison_attempts"`
 	Busy              float64 `json:"busy"`        // the share of Window that its handlers worked or held
 	Slots             int     `json:"slots"`       // its prefetch times its count
-	Endless           bool    `json:"endless"`     // its last step was taken, and leads back to it by a wait or a hold
+	Endless           bool    `json:"endless"`     // it met poison, which its steps never put aside
 	MaxCounter        int64   `json:"max_counter"` // the highest count that the application read
 	Attempts          int64   `json:"attempts"`
 	Retries           int64   `json:"retries"`       // attempts after a message's first
@@ -256,6 +314,10 @@ type Finding struct {
 	Code    string `json:"code"`
 	Queue   string `json:"queue,omitempty"`
 	Message string `json:"message"`
+	// Verdict is what the finding makes of its run; "" if it only explains, or was overruled.
+	Verdict Verdict `json:"verdict,omitempty"`
+
+	paths []string // a check on any of these overrules Verdict
 }
 
 // Check is one condition with its measured value.
@@ -263,6 +325,7 @@ type Check struct {
 	Check   string   `json:"check"`
 	Value   *float64 `json:"value"`
 	Verdict Verdict  `json:"verdict"`
+	Implied bool     `json:"implied,omitempty"` // the scenario does not have it
 	// At is the path of Value, the worst of those that a [*] matched.
 	At         string `json:"at,omitempty"`
 	LowerBound bool   `json:"lower_bound,omitempty"`

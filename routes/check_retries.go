@@ -3,6 +3,7 @@ package routes
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"dlxbench/result"
 	"dlxbench/scenarios"
@@ -61,8 +62,8 @@ type ending struct {
 
 // play follows one poison message. From RabbitMQ 4.0 (modern), a republish starts x-death
 // afresh and a quorum queue has a delivery limit by default.
-func (tr *trace) play(c *scenarios.Consumer, label Label, modern bool) (end ending) {
-	queue, steps := tr.queues[c.Queue], c.OnFailure.Steps
+func (t *Topology) play(c *scenarios.Consumer, label Label, modern bool) (end ending) {
+	queue, steps := t.queues[c.Queue], c.OnFailure.Steps
 	limit := int64(-1)
 	if queue.DeliveryLimit != nil {
 		limit = *queue.DeliveryLimit
@@ -83,7 +84,7 @@ func (tr *trace) play(c *scenarios.Consumer, label Label, modern bool) (end endi
 		step, last := steps[i], i == len(steps)-1
 		id := at[scenarios.Step]{&steps[i], mark{Label: p.label}}
 		if ways[id] == nil {
-			ways[id] = tr.roundTrip(c.Queue, tr.Take(c.Queue, step, p.label))
+			ways[id] = t.roundTrip(c.Queue, t.Take(c.Queue, step, p.label))
 		}
 		way := ways[id]
 		final := way[len(way)-1]
@@ -93,13 +94,20 @@ func (tr *trace) play(c *scenarios.Consumer, label Label, modern bool) (end endi
 		case !slices.Contains(final.To, c.Queue) || requeues && c.AutoAck:
 			return ending{path: routesOf(way)}
 		case requeues && limit >= 0 && (last || stuck || p.returns >= limit):
-			return ending{path: routesOf([]Hop{way[0], tr.DeadLetter(c.Queue, result.MoveDeliveryLimit, p.label)})}
+			return ending{path: routesOf([]Hop{way[0], t.DeadLetter(c.Queue, result.MoveDeliveryLimit, p.label)})}
 		case last || stuck:
 			return ending{loops: true, stuck: !last, highest: end.highest, path: routesOf(way)}
 		}
 		p.take(step, way, modern)
 	}
 	return ending{}
+}
+
+// NeverPutsAside tells whether a group's steps keep poison that comes with this label for ever.
+func (t *Topology) NeverPutsAside(c *scenarios.Consumer, label Label, brokerVersion string) bool {
+	end := t.play(c, label, !strings.HasPrefix(brokerVersion, "3."))
+	// A message that only goes back keeps its deadline.
+	return end.loops && (len(end.path) > 1 || end.path[0].Move == result.MoveRepublish || end.path[0].Move == result.MoveHold || t.queues[c.Queue].TTL == nil && !label.Expiring)
 }
 
 func (p *poison) take(step scenarios.Step, way []Hop, modern bool) {
@@ -127,7 +135,7 @@ func (p *poison) take(step scenarios.Step, way []Hop, modern bool) {
 
 // roundTrip is a hop and the expiries after it that bring a message back to a queue with no
 // consumer in between; or the hop alone if none do.
-func (tr *trace) roundTrip(queue string, first Hop) []Hop {
+func (t *Topology) roundTrip(queue string, first Hop) []Hop {
 	seen := map[string]bool{}
 	for ways := [][]Hop{{first}}; len(ways) > 0; ways = ways[1:] {
 		way := ways[0]
@@ -136,9 +144,9 @@ func (tr *trace) roundTrip(queue string, first Hop) []Hop {
 			return way
 		}
 		for _, name := range hop.To {
-			if !seen[name] && len(tr.consumers[name]) == 0 && (tr.queues[name].TTL != nil || hop.Label.Expiring) {
+			if !seen[name] && len(t.consumers[name]) == 0 && (t.queues[name].TTL != nil || hop.Label.Expiring) {
 				seen[name] = true
-				ways = append(ways, append(slices.Clip(way), tr.DeadLetter(name, result.MoveExpired, hop.Label)))
+				ways = append(ways, append(slices.Clip(way), t.DeadLetter(name, result.MoveExpired, hop.Label)))
 			}
 		}
 	}

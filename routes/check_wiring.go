@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"dlxbench/result"
 	"dlxbench/scenarios"
@@ -150,12 +149,8 @@ func (tr *trace) deliver(s *send) {
 // unseenMatch says why an exchange might route a message further than the file shows.
 func (tr *trace) unseenMatch(name string, m mark) string {
 	e := tr.exchanges[name]
-	readsDeaths := func(b headersBinding) bool {
-		mode, _ := b.wanted["x-match"].(string)
-		return strings.HasSuffix(mode, "-with-x")
-	}
 	switch {
-	case len(e.byHeaders) > 0 && (tr.export || slices.ContainsFunc(e.byHeaders, readsDeaths)):
+	case len(e.byHeaders) > 0 && (tr.export || slices.ContainsFunc(e.byHeaders, func(b headersBinding) bool { return readsDeaths(b.wanted) })):
 		return exchangeName(name) + " routes by headers, which the file does not show"
 	case m.hidden && (e.kind == scenarios.Direct && len(e.byKey) > 0 || e.kind == scenarios.Topic && e.topics.next != nil):
 		return exchangeName(name) + " takes only some keys, and the file does not show which these messages carry"

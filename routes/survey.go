@@ -56,6 +56,15 @@ func (t *Topology) Survey() *Survey {
 	for name, place := range s.Queues {
 		t.describe(t.queues[name], place)
 	}
+	for i := range t.plan.Replays {
+		replay := &t.plan.Replays[i]
+		place := s.Queues[replay.From]
+		for _, label := range place.labels {
+			for _, next := range t.Expiries(t.Replay(replay, label)).Reached {
+				place.Consumer = cmp.Or(place.Consumer, s.Queues[next].Consumer)
+			}
+		}
+	}
 	t.measureChains(s)
 	return s
 }
@@ -93,6 +102,7 @@ func (t *Topology) describe(queue *scenarios.Queue, place *Place) {
 	if len(consumers) > 0 {
 		place.Consumer = consumers[0]
 	}
+	place.Expires = queue.TTL != nil
 	for _, label := range place.labels {
 		onward := t.DeadLetter(queue.Name, result.MoveExpired, label)
 		place.Strands = place.Strands || queue.DeadLetter != nil && len(onward.To) == 0

@@ -14,6 +14,7 @@ type Label struct {
 	Key      string
 	Headers  *scenarios.Table // nil for none; a pointer, so that labels compare
 	Expiring bool             // it carries its own expiration
+	Via      string           // the exchange that it was last given to; kept only where deaths decide a route
 }
 
 // Hop is a route together with the label that a message has after it.
@@ -28,6 +29,7 @@ type Topology struct {
 	exchanges map[string]*exchange
 	queues    map[string]*scenarios.Queue
 	consumers map[string][]*scenarios.Consumer
+	deaths    *deathTables // nil unless a binding reads the headers that a death adds
 }
 
 // New indexes a plan.
@@ -61,6 +63,9 @@ func (t *Topology) bind(bindings []scenarios.Binding, to destination) {
 	for _, b := range bindings {
 		if source := t.exchanges[b.Exchange]; source != nil {
 			source.bind(b, to)
+			if t.deaths == nil && source.kind == scenarios.Headers && readsDeaths(b.Arguments) {
+				t.deaths = &deathTables{known: map[string]*scenarios.Table{}}
+			}
 		}
 	}
 }
@@ -86,7 +91,7 @@ func (t *Topology) DeadLetter(queue string, reason result.Move, label Label) Hop
 	if deadLetter == nil {
 		return Hop{Route: result.Route{From: queue, Move: reason, DeadEnd: result.NoDeadLetter}}
 	}
-	return t.send(queue, reason, deadLetter.Exchange, deadLettered(deadLetter, label))
+	return t.send(queue, reason, deadLetter.Exchange, deadLettered(deadLetter, t.afterDeath(label, queue, reason)))
 }
 
 func deadLettered(deadLetter *scenarios.DeadLetter, label Label) Label {
@@ -126,6 +131,9 @@ func (t *Topology) Replay(replay *scenarios.Replay, label Label) Hop {
 }
 
 func (t *Topology) send(from string, move result.Move, exchange string, label Label) Hop {
+	if t.deaths != nil {
+		label.Via = exchange
+	}
 	hop := Hop{result.Route{From: from, Move: move, Exchange: exchange, Key: label.Key}, label}
 	if !t.HasExchange(exchange) {
 		hop.DeadEnd = result.MissingExchange

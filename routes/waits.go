@@ -35,7 +35,8 @@ func (w Wait) Nominal(expiration *time.Duration) time.Duration {
 type Expiries struct {
 	Waits   []Wait
 	Reached []string      // every queue that it passes or ends in, nearest first
-	DeadEnd *result.Route // the first expiry that leads nowhere
+	DeadEnd *result.Route // the expiry that leads nowhere; of several, the gravest
+	Doomed  bool          // no consumer can take the message before DeadEnd
 }
 
 // Expiries follows a hop through every TTL after it.
@@ -69,8 +70,8 @@ func (t *Topology) Expiries(hop Hop) Expiries {
 			if len(next.hop.To) > 0 && !slices.ContainsFunc(next.hop.To, func(to string) bool { return !slices.Contains(next.expired, to) }) {
 				next.hop.DeadEnd = result.ExpiryCycle
 			}
-			if next.hop.DeadEnd != "" && found.DeadEnd == nil {
-				found.DeadEnd = &next.hop.Route
+			if next.hop.DeadEnd != "" && (found.DeadEnd == nil || wait.Untouched && (!found.Doomed || found.DeadEnd.DeadEnd == result.NoDeadLetter)) {
+				found.DeadEnd, found.Doomed = &next.hop.Route, wait.Untouched
 			}
 			pending = append(pending, next)
 		}

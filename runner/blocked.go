@@ -13,6 +13,7 @@ type blockedClock struct {
 	connections int
 	since       time.Time
 	total       time.Duration
+	reason      string // of the latest alarm
 }
 
 // follow reads one connection's notices until it closes.
@@ -21,22 +22,22 @@ func (c *blockedClock) follow(notices <-chan amqp.Blocking) {
 	for notice := range notices {
 		if notice.Active != blocked {
 			blocked = notice.Active
-			c.change(blocked)
+			c.change(blocked, notice.Reason)
 		}
 	}
 	if blocked {
-		c.change(false)
+		c.change(false, "")
 	}
 }
 
-func (c *blockedClock) change(blocked bool) {
+func (c *blockedClock) change(blocked bool, reason string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.connections > 0 {
 		c.total += time.Since(c.since)
 	}
 	if c.since = time.Now(); blocked {
-		c.connections++
+		c.connections, c.reason = c.connections+1, reason
 	} else {
 		c.connections--
 	}
@@ -49,4 +50,10 @@ func (c *blockedClock) read() time.Duration {
 		return c.total + time.Since(c.since)
 	}
 	return c.total
+}
+
+func (c *blockedClock) lastReason() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.reason
 }

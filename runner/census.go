@@ -116,6 +116,9 @@ func (c *roll) round(ctx context.Context) (waiting int, err error) {
 		return 0, err
 	}
 	waiting = sink.Messages
+	if err := c.run.inspectSpill(c.links[0]); err != nil {
+		return 0, err
+	}
 	for _, q := range c.run.queueList {
 		l := c.links[0]
 		if q.Exclusive {
@@ -178,7 +181,7 @@ func (c *roll) start(ctx context.Context, q *queue) error {
 
 func (r *run) anyMissing() bool {
 	for _, e := range r.ledger.all() {
-		if !e.has(accounted) {
+		if !e.accounted() {
 			return true
 		}
 	}

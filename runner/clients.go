@@ -2,6 +2,8 @@ package runner
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -30,8 +32,8 @@ func (r *run) prepare(connected, publishing context.Context) ([]client, error) {
 			others = append(others, c)
 		}
 	}
-	for i := range r.plan.Replays {
-		others = append(others, r.newShovel(&r.plan.Replays[i]))
+	for _, s := range r.shovels {
+		others = append(others, s)
 	}
 	dials, failed := errgroup.WithContext(connected)
 	dials.SetLimit(parallelDials)
@@ -71,7 +73,7 @@ func (r *run) declare() error {
 			queues = append(queues, spec)
 		}
 	}
-	return each(r.owner, queues, declareQueue)
+	return each(r.owner, adminChannels, queues, declareQueue)
 }
 
 // launch starts the clock and every client.
@@ -79,6 +81,7 @@ func (r *run) launch(connected, publishing context.Context, others []client) {
 	r.sending.Store(int64(len(r.publishers)))
 	r.tracer = r.newTracer(r.options.Trace)
 	r.meters.tracer = r.tracer
+	r.memory.begin()
 	r.cpuAtStart, r.start = cpuTime(), time.Now()
 	for _, c := range others {
 		r.othersRunning.Go(func() {
@@ -129,10 +132,24 @@ func (r *run) keepServing(ctx context.Context, unneeded <-chan struct{}, c clien
 	return done
 }
 
-// fail stops the run. The first reason is enough.
+// fail stops the run. Every reason is kept, since a later one may be an undo that failed.
 func (r *run) fail(err error) {
-	select {
-	case r.fatal <- err:
-	default:
+	r.failuresMu.Lock()
+	defer r.failuresMu.Unlock()
+	if !slices.ContainsFunc(r.failures, func(known error) bool { return known.Error() == err.Error() }) {
+		r.failures = append(r.failures, err)
 	}
+	signal(r.failing)
+}
+
+// together makes one line of the errors that are not nil.
+func together(errs ...error) (all error) {
+	for _, err := range errs {
+		if all == nil {
+			all = err
+		} else if err != nil {
+			all = fmt.Errorf("%w; %w", all, err)
+		}
+	}
+	return all
 }

@@ -71,7 +71,11 @@ func (c collector) finish(take func(*amqp.Delivery)) error {
 	for d := range c.inbox {
 		take(&d)
 	}
-	return nil
+	if c.autoAck {
+		return nil
+	}
+	// What went back to a wait queue would expire from it, and be met again in the next.
+	return c.channel.Ack(0, true)
 }
 
 // sink is the client that consumes the run's private sink.

@@ -31,6 +31,7 @@ type consumer struct {
 	timer *time.Timer
 	// crashBy is the time by which a fault wants it crashed, or noCrash.
 	crashBy atomic.Int64
+	serving atomic.Bool
 
 	link      *link
 	inbox     <-chan amqp.Delivery
@@ -47,18 +48,18 @@ type consumer struct {
 // job is a delivery that waits for the handler.
 type job struct {
 	sighting
-	tag         uint64
-	readyAt     time.Duration
-	since       stamp
-	holds       int64
-	busy        bool // counted in its queue's busy
-	redelivered bool
-	expiring    bool
-	priority    uint8
-	persistence uint8
-	key         string
-	headers     amqp.Table
-	body        []byte // kept only to republish
+	tag           uint64
+	readyAt       time.Duration
+	since         stamp
+	holds         int64
+	busy          bool // counted in its queue's busy
+	redelivered   bool
+	expiring      bool
+	priority      uint8
+	persistence   uint8
+	key, exchange string
+	headers       amqp.Table
+	body          []byte // kept only to republish
 }
 
 func (c *consumer) connect(ctx context.Context) (err error) {
@@ -92,6 +93,15 @@ func (c *consumer) subscribe() (err error) {
 			return err
 		}
 	}
+	if q := c.queue; !q.polled() && q.arrived.Load() > 0 && q.subscribers.Load() == 0 {
+		// What the queue lost while its consumers were away is no backlog.
+		state, err := c.link.QueueDeclarePassive(q.spec.name, false, false, false, false, nil)
+		if err != nil {
+			return err
+		}
+		q.vanished.Store(0)
+		q.vanished.Store(max(c.run.ledgerDepth(q)-int64(state.Messages+state.Consumers*c.Prefetch), 0))
+	}
 	if err := c.link.Qos(c.Prefetch, 0, false); err != nil {
 		return err
 	}
@@ -103,6 +113,8 @@ func (c *consumer) subscribe() (err error) {
 func (c *consumer) serve(context.Context) (err error) {
 	c.queue.subscribers.Add(1)
 	defer c.queue.subscribers.Add(-1)
+	c.serving.Store(true)
+	defer c.serving.Store(false)
 	defer func() { c.disconnect(errors.Is(err, errCrash)) }()
 	for err == nil {
 		if c.run.mode() == counting {
@@ -199,14 +211,14 @@ func (c *consumer) receive(d *amqp.Delivery, open bool) error {
 	}
 	j := job{
 		sighting: s, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, expiring: d.Expiration != "",
-		priority: d.Priority, persistence: d.DeliveryMode, key: d.RoutingKey, headers: d.Headers,
+		priority: d.Priority, persistence: d.DeliveryMode, key: d.RoutingKey, exchange: d.Exchange, headers: d.Headers,
 	}
 	if c.republishes {
 		j.body = d.Body
 	}
 	if !d.Redelivered {
 		c.queue.arrived.Add(1)
-		c.countBrokerMove(&s)
+		c.countBrokerMove(&s, d)
 	}
 	if len(s.lastFlow.Waits) > 0 {
 		if j.since = c.run.endWait(&s, d.Redelivered); !j.since.requeued || !d.Redelivered {
@@ -268,10 +280,12 @@ func (c *consumer) disconnect(crashed bool) {
 	for c.jobs.size > 0 && (crashed || !c.AutoAck) {
 		j := c.takeJob()
 		if crashed {
-			j.cell.move(c.exit(&j, &crashStep))
+			if c.run.move(j.id, j.cell, c.exit(&j, &crashStep)); c.AutoAck {
+				c.run.settle(j.id, j.cell, 0)
+			}
 		} else if c.queue.atLeastOnce() {
 			// Its return may reach the delivery limit, and the queue may then hold it.
-			j.cell.move(c.exit(&j, &requeueStep))
+			c.run.move(j.id, j.cell, c.exit(&j, &requeueStep))
 		}
 		c.queue.held.Add(-1)
 	}

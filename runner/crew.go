@@ -20,13 +20,14 @@ type crew struct {
 	loopsPoison bool // nothing will ever take requeued poison away
 	members     []*consumer
 	ailments
-	endless atomic.Bool // the last step was taken, and leads back by a wait or a hold
+	endless atomic.Bool // its steps never put poison aside
+	latencies
 
-	deliveries, attempts, retries, failures, successes, duplicates atomic.Int64
-	poisonDeliveries, overCapacity, retriesOverCapacity            atomic.Int64
-	maxAttempts, maxPoisonAttempts, maxCounter, overrun            atomic.Int64
-	worked                                                         atomic.Int64 // time that handlers were busy
-	progress                                                       atomic.Int64 // deliveries that were not turns of a poison loop
+	deliveries, attempts, retries, failures, successes, duplicates        atomic.Int64
+	poisonDeliveries, poisonDuplicates, overCapacity, retriesOverCapacity atomic.Int64
+	maxAttempts, maxPoisonAttempts, maxCounter, overrun                   atomic.Int64
+	worked                                                                atomic.Int64 // time that handlers were busy
+	progress                                                              atomic.Int64 // deliveries that were not turns of a poison loop
 }
 
 func (r *run) newCrew(spec *scenarios.Consumer) *crew {
@@ -48,6 +49,7 @@ func (r *run) newCrew(spec *scenarios.Consumer) *crew {
 			crew: g, witness: r.newWitness(), exits: map[exit]*flow{}, ownHeaders: amqp.Table{},
 			wake: make(chan struct{}, 1), timer: time.NewTimer(never),
 		})
+		g.members[len(g.members)-1].notes.group = &g.latencies
 	}
 	return g
 }

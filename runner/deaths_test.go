@@ -16,50 +16,50 @@ func TestEveryWayAMessageDies(t *testing.T) {
 	type reasons = map[string]int64
 	for name, c := range map[string]struct {
 		scenario string
-		want     result.Messages
+		want     result.Ledger
 		inD      reasons
 	}{
 		"expired": {"queues: {q: {ttl: 50ms, dead_letter: {queue: d}}, d: {}}" + burstToQ,
-			result.Messages{Parked: 100}, reasons{"expired": 100}},
+			result.Ledger{Parked: 100}, reasons{"expired": 100}},
 		"expired with nowhere to go": {"queues: {q: {ttl: 50ms}, d: {}}" + burstToQ,
-			result.Messages{Dropped: 100}, nil},
+			result.Ledger{Dropped: 100}, nil},
 		"expired in a cycle": {"queues: {q: {ttl: 20ms, dead_letter: {queue: d}}, d: {ttl: 20ms, dead_letter: {queue: q}}}" + burstToQ,
-			result.Messages{Lost: 100}, nil},
+			result.Ledger{Lost: 100}, nil},
 		"drop-head by length": {"queues: {q: {max_length: 10, dead_letter: {queue: d}}, d: {}}" + burstToQ,
-			result.Messages{Parked: 90, Pending: 10}, reasons{"maxlen": 90}},
+			result.Ledger{Parked: 90, Pending: 10}, reasons{"maxlen": 90}},
 		"drop-head by bytes, with nowhere to go": {"queues: {q: {max_bytes: 2000}, d: {}}" + burstToQ,
-			result.Messages{Dropped: 80, Pending: 20}, nil},
+			result.Ledger{Dropped: 80, Pending: 20}, nil},
 		"reject-publish": {"queues: {q: {max_length: 10, overflow: reject-publish, dead_letter: {queue: d}}, d: {}}" + burstToQ,
-			result.Messages{Refused: 90, Pending: 10}, nil},
+			result.Ledger{Refused: 90, Pending: 10}, nil},
 		"reject-publish-dlx": {"queues: {q: {max_length: 10, overflow: reject-publish-dlx, dead_letter: {queue: d}}, d: {}}" + burstToQ,
-			result.Messages{Parked: 90, Pending: 10}, reasons{"maxlen": 90}},
+			result.Ledger{Parked: 90, Pending: 10}, reasons{"maxlen": 90}},
 		"expired into a full queue": {"queues: {q: {ttl: 20ms, dead_letter: {queue: d}}, d: {max_length: 30, overflow: reject-publish}}" + burstToQ,
-			result.Messages{Parked: 30, Lost: 70}, reasons{"expired": 30}},
+			result.Ledger{Parked: 30, Lost: 70}, reasons{"expired": 30}},
 		"delivery limit": {"queues: {q: {type: quorum, delivery_limit: 2, dead_letter: {queue: d}}, d: {}}" + burstToQ + requeueing,
-			result.Messages{Parked: 100}, reasons{"delivery_limit": 100}},
+			result.Ledger{Parked: 100}, reasons{"delivery_limit": 100}},
 		"delivery limit with nowhere to go": {"queues: {q: {type: quorum, delivery_limit: 2}, d: {}}" + burstToQ + requeueing,
-			result.Messages{Dropped: 100}, nil},
+			result.Ledger{Dropped: 100}, nil},
 		"the queue expires": {"queues: {q: {expires: 3s, dead_letter: {queue: d}}, d: {}}" + burstToQ,
-			result.Messages{Lost: 100}, nil},
+			result.Ledger{Lost: 100}, nil},
 		"at least once": {"queues: {q: {type: quorum, ttl: 20ms, overflow: reject-publish, dead_letter: {queue: d, at_least_once: true}}, d: {type: quorum}}" + burstToQ,
-			result.Messages{Parked: 100}, reasons{"expired": 100}},
+			result.Ledger{Parked: 100}, reasons{"expired": 100}},
 		"at least once, held for want of a route": {"queues: {q: {type: quorum, ttl: 20ms, overflow: reject-publish, dead_letter: {exchange: no, at_least_once: true}}, d: {}}" + burstToQ,
-			result.Messages{Unknown: 100}, nil},
+			result.Ledger{Unknown: 100}, nil},
 		"exclusive and unread": {"queues: {q: {exclusive: true}, d: {}}" + burstToQ,
-			result.Messages{Pending: 100}, nil},
+			result.Ledger{Pending: 100}, nil},
 		"exclusive and behind": {"drain: 100ms\nqueues: {q: {exclusive: true}, d: {}}" + burstToQ + "\nconsumers: {c: {queue: q, prefetch: 5, work: 1h}}",
-			result.Messages{Pending: 100}, nil},
+			result.Ledger{Pending: 100}, nil},
 		"auto-delete and behind": {"drain: 100ms\nqueues: {q: {auto_delete: true}, d: {}}" + burstToQ + "\nconsumers: {c: {queue: q, prefetch: 5, work: 1h}}",
-			result.Messages{Pending: 100}, nil},
+			result.Ledger{Pending: 100}, nil},
 		"auto-acked and behind": {"drain: 100ms\nqueues: {q: {}, d: {}}" + burstToQ + "\nconsumers: {c: {queue: q, ack: auto, work: 1h}}",
-			result.Messages{Pending: 100}, nil},
+			result.Ledger{Pending: 100}, nil},
 		"routed by headers": {`
 exchanges: {x: {type: headers}}
 queues: {q: {ttl: 1ms, dead_letter: {exchange: x}}, d: {bind: [{exchange: x, arguments: {kind: keep}}]}}
 publishers:
   keep: {to: q, rate: max, messages: 60, headers: {kind: keep}}
   other: {to: q, rate: max, messages: 40, headers: {kind: other}}`,
-			result.Messages{Parked: 60, Lost: 40}, reasons{"expired": 60}},
+			result.Ledger{Parked: 60, Lost: 40}, reasons{"expired": 60}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -111,6 +111,6 @@ func TestHundredsOfQueues(t *testing.T) {
 		text += fmt.Sprintf("  q%d: {ttl: %dms, bind: [{exchange: x}], dead_letter: {queue: d}}\n", i, 1+i)
 	}
 	run := play(t, text)
-	equal(t, "the ledger", run.Messages, result.Messages{Published: 1000, Parked: 1000})
+	equal(t, "the ledger", run.Messages, result.Ledger{Published: 1000, Parked: 1000})
 	equal(t, "queues timed", len(run.Delays), 200)
 }

@@ -13,25 +13,29 @@ import (
 
 const (
 	// adminChannels work side by side, since each durable object costs the broker a disk write.
-	adminChannels = 8
+	adminChannels   = 8
+	itemsPerChannel = 16
 	// callTimeout bounds one request to the broker.
 	callTimeout    = 30 * time.Second
 	removalTimeout = 10 * time.Second
 )
 
-// each calls do for every item, on several channels of l. A call that is not answered in time cuts l.
-func each[T any](l *link, items []T, do func(*amqp.Channel, T) error) error {
+// each calls do for every item: on l's own channel and, for a long list, on up to channels in all.
+// A call that is not answered in time cuts l.
+func each[T any](l *link, channels int, items []T, do func(*amqp.Channel, T) error) error {
 	watchdog := time.AfterFunc(callTimeout, l.cut)
 	defer watchdog.Stop()
 	var next atomic.Int64
 	var workers errgroup.Group
-	for range min(adminChannels, len(items)) {
-		workers.Go(func() error {
-			channel, err := l.connection.Channel()
-			if err != nil {
-				return err
+	for n := range min(channels, len(items)/itemsPerChannel+1) {
+		workers.Go(func() (err error) {
+			channel := l.Channel
+			if n > 0 {
+				if channel, err = l.connection.Channel(); err != nil {
+					return err
+				}
+				defer channel.Close() //nolint:errcheck // every call on it was answered
 			}
-			defer channel.Close() //nolint:errcheck // every call on it was answered
 			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
 				if err := do(channel, items[i]); err != nil {
 					return err
@@ -45,13 +49,13 @@ func each[T any](l *link, items []T, do func(*amqp.Channel, T) error) error {
 }
 
 func (b blueprint) declareExchanges(l *link) error {
-	err := each(l, b.exchanges, func(channel *amqp.Channel, e exchangeSpec) error {
+	err := each(l, adminChannels, b.exchanges, func(channel *amqp.Channel, e exchangeSpec) error {
 		return channel.ExchangeDeclare(e.name, e.kind, true, false, false, false, e.arguments)
 	})
 	if err != nil {
 		return err
 	}
-	return each(l, b.exchanges, func(channel *amqp.Channel, e exchangeSpec) error {
+	return each(l, adminChannels, b.exchanges, func(channel *amqp.Channel, e exchangeSpec) error {
 		for _, binding := range e.bindings {
 			if err := channel.ExchangeBind(e.name, binding.key, binding.source, false, binding.arguments); err != nil {
 				return err
@@ -95,17 +99,22 @@ func (b blueprint) objects() (o Objects) {
 func (o Objects) remove(d *dialer) error {
 	retrying, cancel := context.WithTimeout(context.Background(), removalTimeout)
 	defer cancel()
+	channels := adminChannels
 	err := persist(retrying, func() error {
+		defer func() { channels = 1 }() // the user may not be allowed more
 		l, err := d.dial(context.Background(), "clean-up")
 		if err != nil {
 			return err
 		}
 		defer l.close()
-		queueErr := each(l, o.Queues, func(channel *amqp.Channel, name string) error {
+		queueErr := each(l, channels, o.Queues, func(channel *amqp.Channel, name string) error {
 			_, err := channel.QueueDelete(name, false, false, false)
 			return err
 		})
-		return cmp.Or(queueErr, each(l, o.Exchanges, func(channel *amqp.Channel, name string) error {
+		if l.IsClosed() && l.reopen() != nil {
+			return queueErr
+		}
+		return cmp.Or(queueErr, each(l, channels, o.Exchanges, func(channel *amqp.Channel, name string) error {
 			return channel.ExchangeDelete(name, false, false)
 		}))
 	})

@@ -2,8 +2,6 @@ package runner
 
 import (
 	"time"
-
-	"dlxbench/result"
 )
 
 // depthHistory is what the polls of one queue add up to.
@@ -11,7 +9,7 @@ type depthHistory struct {
 	known, final, ever    bool
 	readAt                time.Duration
 	ready, depth, deepest int64
-	line                  line
+	trend                 trend
 	inflow                ring[inflowPoint]
 }
 
@@ -47,27 +45,4 @@ func (h *depthHistory) headAge(now time.Duration, delivered int64) time.Duration
 	after := h.inflow.at(1)
 	share := float64(delivered-before.entered) / float64(after.entered-before.entered)
 	return now - before.at - time.Duration(share*float64(after.at-before.at))
-}
-
-// line is a least-squares fit, kept as running moments.
-type line struct {
-	n, first, last, meanT, meanY, spread, together float64
-}
-
-func (l *line) add(t, y float64) {
-	if l.n++; l.n == 1 {
-		l.first = t
-	}
-	dt := t - l.meanT
-	l.last, l.meanT, l.meanY = t, l.meanT+dt/l.n, l.meanY+(y-l.meanY)/l.n
-	l.spread += dt * (t - l.meanT)
-	l.together += dt * (y - l.meanY)
-}
-
-func (l *line) fit() (*float64, *result.Fit) {
-	if l.n < 3 {
-		return nil, nil
-	}
-	slope := l.together / l.spread
-	return &slope, &result.Fit{From: l.first, To: l.last, Depth: l.meanY - slope*(l.meanT-l.first)}
 }

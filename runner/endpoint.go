@@ -6,9 +6,11 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +28,9 @@ type Endpoint struct {
 }
 
 const urlForm = "write amqp://USER:PASSWORD@HOST:PORT/VHOST, with special characters percent-encoded (# as %23, / as %2F, ? as %3F, % as %25)"
+
+// urlOptions are the keys of a URL's query that the client reads. Any other may hold a password.
+var urlOptions = []string{"auth_mechanism", "cacertfile", "certfile", "keyfile", "server_name_indication", "heartbeat", "connection_timeout", "channel_max"}
 
 // ParseEndpoint reads an AMQP URL. Its errors quote no part of the URL, since a mistyped
 // one can have the password anywhere.
@@ -47,6 +52,9 @@ func ParseEndpoint(raw string) (Endpoint, error) {
 	if parsed.User != nil {
 		parsed.User = url.User(parsed.User.Username())
 	}
+	query := parsed.Query()
+	maps.DeleteFunc(query, func(key string, _ []string) bool { return !slices.Contains(urlOptions, key) })
+	parsed.RawQuery = strings.ReplaceAll(query.Encode(), "%2F", "/")
 	e.shown = parsed.String()
 	if uri.Scheme == "amqps" {
 		if e.tls, err = tlsConfig(uri); err != nil {

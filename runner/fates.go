@@ -31,7 +31,7 @@ func (f fate) String() string {
 // fate is the first that fits.
 func (r *run) fate(e entry) fate {
 	switch {
-	case e.has(processed):
+	case e.has(processed) && !e.has(poisoned):
 		return fateProcessed
 	case e.has(parked):
 		return fateParked
@@ -39,7 +39,9 @@ func (r *run) fate(e entry) fate {
 		return fatePending
 	case e.has(dropped):
 		return fateDropped
-	case e.has(refused):
+	case e.has(processed):
+		return fateParked // another queue's consumer has taken it in
+	case e.refused():
 		return fateRefused
 	case !e.has(accepted), e.has(inDoubt), !r.censusFinished:
 		return fateUnknown
@@ -56,30 +58,51 @@ func (r *run) fate(e entry) fate {
 	}
 }
 
+// tally counts messages by fate.
+type tally [fates]int64
+
+func (t *tally) ledger(duplicates int64) result.Ledger {
+	l := result.Ledger{
+		Processed: t[fateProcessed], Parked: t[fateParked], Pending: t[fatePending], Dropped: t[fateDropped], Refused: t[fateRefused],
+		Unknown: t[fateUnknown] + t[fateHeld] + t[fateUntraced], Lost: t[fateLost], Duplicates: duplicates,
+	}
+	for _, count := range t {
+		l.Published += count
+	}
+	return l
+}
+
 // settleLedger counts the fates, and where the lost were last seen.
 func (r *run) settleLedger(out *result.Run) {
-	var published int64
-	var count [fates]int64
+	var all tally
+	var byKind [kinds]tally
 	var bars [attemptBars]int64
+	unprocessed := make([]tally, len(r.queueList)) // good messages, by consumed queue
 	lostAfter := make([]int64, len(r.flows.all()))
 	for id, e := range r.ledger.all() {
-		f := r.fate(e)
-		published++
-		if count[f]++; f == fateLost {
+		f, k := r.fate(e), r.kindOf(id, e)
+		if all[f]++; f == fateLost {
 			lostAfter[e.flow()]++
 		}
-		attempts := r.ledger.attempts(id, e)
-		bars[attemptBar(attempts)]++
-		if e.has(poisoned) || attempts == 0 && !e.has(refused) && r.wouldBePoison(id) {
-			out.Poison.Messages++
+		if byKind[k][f]++; k == goodKind && f != fateProcessed {
+			if q := r.servedIn(id, e); q != nil {
+				unprocessed[q.index][f]++
+			}
 		}
+		bars[attemptBar(r.ledger.attempts(id, e))]++
 	}
-	out.Census = result.Census{Finished: r.censusFinished, Held: count[fateHeld], Copies: r.copiesFound.Load(), Untraced: count[fateUntraced]}
-	out.Messages = result.Messages{
-		Published: published, Processed: count[fateProcessed], Parked: count[fateParked], Pending: count[fatePending],
-		Dropped: count[fateDropped], Refused: count[fateRefused], Unknown: count[fateUnknown] + count[fateHeld] + count[fateUntraced],
-		Lost: count[fateLost], Duplicates: out.Messages.Duplicates,
+	var poisonDuplicates int64
+	for i, g := range r.crews {
+		own := unprocessed[g.queue.index]
+		own[fateProcessed], poisonDuplicates = g.successes.Load(), poisonDuplicates+g.poisonDuplicates.Load()
+		out.Consumers[i].Good = &result.Good{Ledger: own.ledger(g.duplicates.Load() - g.poisonDuplicates.Load()), Latency: goodLatency(g)}
 	}
+	out.Census = result.Census{
+		Finished: r.censusFinished, Held: all[fateHeld], Copies: r.copiesFound.Load(), Untraced: all[fateUntraced], SinkLimited: r.sinkLimited.Load(),
+	}
+	out.Good = &result.Good{Ledger: byKind[goodKind].ledger(out.Messages.Duplicates - poisonDuplicates), Latency: goodLatency(r.crews...)}
+	out.Messages, out.Poison.Ledger = all.ledger(out.Messages.Duplicates), new(byKind[poisonKind].ledger(poisonDuplicates))
+	out.Poison.Messages, out.Doomed = out.Poison.Published, r.doomed.totals()
 	for flow, count := range lostAfter {
 		if count > 0 {
 			out.Losses = append(out.Losses, result.Loss{Flow: flow, Count: count})
@@ -108,14 +131,4 @@ func attemptBar(attempts int64) int {
 		return int(attempts)
 	}
 	return singleBars + bits.Len64(uint64(attempts-1)/singleBars)
-}
-
-// wouldBePoison is for a message that no handler met: it asks the first that would have.
-func (r *run) wouldBePoison(id messageID) bool {
-	s := r.sources[id.group()]
-	if len(s.flow.To) == 0 {
-		return false
-	}
-	consumer := r.queues[s.flow.To[id.copyIndex()]].place.Consumer
-	return consumer != nil && messageLuck(s.luck, id.number()).poison(&consumer.Fail)
 }

@@ -15,22 +15,22 @@ func TestFates(t *testing.T) {
 	const rejecting = "\nconsumers: {c: {queue: q, fail: {poison: 100%}, on_failure: {steps: [{do: reject}]}}}"
 	for name, c := range map[string]struct {
 		scenario string
-		want     result.Messages
+		want     result.Ledger
 	}{
 		"a missing dead-letter exchange loses": {
-			"queues: {q: {dead_letter: {exchange: nowhere}}}" + hundred + rejecting, result.Messages{Published: 100, Lost: 100}},
+			"queues: {q: {dead_letter: {exchange: nowhere}}}" + hundred + rejecting, result.Ledger{Published: 100, Lost: 100}},
 		"a reject with no dead-letter exchange drops": {
-			"queues: {q: {}}" + hundred + rejecting, result.Messages{Published: 100, Dropped: 100}},
+			"queues: {q: {}}" + hundred + rejecting, result.Ledger{Published: 100, Dropped: 100}},
 		"a quorum queue parks": {
-			"queues: {q: {type: quorum, dead_letter: {queue: d}}, d: {type: quorum}}" + hundred + rejecting, result.Messages{Published: 100, Parked: 100}},
+			"queues: {q: {type: quorum, dead_letter: {queue: d}}, d: {type: quorum}}" + hundred + rejecting, result.Ledger{Published: 100, Parked: 100}},
 		"with no consumer all is pending": {
-			"queues: {q: {}}" + hundred, result.Messages{Published: 100, Pending: 100}},
+			"queues: {q: {}}" + hundred, result.Ledger{Published: 100, Pending: 100}},
 		"a returned publish is refused": {
 			"exchanges: {x: {type: direct}}\nqueues: {q: {}}\npublishers: {p: {to: {exchange: x, key: k}, rate: max, messages: 100}}",
-			result.Messages{Published: 100, Refused: 100}},
+			result.Ledger{Published: 100, Refused: 100}},
 		"a wait longer than the drain is pending": {
 			"queues: {q: {}}" + hundred + "\nconsumers: {c: {queue: q, fail: {poison: 100%}, strategy: {type: delay, delay: 1h}}}",
-			result.Messages{Published: 100, Pending: 100}},
+			result.Ledger{Published: 100, Pending: 100}},
 		"each copy of a publish has its own fate": {`
 exchanges: {x: {type: fanout}}
 queues:
@@ -43,7 +43,7 @@ consumers:
   a: {queue: a}
   b: {queue: b, fail: {poison: 100%}}
   q: {queue: q, fail: {poison: 100%}, on_failure: {steps: [{do: republish, to: d, headers: drop}]}}`,
-			result.Messages{Published: 300, Processed: 100, Parked: 200}},
+			result.Ledger{Published: 300, Processed: 100, Parked: 200}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -71,7 +71,7 @@ publishers: {p: {to: q, rate: 1000}}
 consumers: {c: {queue: q, work: 50ms}}`), options)
 
 	m := run.Messages
-	equal(t, "the ledger", m, result.Messages{Published: m.Published, Processed: m.Processed, Pending: m.Published - m.Processed})
+	equal(t, "the ledger", m, result.Ledger{Published: m.Published, Processed: m.Processed, Pending: m.Published - m.Processed})
 	equal(t, "complete", run.Complete, false)
 	equal(t, "the verdict", run.Verdict, result.Unknown)
 }

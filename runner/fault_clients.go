@@ -2,6 +2,8 @@ package runner
 
 import (
 	"context"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -9,8 +11,11 @@ import (
 // ailments is what faults do to a consumer group.
 type ailments struct {
 	outages, pauses, downs atomic.Int32
-	resumedAt              atomic.Int64
-	slowWork               atomic.Int64 // 0 unless slowed
+	resumedAt, unpausedAt  atomic.Int64 // the latest end of a pause or a slowing, and of a pause
+	slowWork               atomic.Int64 // the longest of slowings; 0 if there is none
+
+	slowing  sync.Mutex
+	slowings []time.Duration
 }
 
 // crashWindow is how long a crash waits for a republish to strike in the middle of.
@@ -65,17 +70,43 @@ func crashConsumers(g *crew, b *blow) (undo func()) {
 func pauseConsumers(g *crew, b *blow) (undo func()) {
 	g.pauses.Add(1)
 	return func() {
+		g.unpausedAt.Store(int64(b.run.now()))
 		g.resumedAt.Store(int64(b.run.now()))
 		g.pauses.Add(-1)
 	}
 }
 
 func slowConsumers(g *crew, b *blow) (undo func()) {
-	g.slowWork.Store(int64(b.Work))
+	g.slowing.Lock()
+	defer g.slowing.Unlock()
+	g.slowings = append(g.slowings, b.Work)
+	g.slowWork.Store(int64(slices.Max(g.slowings)))
 	return func() {
-		g.resumedAt.Store(int64(b.run.now())) // or the slow attempt in hand would turn into several past ones
-		g.slowWork.CompareAndSwap(int64(b.Work), 0)
+		g.slowing.Lock()
+		defer g.slowing.Unlock()
+		i := slices.Index(g.slowings, b.Work)
+		g.slowings = slices.Delete(g.slowings, i, i+1)
+		if work := int64(slices.Max(append([]time.Duration{0}, g.slowings...))); work != g.slowWork.Load() {
+			g.resumedAt.Store(int64(b.run.now())) // or the slow attempt in hand would turn into several past ones
+			g.slowWork.Store(work)
+		}
 	}
+}
+
+// crashAndWait returns once the consumers are down, so that the fault cannot end before it has struck.
+func crashAndWait(ctx context.Context, b *blow) (func(context.Context) error, error) {
+	undo, err := onCrews(crashConsumers)(ctx, b)
+	deadline := b.run.now() + crashWindow + time.Second // one whose write is stalled cannot crash
+	for _, g := range b.run.crews {
+		for _, c := range g.members {
+			for c.crashBy.Load() != noCrash && c.serving.Load() && b.run.now() < deadline {
+				if !sleep(ctx, time.Millisecond) {
+					return undo, err
+				}
+			}
+		}
+	}
+	return undo, err
 }
 
 func failDependency(g *crew, _ *blow) (undo func()) {

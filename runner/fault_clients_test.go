@@ -82,7 +82,7 @@ consumers: {c: {queue: q, fail: {poison: 2%}, strategy: {type: ladder, delays: [
 faults: [{at: 500ms, for: 1s, do: dependency-outage}]
 replays: {back: {from: q.dlq, to: q, at: 4s, rate: 200}}`)
 	poison := run.Poison.Messages
-	equal(t, "the ledger", run.Messages, result.Messages{Published: 600, Processed: 600 - poison, Parked: poison})
+	equal(t, "the ledger", run.Messages, result.Ledger{Published: 600, Processed: 600 - poison, Parked: poison})
 	if deepest := *run.Queues["q.dlq"].MaxDepth; deepest < 100 || run.Faults[0].Late.Count < 100 {
 		t.Errorf("the outage parked %d, across %+v", deepest, run.Faults[0].Late)
 	}
@@ -103,7 +103,7 @@ queues: {Q: {type: `+kind+`}}
 publishers: {p: {to: Q, rate: max, messages: 1000}}
 consumers: {c: {queue: Q, fail: {poison: 30%}}}`, "Q", queue)), options)
 		equal(t, "purged", int64(purged), run.Poison.Messages)
-		equal(t, "the ledger", run.Messages, result.Messages{Published: 1000, Processed: 1000 - int64(purged), Lost: int64(purged)})
+		equal(t, "the ledger", run.Messages, result.Ledger{Published: 1000, Processed: 1000 - int64(purged), Lost: int64(purged)})
 	}
 }
 

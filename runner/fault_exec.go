@@ -21,10 +21,10 @@ func runCommand(ctx context.Context, b *blow) (func(context.Context) error, erro
 		return err
 	}
 	if b.run.options.BeforeLeaving != nil {
-		b.run.options.BeforeLeaving(func() {
+		b.run.options.BeforeLeaving(func() error {
 			ctx, cancel := context.WithTimeout(context.Background(), undoTimeout)
 			defer cancel()
-			_ = undo(ctx) // the process is leaving, with nobody left to tell
+			return undo(ctx)
 		})
 	}
 	return undo, b.run.command(ctx, b.Command)

@@ -22,7 +22,7 @@ const undoTimeout = 2 * time.Minute
 type injector func(context.Context, *blow) (undo func(context.Context) error, err error)
 
 var injectors = map[scenarios.FaultKind]injector{
-	scenarios.ConsumerCrash:    onCrews(crashConsumers),
+	scenarios.ConsumerCrash:    crashAndWait,
 	scenarios.ConsumerPause:    onCrews(pauseConsumers),
 	scenarios.ConsumerSlow:     onCrews(slowConsumers),
 	scenarios.DependencyOutage: onCrews(failDependency),

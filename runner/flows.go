@@ -14,7 +14,8 @@ import (
 type flow struct {
 	result.Route
 	routes.Expiries
-	index int
+	index   int
+	targets []*queue // To
 	// mayBeHeld is true if an at-least-once queue can hold a message out of sight after this move.
 	mayBeHeld bool
 	// mayBeDropped is true if a limit that the scenario set can then discard it.
@@ -58,6 +59,9 @@ func (fs *flows) of(hop routes.Hop) *flow {
 		return fs.list[maxFlows-1]
 	}
 	f := &flow{Route: hop.Route, Expiries: fs.topology.Expiries(hop), index: len(fs.list)}
+	for _, name := range f.To {
+		f.targets = append(f.targets, fs.queues[name])
+	}
 	// Only the broker's own dead-lettering is at-least-once.
 	if hop.Move != result.MovePublish && hop.Move != result.MoveRepublish {
 		f.mayBeHeld = fs.queues[hop.From].atLeastOnce()
@@ -81,7 +85,7 @@ func (fs *flows) totals() []result.Flow {
 	list := fs.all()
 	totals := make([]result.Flow, len(list))
 	for i, f := range list {
-		totals[i] = result.Flow{Route: f.Route, Count: f.count.Load(), Returned: f.returned.Load(), Nacked: f.nacked.Load(), Onward: f.Expiries.DeadEnd}
+		totals[i] = result.Flow{Route: f.Route, Count: f.count.Load(), Returned: f.returned.Load(), Nacked: f.nacked.Load(), Onward: f.Expiries.DeadEnd, Doomed: f.Doomed}
 		totals[i].Unasked = f.Move.ByBroker() && !fs.queues[f.From].asksFor(string(f.Move))
 	}
 	return totals

@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"time"
 
 	"dlxbench/result"
@@ -34,7 +33,7 @@ func (c *consumer) work(now time.Duration) error {
 		if finish > now {
 			break
 		}
-		if busy := finish - max(c.jobs.first().readyAt, c.busyUntil); busy > 0 {
+		if busy := finish - max(c.jobs.first().readyAt, c.busyUntil, time.Duration(c.unpausedAt.Load())); busy > 0 {
 			c.worked.Add(int64(busy))
 		}
 		c.busyUntil = finish
@@ -73,8 +72,10 @@ func (c *consumer) attempt(j *job, at time.Duration) error {
 	}
 	c.failures.Add(1)
 	if poison {
-		j.cell.mark(failed | poisoned)
 		raise(&c.maxPoisonAttempts, number)
+	}
+	if luck.draw(0) < c.queue.poisonShare {
+		j.cell.mark(failed | poisoned)
 	} else {
 		j.cell.mark(failed)
 	}
@@ -90,18 +91,25 @@ func (c *consumer) traceSettlement(j *job, at time.Duration, attempt int64, move
 }
 
 func (c *consumer) succeed(j *job, at time.Duration) {
-	switch before := j.cell.mark(processed); {
+	switch before := c.run.settle(j.id, j.cell, processed); {
 	case before.has(processed):
-		c.duplicates.Add(1)
-	case before.has(failed):
-		c.successes.Add(1)
-		if c.OnFailure.Counter == scenarios.CountMemory {
-			c.memory.take(j.id)
+		if c.duplicates.Add(1); before.has(poisoned) {
+			c.poisonDuplicates.Add(1)
 		}
-		c.run.note(c.notes, retriedTiming, j.scheduled, at)
+	case before.has(poisoned): // a copy of another queue's poison
 	default:
 		c.successes.Add(1)
-		c.run.note(c.notes, latencyTiming, j.scheduled, at)
+		kind := latencyTiming
+		if before.has(failed) {
+			if kind = retriedTiming; c.OnFailure.Counter == scenarios.CountMemory {
+				c.memory.take(j.id)
+			}
+		}
+		if s := c.run.replayOf(j.id); s != nil {
+			s.time(&s.latency, at-j.scheduled)
+		} else {
+			c.run.note(c.notes, kind, j.scheduled, at)
+		}
 	}
 	if c.acks == nil {
 		c.acks = c.run.flows.of(routes.Hop{Route: result.Route{From: c.Queue, Move: result.MoveAck}})
@@ -143,12 +151,10 @@ func (c *consumer) take(step *scenarios.Step, first *job, attempt int64) error {
 		return errors.Join(errCrash, c.flush())
 	}
 	j := c.takeJob()
-	j.cell.move(f)
+	c.run.move(j.id, j.cell, f)
 	switch step.Do {
 	case scenarios.Drop:
-		if !j.cell.mark(dropped).has(dropped) {
-			c.run.discarded.Add(1)
-		}
+		c.run.settle(j.id, j.cell, dropped)
 		c.batch.settle(j.tag, ack)
 	case scenarios.Reject:
 		c.batch.reject(&j, f)
@@ -179,14 +185,13 @@ type exit struct {
 
 // exit is the flow on which a step sends this message.
 func (c *consumer) exit(j *job, step *scenarios.Step) *flow {
-	key := exit{step, j.label(j.key)}
+	key := exit{step, c.run.label(&j.sighting, j.key, j.exchange, j.headers)}
 	key.label.Expiring = j.expiring
 	f := c.exits[key]
 	if f == nil {
 		f = c.run.flows.of(c.run.topology.Take(c.Queue, *step, key.label))
 		c.exits[key] = f
-		if steps := c.OnFailure.Steps; step == &steps[len(steps)-1] && step.Do != scenarios.Requeue && step.Do != scenarios.Crash &&
-			slices.Contains(f.Reached, c.Queue) {
+		if c.Fail.Poison > 0 && !c.endless.Load() && c.run.topology.NeverPutsAside(c.Consumer, key.label, c.run.brokerVersion) {
 			c.endless.Store(true)
 		}
 	}

@@ -7,31 +7,37 @@ import (
 )
 
 // entry is all that is known of one message, in four bytes: from the top, its attempts
-// (7 bits), its last known flow (16 bits, 0 if it was never sent) and the facts below.
+// (5 bits), its last known flow (16 bits, 0 if it was never sent) and the facts below.
 type entry uint32
 
 const (
-	accepted entry = 1 << iota // confirmed, or seen
-	refused
-	processed
+	accepted   entry = 1 << iota // confirmed, or seen
+	returned                     // its publish reached no queue
+	turnedDown                   // its publish was nacked, for this copy or another
+	processed                    // a handler succeeded on it, or on a copy
 	parked
 	pending
 	dropped
 	failed   // at least once
 	poisoned // a handler met it as poison
 	inDoubt  // its only copy was an unconfirmed republish when the run ended
+	closed   // it has left the backlog
 
 	flowShift     = iota
 	maxFlows      = 1<<16 - 1
 	attemptsShift = flowShift + 16
 	// inlineAttempts is the most that an entry holds; further ones are counted beside it.
-	inlineAttempts = 1<<7 - 1
-
-	accounted = refused | processed | parked | pending | dropped
+	inlineAttempts = 1<<5 - 1
 )
 
 func (e entry) has(facts entry) bool { return e&facts != 0 }
-func (e entry) flow() int            { return int(e>>flowShift&maxFlows) - 1 }
+
+// refused is false for a copy that was seen: a nack does not say which queue refused.
+func (e entry) refused() bool { return e.has(returned) || e.has(turnedDown) && !e.has(accepted) }
+
+func (e entry) accounted() bool { return e.has(processed|parked|pending|dropped) || e.refused() }
+
+func (e entry) flow() int { return int(e>>flowShift&maxFlows) - 1 }
 
 // cell is the place of an entry in the ledger.
 type cell struct{ word atomic.Uint32 }
@@ -41,12 +47,12 @@ func (c *cell) read() entry { return entry(c.word.Load()) }
 // mark adds facts and returns the entry as it was before.
 func (c *cell) mark(facts entry) entry { return entry(c.word.Or(uint32(facts))) }
 
-// move sets the last known flow.
-func (c *cell) move(f *flow) {
+// move sets the last known flow, and returns the entry as it was before.
+func (c *cell) move(f *flow) entry {
 	for {
 		old := c.word.Load()
 		if c.word.CompareAndSwap(old, old&^(maxFlows<<flowShift)|uint32(f.index+1)<<flowShift) {
-			return
+			return entry(old)
 		}
 	}
 }

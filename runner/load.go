@@ -21,6 +21,7 @@ const (
 var (
 	errInterrupted = errors.New("interrupted")
 	errBacklog     = errors.New("the backlog passed max_backlog")
+	errFailed      = errors.New("a client or a fault failed") // run.failures has why
 	errBrokerGone  = errors.New("the broker stopped answering")
 )
 
@@ -37,8 +38,8 @@ func (r *run) watch(interrupt context.Context, deadline time.Duration, done func
 		select {
 		case <-timer.C:
 		case <-r.publisherDone:
-		case err := <-r.fatal:
-			return err
+		case <-r.failing:
+			return errFailed
 		case <-interrupt.Done():
 			return errInterrupted
 		}
@@ -66,20 +67,7 @@ func (r *run) guard() error {
 	} else if r.plan.Duration == 0 && !isClosed(r.stopSending) && r.now()-time.Duration(r.lastConfirm.Load()) > 2*r.options.Patience {
 		return fmt.Errorf("the broker confirmed no publish for %v; it may be under an alarm", 2*r.options.Patience)
 	}
-	c := r.sampler.last
-	var backlog int64
-	if len(r.polled) < len(r.queueList) {
-		// Some depths cannot be read, so all that has not ended counts.
-		backlog = c.copies - c.successes - r.discarded.Load()
-		for _, s := range r.sources {
-			backlog -= s.flow.nacked.Load() + s.flow.returned.Load()
-		}
-	} else {
-		for _, q := range r.polled {
-			backlog += q.lastDepth()
-		}
-	}
-	if c.published > 0 && float64(backlog)*float64(c.bytes)/float64(c.published) > float64(r.plan.MaxBacklog) {
+	if r.weighBacklog() {
 		return fmt.Errorf("%w (%d bytes)", errBacklog, r.plan.MaxBacklog)
 	}
 	return nil

@@ -31,7 +31,7 @@ consumers: {c: {queue: parking, count: 4, fail: {poison: 1%}, strategy: dlx}}`),
 	if poison < 60 || poison > 140 {
 		t.Errorf("%d of 10,000 messages are poison, want about 100", poison)
 	}
-	equal(t, "the ledger", run.Messages, result.Messages{Published: 10000, Processed: 10000 - poison, Parked: poison})
+	equal(t, "the ledger", run.Messages, result.Ledger{Published: 10000, Processed: 10000 - poison, Parked: poison})
 	equal(t, "the broker's depth", int64(reported), poison)
 	equal(t, "our depth", *run.Queues["parking.dlq"].Depth, poison)
 	equal(t, "rejected", run.Queues["parking.dlq"].Reasons["rejected"], poison)
@@ -52,8 +52,8 @@ publishers: {p: {to: q, rate: max, messages: 1000}}
 consumers: {c: {queue: q, fail: {poison: 5%, transient: 10%, times: 2}, strategy: dlx}}`
 	dlx, drop, requeue := play(t, scenario), play(t, scenario, "consumers.c.strategy=drop"), play(t, scenario, "consumers.c.strategy=requeue")
 	poison, bad := dlx.Poison.Messages, dlx.Messages.Parked
-	equal(t, "drop", drop.Messages, result.Messages{Published: 1000, Processed: 1000 - bad, Dropped: bad})
-	equal(t, "requeue", requeue.Messages, result.Messages{Published: 1000, Processed: 1000 - poison, Pending: poison})
+	equal(t, "drop", drop.Messages, result.Ledger{Published: 1000, Processed: 1000 - bad, Dropped: bad})
+	equal(t, "requeue", requeue.Messages, result.Ledger{Published: 1000, Processed: 1000 - poison, Pending: poison})
 	equal(t, "retried", requeue.RetriedLatency.Count, bad-poison)
 }
 
@@ -70,7 +70,7 @@ publishers: {p: {to: q, rate: 200, messages: 400}}
 consumers: {c: {queue: q, fail: {poison: 10%}, strategy: {type: delay, delay: 1s, retries: 3}}}`)
 
 	poison, delay := run.Poison.Messages, run.Delays["q.retry"]
-	equal(t, "the ledger", run.Messages, result.Messages{Published: 400, Processed: 400 - poison, Parked: poison})
+	equal(t, "the ledger", run.Messages, result.Ledger{Published: 400, Processed: 400 - poison, Parked: poison})
 	equal(t, "poison.deliveries", run.Poison.Deliveries, 4*poison)
 	equal(t, "poison.max_attempts", run.Poison.MaxAttempts, 4)
 	equal(t, "republished", run.Queues["q.dlq"].Reasons["republished"], poison)
@@ -131,7 +131,7 @@ publishers: {p: {to: q, rate: 500}}
 consumers: {c: {queue: q, prefetch: 5, work: 1ms, fail: {poison: 10%}, strategy: requeue}}`)
 
 	m := run.Messages
-	equal(t, "the ledger", m, result.Messages{Published: 1000, Processed: m.Processed, Pending: 1000 - m.Processed})
+	equal(t, "the ledger", m, result.Ledger{Published: 1000, Processed: m.Processed, Pending: 1000 - m.Processed})
 	equal(t, "starved", run.Latency.Unfinished, m.Pending-run.Poison.Messages)
 	equal(t, "depth", *run.Queues["q"].Depth, m.Pending)
 	if m.Processed > 200 || run.Poison.MaxAttempts < 10 {

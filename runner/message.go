@@ -59,10 +59,10 @@ func readPreamble(body []byte) (preamble, bool) {
 
 // death is one entry of x-death.
 type death struct {
-	queue  string // as the broker names it
-	reason string
-	count  int64
-	key    string // the routing key that it had in that queue
+	queue         string // as the broker names it
+	reason        string
+	count         int64
+	key, exchange string // by which it had come to that queue
 }
 
 const reasonRejected = "rejected"
@@ -85,6 +85,7 @@ func readDeath(entry any) (d death) {
 	fields, _ := entry.(amqp.Table)
 	d.queue, _ = fields["queue"].(string)
 	d.reason, _ = fields["reason"].(string)
+	d.exchange, _ = fields["exchange"].(string)
 	d.count = integer(fields["count"])
 	if keys, _ := fields["routing-keys"].([]any); len(keys) > 0 {
 		d.key, _ = keys[0].(string)

@@ -13,15 +13,15 @@ import (
 type timing int
 
 const (
-	latencyTiming timing = iota
-	retriedTiming
-	unfinishedTiming
-	lagTiming
+	lagTiming timing = iota
 	confirmTiming
 	wakeTiming
 	pacerTiming
 	stampTiming
-	warmingTiming // latency during the warm-up, which only the series shows; it has no recorder, so it comes last
+	// The rest have no recorder of the run's: the first two are a consumer group's, and only the series shows the last.
+	latencyTiming
+	retriedTiming
+	warmingTiming // latency during the warm-up
 	timings
 )
 
@@ -40,8 +40,12 @@ type notebook struct {
 	mu    sync.Mutex
 	times [timings][]time.Duration
 	waits []waitTiming
-	lines []byte // of the trace
+	lines []byte     // of the trace
+	group *latencies // nil unless it is a consumer's
 }
+
+// latencies are one consumer group's times to success.
+type latencies struct{ healthy, retried result.Recorder }
 
 func (n *notebook) add(kind timing, d time.Duration) {
 	n.mu.Lock()
@@ -70,7 +74,7 @@ type meters struct {
 	mu        sync.Mutex
 	notebooks []*notebook
 
-	recorders [warmingTiming]result.Recorder
+	recorders [latencyTiming]result.Recorder
 	delays    map[*queue]*delayMeter
 
 	warmup      time.Duration
@@ -95,9 +99,6 @@ func (m *meters) absorb() (latency *result.Percentiles, late map[string]result.P
 		for _, d := range all.times[kind] {
 			m.recorders[kind].Record(d)
 		}
-	}
-	for _, age := range all.times[unfinishedTiming] {
-		m.recorders[latencyTiming].Record(age)
 	}
 	m.latestLag = slices.Max(append(all.times[lagTiming], 0))
 	m.recordWaits(all.waits)
@@ -131,6 +132,7 @@ func (m *meters) gather() *notebook {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, n := range m.notebooks {
+		healthy, retried := len(all.times[latencyTiming]), len(all.times[retriedTiming])
 		n.mu.Lock()
 		for kind := range n.times {
 			all.times[kind], n.times[kind] = append(all.times[kind], n.times[kind]...), n.times[kind][:0]
@@ -138,6 +140,12 @@ func (m *meters) gather() *notebook {
 		all.waits, n.waits = append(all.waits, n.waits...), n.waits[:0]
 		all.lines, n.lines = n.lines, all.lines[:0]
 		n.mu.Unlock()
+		for _, d := range all.times[latencyTiming][healthy:] {
+			n.group.healthy.Record(d)
+		}
+		for _, d := range all.times[retriedTiming][retried:] {
+			n.group.retried.Record(d)
+		}
 		if m.tracer != nil {
 			m.tracer.write(all.lines)
 		}

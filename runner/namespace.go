@@ -20,7 +20,9 @@ const (
 	// dead-letter exchange, and what taps copy.
 	sinkName = "~sink"
 	// voidName is bound to nothing. Naming it keeps a catch-all policy from naming something else.
-	voidName  = "~void"
+	voidName = "~void"
+	// spillName is a queue that gets what a policy's limit discards from the sink.
+	spillName = "~spill"
 	tapPrefix = "~tap."
 )
 
@@ -45,6 +47,14 @@ func (n namespace) exchange(name string) string {
 	return n.prefix + name
 }
 
+// own is the scenario's name for a queue or exchange of the run.
+func (n namespace) own(name string) string {
+	if name = strings.TrimPrefix(name, n.prefix); name == defaultName {
+		return scenarios.DefaultExchange
+	}
+	return name
+}
+
 type exchangeSpec struct {
 	name, kind string
 	arguments  amqp.Table
@@ -66,7 +76,7 @@ type bindingSpec struct {
 // blueprint is all that a run declares.
 type blueprint struct {
 	exchanges []exchangeSpec
-	queues    []queueSpec // the plan's in its order, then the sink
+	queues    []queueSpec // the plan's in its order, then the sink and its spill
 }
 
 // tapped tells whether a queue's dead letters are copied to the sink, because no consumer would see them expire.
@@ -81,7 +91,11 @@ func tapped(q *scenarios.Queue, place *routes.Place) bool {
 func (n namespace) blueprint(plan *scenarios.Plan, survey *routes.Survey) blueprint {
 	sink := n.queueSpec(&scenarios.Queue{
 		Name: sinkName, Type: scenarios.Classic, Durable: true,
-		DeadLetter: &scenarios.DeadLetter{Exchange: voidName}, Bind: []scenarios.Binding{{Exchange: sinkName}},
+		Overflow: scenarios.DropHead, DeadLetter: &scenarios.DeadLetter{Key: new(spillName)}, Bind: []scenarios.Binding{{Exchange: sinkName}},
+	}, "")
+	spill := n.queueSpec(&scenarios.Queue{
+		Name: spillName, Type: scenarios.Classic, Durable: true, MaxLength: new(int64(1)),
+		DeadLetter: &scenarios.DeadLetter{Exchange: voidName}, Bind: []scenarios.Binding{{Key: spillName}},
 	}, "")
 	exchanges := append([]scenarios.Exchange{
 		{Name: voidName, Type: scenarios.Fanout},
@@ -104,7 +118,7 @@ func (n namespace) blueprint(plan *scenarios.Plan, survey *routes.Survey) bluepr
 		spec.bindings = append(spec.bindings, bindingSpec{source: n.exchange(scenarios.DefaultExchange), key: q.Name})
 		b.queues = append(b.queues, spec)
 	}
-	b.queues = append(b.queues, sink)
+	b.queues = append(b.queues, sink, spill)
 	for _, e := range exchanges {
 		arguments := table(e.Arguments)
 		arguments["alternate-exchange"] = n.exchange(cmp.Or(e.Alternate, voidName))
@@ -118,7 +132,14 @@ func (n namespace) blueprint(plan *scenarios.Plan, survey *routes.Survey) bluepr
 
 func (n namespace) bindings(bindings []scenarios.Binding) (specs []bindingSpec) {
 	for _, b := range bindings {
-		specs = append(specs, bindingSpec{n.exchange(b.Exchange), b.Key, amqp.Table(b.Arguments)})
+		arguments := amqp.Table(maps.Clone(b.Arguments))
+		// The broker writes its own names for queues and exchanges into a dead letter's headers.
+		for _, header := range routes.DeathHeaders {
+			if name, wanted := arguments[header].(string); wanted && !strings.HasSuffix(header, "-reason") {
+				arguments[header] = n.exchange(name)
+			}
+		}
+		specs = append(specs, bindingSpec{n.exchange(b.Exchange), b.Key, arguments})
 	}
 	return specs
 }

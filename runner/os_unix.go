@@ -20,12 +20,13 @@ func cpuTime() time.Duration {
 	return time.Duration(u.Utime.Nano() + u.Stime.Nano())
 }
 
-func maxRSS() *int64 {
+// lifetimePeak is the most memory that this process has held.
+func lifetimePeak() int64 {
 	peak := int64(usage().Maxrss) //nolint:unconvert // 32 bits on some systems
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	return &peak
+	return peak
 }
 
 // detach keeps the terminal's Ctrl-C from a command, and ends its children with it.

@@ -15,7 +15,8 @@ func cpuTime() time.Duration {
 	return time.Duration(ticks(kernel)+ticks(user)) * 100
 }
 
-func maxRSS() *int64 { return nil }
+// lifetimePeak is not known here.
+func lifetimePeak() int64 { return 0 }
 
 // detach keeps the console's Ctrl-C from a command.
 func detach(cmd *exec.Cmd) {

@@ -47,7 +47,7 @@ func patternFindings(run *result.Run) string {
 func parksAllPoison(t *testing.T, run *result.Run) {
 	t.Helper()
 	m, poison := run.Messages, run.Poison.Messages
-	equal(t, "the ledger", m, result.Messages{Published: m.Published, Processed: m.Published - poison, Parked: poison})
+	equal(t, "the ledger", m, result.Ledger{Published: m.Published, Processed: m.Published - poison, Parked: poison})
 	equal(t, "attempts at poison", run.Poison.MaxAttempts, 4)
 	equal(t, "the verdict", run.Verdict, result.Pass)
 }
@@ -55,7 +55,7 @@ func parksAllPoison(t *testing.T, run *result.Run) {
 func neverParks(t *testing.T, run *result.Run) {
 	t.Helper()
 	m, poison := run.Messages, run.Poison.Messages
-	equal(t, "the ledger", m, result.Messages{Published: m.Published, Processed: m.Published - poison, Pending: poison})
+	equal(t, "the ledger", m, result.Ledger{Published: m.Published, Processed: m.Published - poison, Pending: poison})
 	if run.Poison.MaxAttempts <= 4 {
 		t.Errorf("poison had %d attempts, want more than the 4 that were meant", run.Poison.MaxAttempts)
 	}
@@ -64,7 +64,7 @@ func neverParks(t *testing.T, run *result.Run) {
 func losesEveryFailure(t *testing.T, run *result.Run) {
 	t.Helper()
 	m, failed := run.Messages, run.Deliveries.Failed
-	equal(t, "the ledger", m, result.Messages{Published: m.Published, Processed: m.Published - failed, Lost: failed})
+	equal(t, "the ledger", m, result.Ledger{Published: m.Published, Processed: m.Published - failed, Lost: failed})
 	equal(t, "attempts at poison", run.Poison.MaxAttempts, 1)
 	equal(t, "the verdict", run.Verdict, result.Fail)
 }
@@ -141,7 +141,7 @@ func TestShortExpirationsAreLateOnlyBehindLongOnes(t *testing.T) {
 		runs.Go(func() {
 			t.Run(c.variant, func(t *testing.T) {
 				run := playBundled(t, brokertest.Shared(t), "head-of-line", c.variant, 1)
-				equal(t, "the ledger", run.Messages, result.Messages{Published: 500, Processed: 500})
+				equal(t, "the ledger", run.Messages, result.Ledger{Published: 500, Processed: 500})
 				equal(t, "the findings", patternFindings(run), c.findings)
 				delay := run.Delays[c.queue]
 				if delay == nil {

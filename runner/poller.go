@@ -88,6 +88,11 @@ func (p *poller) pollSome() error {
 		r.lastContact.Store(int64(r.now()))
 		r.pollRounds.Add(1)
 	}
+	if r.backlog.sinkBusy(r.now()) {
+		if err := ignoring(r.inspectSpill(p.link), errQueueDown); err != nil {
+			return err
+		}
+	}
 	limit := pollsPerTick
 	if isClosed(r.stopSending) {
 		limit = len(r.polled) // the load is over, and the drain waits for whole rounds
@@ -132,16 +137,29 @@ func (p *poller) poll(q *queue) error {
 	now := p.run.now()
 	p.run.lastContact.Store(int64(now))
 	q.gone = !exists
-	at := (asked + now) / 2
-	q.depths.readAt = now
-	q.depths.add(int64(state.Messages), q.held.Load())
-	if at >= q.place.Chain && !isClosed(p.run.stopSending) {
-		q.depths.line.add(at.Seconds(), float64(q.depths.depth))
-	}
-	if len(p.run.topology.Consumers(q.Name)) > 0 {
+	p.run.noteDepth(q, int64(state.Messages), (asked+now)/2)
+	return nil
+}
+
+// noteDepth needs the queue's lock.
+func (r *run) noteDepth(q *queue, ready int64, at time.Duration) {
+	q.depths.known, q.depths.readAt = true, r.now()
+	q.depths.add(ready, q.held.Load())
+	full := q.MaxLength != nil && ready >= *q.MaxLength || q.MaxBytes != nil && (ready+1)*int64(r.largestBody) > *q.MaxBytes
+	q.depths.trend.add(at.Seconds(), float64(q.depths.depth), at >= q.place.Chain && !isClosed(r.stopSending), full)
+	if len(r.topology.Consumers(q.Name)) > 0 {
 		q.queueing.Store(int64(q.depths.headAge(at, q.arrived.Load())))
 	}
-	return nil
+}
+
+// inspectSpill learns whether a policy's limit has discarded anything from the sink.
+func (r *run) inspectSpill(l *link) error {
+	state, _, err := inspect(l, r.names.queue(spillName))
+	if state.Messages > 0 {
+		r.sinkLimited.Store(true)
+		r.sinkMissed.Store(true)
+	}
+	return err
 }
 
 func (q *queue) isGone() bool {

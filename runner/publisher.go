@@ -65,7 +65,7 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 	p.out, err = openOutbox[firstPublish](ctx, p.run.dialerOf(p.Name), "publisher "+p.Name, func(r *amqp.Return) {
 		if header, ok := readPreamble(r.Body); ok {
 			p.flow.returned.Add(1)
-			p.markCopies(header.id.number(), refused, "return", p.run.now())
+			p.markCopies(header.id.number(), returned, "return", p.run.now())
 		}
 	})
 	return err
@@ -132,6 +132,8 @@ func (p *publisher) sendDue() (wake time.Duration, err error) {
 			return never, p.out.wire.flush()
 		case due > now:
 			return due, p.out.wire.flush()
+		case p.Max && p.run.backlog.full(now):
+			return now + backlogWait, p.out.wire.flush()
 		}
 		if err := p.send(due, now); err != nil {
 			return never, err
@@ -158,8 +160,9 @@ func (p *publisher) send(due, now time.Duration) error {
 	if len(p.Priority) > 0 {
 		p.message.Priority = p.Priority[turn%int64(len(p.Priority))]
 	}
+	p.run.backlog.bytes.Add(int64(p.copies * len(p.message.Body)))
 	for i := range p.copies {
-		p.run.ledger.open(id.withCopy(i)).move(p.flow)
+		p.run.move(id.withCopy(i), p.run.ledger.open(id.withCopy(i)), p.flow)
 		if t := p.run.tracer; t != nil {
 			t.note(p.notes, event{at: now, name: "publish", id: id.withCopy(i), key: `,"scheduled":`, time: due})
 		}
@@ -194,7 +197,7 @@ func (p *publisher) collectAnswers() {
 			p.run.lastConfirm.Store(int64(now))
 		case nacked:
 			p.flow.nacked.Add(1)
-			p.markCopies(publish.number, refused, "nack", now)
+			p.markCopies(publish.number, turnedDown, "nack", now)
 			p.run.lastConfirm.Store(int64(now))
 		case unanswered:
 		}
@@ -205,7 +208,12 @@ func (p *publisher) markCopies(number int64, facts entry, answer string, now tim
 	for i := range p.copies {
 		id := newID(p.index, i, number)
 		if c := p.run.ledger.cell(id); c != nil {
-			c.mark(facts)
+			// The other queues of a nacked publish have their copies.
+			if facts == returned || facts == turnedDown && (p.copies == 1 || p.flow.targets[i].refuses()) {
+				p.run.settle(id, c, facts)
+			} else {
+				c.mark(facts)
+			}
 			if t := p.run.tracer; t != nil {
 				t.note(p.notes, event{at: now, name: answer, id: id})
 			}
@@ -237,4 +245,17 @@ func (p *publisher) unsent(t time.Duration) int64 {
 		return 0
 	}
 	return max(int64(math.Ceil((p.offered(t)-p.pacer.position)/float64(p.pacer.stride)-1e-6)), 0)
+}
+
+// mostUnsentTimed bounds the work on a schedule that was far out of reach; beyond it, one message stands for several.
+const mostUnsentTimed = 100_000
+
+// timeUnsent enters the messages that never left at their age, since their users would still be waiting.
+func (p *publisher) timeUnsent(count int64) {
+	for weight := count/mostUnsentTimed + 1; count > 0; count -= weight {
+		for i := range p.flow.targets {
+			p.run.timeUnfinished(newID(p.index, i, p.pacer.number), 0, p.pacer.due, min(weight, count))
+		}
+		p.pacer.skip(weight)
+	}
 }

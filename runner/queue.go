@@ -17,6 +17,12 @@ type queue struct {
 	spec   queueSpec
 	traced tracedNames
 
+	servedIn             *queue   // where a message that is left here meets a consumer; nil if it never does
+	poisonShare          float64  // of a consumed queue
+	upstream, downstream []*queue // of a queue that is not polled: the polled ones that dead-letter into it, and that it does into
+
+	bound       atomic.Int64 // open messages that were last sent here; kept only if some queue is not polled
+	vanished    atomic.Int64 // the part of bound that the queue turned out not to have
 	held        atomic.Int64 // delivered to our consumers and not yet settled
 	busy        atomic.Int64 // where poison loops for ever: the jobs at hand that are not part of the loop
 	subscribers atomic.Int64 // our consumers and collectors that are connected
@@ -30,9 +36,15 @@ type queue struct {
 	gone    bool
 	found   int64 // by the census
 	reasons map[string]int64
+	// The ages of the good messages for its consumers that were not processed: those that never fail, and the rest.
+	starved, unfinished result.Recorder
 }
 
 func (q *queue) atLeastOnce() bool { return q.DeadLetter != nil && q.DeadLetter.AtLeastOnce }
+
+func (q *queue) refuses() bool {
+	return q.Bounded() && (q.Overflow == scenarios.RejectPublish || q.Overflow == scenarios.RejectPublishDLX)
+}
 
 // polled is false where a passive declare would reset x-expires, or be refused.
 func (q *queue) polled() bool { return q.Expires == 0 && !q.Exclusive }

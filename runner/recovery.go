@@ -48,8 +48,8 @@ func (r *run) followRecovery(s *result.Sample) {
 		now.known = s.Published > 0 && r.meters.latestLag < tick || now.load == 0
 	}
 	now.backlog = max(rec.overdue, 0) + float64(r.unconfirmed(false))
-	for _, q := range r.polled {
-		if depth, polled := s.Depth[q.Name]; q.place.Role != scenarios.Dead {
+	for _, q := range r.queueList {
+		if depth, polled := s.Depth[q.Name]; q.place.Role != scenarios.Dead && !r.mayBeGone(q) {
 			now.known, now.backlog = now.known && polled, now.backlog+float64(depth)
 		}
 	}

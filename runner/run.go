@@ -34,7 +34,7 @@ type Options struct {
 	// Nodes is what broker faults act on; nil for a broker that dlxbench did not start.
 	Nodes Nodes
 	// BeforeLeaving, if set, is given a step that must run even if the process leaves at once.
-	BeforeLeaving func(step func())
+	BeforeLeaving func(step func() error)
 }
 
 // mode is what consumers do with a delivery.
@@ -48,15 +48,15 @@ const (
 
 // run is the state of one Run.
 type run struct {
-	options     Options
-	plan        *scenarios.Plan
-	topology    *routes.Topology
-	names       namespace
-	blueprint   blueprint
-	dialer      *dialer
-	networks    map[string]*network // by group; empty unless the plan has network faults
-	largestBody int
-	plannedEnd  time.Duration // of the publishers that have a schedule
+	options                   Options
+	plan                      *scenarios.Plan
+	topology                  *routes.Topology
+	names                     namespace
+	blueprint                 blueprint
+	dialer                    *dialer
+	networks                  map[string]*network // by group; empty unless the plan has network faults
+	largestBody, smallestBody int
+	plannedEnd                time.Duration // of the publishers that have a schedule
 
 	queueList, polled []*queue
 	queues, declared  map[string]*queue // by the scenario's name, and by the broker's
@@ -66,22 +66,28 @@ type run struct {
 	crews             []*crew
 	owner             *link // declares, and so owns the exclusive queues that have no consumer
 
-	ledger ledger
-	stamps sharded[stamp]
-	flows  flows
-	meters meters
-	tracer *tracer
-	chaos  chaos
+	ledger     ledger
+	stamps     sharded[stamp]
+	flows      flows
+	meters     meters
+	tracer     *tracer
+	chaos      chaos
+	backlog    backlog
+	shovels    []*shovel
+	replayedBy sharded[*shovel]
+	doomed     doomedMessages
 
 	start                                        time.Time
 	currentMode                                  atomic.Int32
 	stopSending, stopWorking, stopPolling, leave chan struct{}
 	publisherDone, finalDepths                   chan struct{}
-	fatal                                        chan error
+	failing                                      chan struct{}
+	failuresMu                                   sync.Mutex
+	failures                                     []error
 	sending, republishing, replaying             atomic.Int64
-	sightings, discarded, pollRounds             atomic.Int64
+	sightings, pollRounds                        atomic.Int64
 	lastContact, lastConfirm                     atomic.Int64
-	reconnected, sinkMissed                      atomic.Bool
+	reconnected, sinkMissed, sinkLimited         atomic.Bool
 	copiesFound                                  atomic.Int64
 	censusGaps                                   atomic.Int64 // clients that could not hand over all they were sent
 	publishersRunning, othersRunning             sync.WaitGroup
@@ -97,6 +103,7 @@ type run struct {
 	inWindow       counts
 	ended          time.Duration // when consumers stopped working
 	censusFinished bool
+	memory         memoryPeak
 	cpuAtStart     time.Duration
 	cpu            time.Duration
 }
@@ -168,10 +175,7 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	if outcome == nil && ctx.Err() != nil {
 		return nil, cmp.Or(leftovers, ctx.Err())
 	}
-	if err != nil && leftovers != nil && outcome != nil {
-		return outcome, fmt.Errorf("%w; %w", err, leftovers)
-	}
-	return outcome, cmp.Or(err, leftovers)
+	return outcome, together(err, leftovers)
 }
 
 // setUpLead is how long before its start a run declares. A queue with expires must not use up its time.
@@ -202,13 +206,9 @@ func (r *run) play(interrupt, connected context.Context, cutPublishers, disconne
 
 	r.enter(result.Counting, 0)
 	r.chaos.endFaults()
-	select {
-	case err := <-r.fatal: // such as an undo that failed
-		if !errors.Is(stopped, errBrokerGone) {
-			stopped = err
-		}
-	default:
-	}
+	r.failuresMu.Lock()
+	failure := together(r.failures...)
+	r.failuresMu.Unlock()
 	censusErr := stopped
 	if !errors.Is(stopped, errBrokerGone) {
 		r.awaitAnswers(connected)
@@ -232,19 +232,19 @@ func (r *run) play(interrupt, connected context.Context, cutPublishers, disconne
 	outcome := r.finalTotals()
 	if r.tracer != nil {
 		if r.traceMissing(); r.tracer.err != nil {
-			stopped = fmt.Errorf("writing the trace: %w", r.tracer.err)
+			failure = together(failure, fmt.Errorf("writing the trace: %w", r.tracer.err))
 		}
 	}
-	if censusErr != nil && !errors.Is(stopped, errBrokerGone) {
-		stopped = explain("taking the census", censusErr)
+	if errors.Is(stopped, errBrokerGone) {
+		failure = together(stopped, failure)
+	} else if censusErr != nil {
+		failure = together(failure, explain("taking the census", censusErr))
 	}
-	if outcome.Complete = stopped == nil; stopped != nil {
+	if stopped = cmp.Or(failure, stopped); stopped != nil {
 		outcome.Stopped = stopped.Error()
 	}
-	if errors.Is(stopped, errInterrupted) || errors.Is(stopped, errBacklog) {
-		return outcome, nil
-	}
-	return outcome, stopped
+	outcome.Complete = stopped == nil
+	return outcome, failure
 }
 
 const answerTimeout = 5 * time.Second

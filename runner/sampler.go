@@ -15,6 +15,7 @@ const tick = time.Duration(result.SampleInterval * float64(time.Second))
 // counts is the run's running totals at one moment.
 type counts struct {
 	worked                                 []time.Duration // by consumer group
+	succeeded                              []int64         // likewise
 	blocked                                time.Duration
 	at                                     time.Duration
 	published, copies, bytes               int64
@@ -32,6 +33,7 @@ func (r *run) counts() counts {
 	}
 	for _, g := range r.crews {
 		c.worked = append(c.worked, time.Duration(g.worked.Load()))
+		c.succeeded = append(c.succeeded, g.successes.Load())
 		c.deliveries += g.deliveries.Load()
 		c.attempts += g.attempts.Load()
 		c.failures += g.failures.Load()
@@ -63,7 +65,20 @@ func (r *run) sample() {
 		s.Offered = new(math.Round((r.offered(now.at)-r.offered(last.at))*1e3) / 1e3)
 	}
 	s.Latency, s.Late = r.meters.absorb()
-	for _, q := range r.polled {
+	r.memory.sample()
+	for _, q := range r.queueList {
+		if !q.polled() {
+			if r.mayBeGone(q) {
+				q.mu.Lock()
+				q.depths.known = false
+				q.mu.Unlock()
+				continue
+			}
+			ready := r.ledgerDepth(q)
+			q.mu.Lock()
+			r.noteDepth(q, ready, now.at)
+			q.mu.Unlock()
+		}
 		q.mu.Lock()
 		// A poll that hangs, as on a frozen broker, must not leave its last answer standing.
 		if q.depths.known && now.at-q.depths.readAt < tick*time.Duration(2+len(r.polled)/pollsPerTick) {

@@ -95,3 +95,10 @@ func (p *pacer) advance() {
 	}
 	p.due = p.schedule.due(p.position)
 }
+
+// skip advances by several messages at their mean spacing.
+func (p *pacer) skip(count int64) {
+	p.number += count * p.stride
+	p.position += float64(count * p.stride)
+	p.due = p.schedule.due(p.position)
+}

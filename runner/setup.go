@@ -24,7 +24,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 		meters: meters{warmup: plan.Warmup, delays: map[*queue]*delayMeter{}},
 
 		stopSending: make(chan struct{}), stopWorking: make(chan struct{}), stopPolling: make(chan struct{}), leave: make(chan struct{}),
-		publisherDone: make(chan struct{}, 1), finalDepths: make(chan struct{}, 1), fatal: make(chan error, 1),
+		publisherDone: make(chan struct{}, 1), finalDepths: make(chan struct{}, 1), failing: make(chan struct{}, 1),
 	}
 	r.dialer = newDialer(options.Endpoints, r.names.id)
 	r.dialer.unbatched = options.Unbatched
@@ -40,6 +40,10 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 		return nil, fmt.Errorf("the scenario has over %d different routes; split it", maxFlows*3/4)
 	}
 	r.addClients()
+	r.linkNeighbours(survey.Hops)
+	r.backlog.locates = len(r.polled) < len(r.queueList)
+	r.backlog.allowed.Store(plan.MaxBacklog)
+	r.backlog.sinkAllowed.Store(r.roomForSink())
 	return r, nil
 }
 
@@ -57,8 +61,15 @@ func (r *run) addTopology(survey *routes.Survey) {
 		r.queueList, r.queues[q.Name], r.declared[q.spec.name] = append(r.queueList, q), q, q
 		if q.polled() {
 			r.polled = append(r.polled, q)
-		} else {
-			q.queueing.Store(-1)
+		}
+	}
+	for _, q := range r.queueList {
+		if c := q.place.Consumer; c != nil {
+			q.servedIn = r.queues[c.Queue]
+		}
+		// What one of its groups would get through is no poison.
+		if groups := r.topology.Consumers(q.Name); len(groups) > 0 {
+			q.poisonShare = slices.MinFunc(groups, func(a, b *scenarios.Consumer) int { return cmp.Compare(a.Fail.Poison, b.Fail.Poison) }).Fail.Poison
 		}
 	}
 }
@@ -67,6 +78,7 @@ func (r *run) addClients() {
 	for i := range r.plan.Publishers {
 		s := r.newSource(i)
 		r.sources, r.largestBody = append(r.sources, s), max(r.largestBody, slices.Max(s.Size))
+		r.smallestBody = min(cmp.Or(r.smallestBody, r.largestBody), slices.Min(s.Size))
 		r.plannedEnd = max(r.plannedEnd, s.scheduleEnd())
 		for member := range s.Count {
 			r.publishers = append(r.publishers, r.newPublisher(s, member))
@@ -75,5 +87,8 @@ func (r *run) addClients() {
 	r.scheduleEnd = r.plannedEnd
 	for i := range r.plan.Consumers {
 		r.crews = append(r.crews, r.newCrew(&r.plan.Consumers[i]))
+	}
+	for i := range r.plan.Replays {
+		r.shovels = append(r.shovels, r.newShovel(&r.plan.Replays[i]))
 	}
 }

@@ -47,7 +47,7 @@ consumers:
   c: {queue: q, fail: {poison: 100%}, on_failure: {steps: [{do: reject}]}}
   d: {queue: quorum, fail: {poison: 100%}, on_failure: {steps: [{do: reject}]}}`), optionsFor(t, cluster))
 
-	equal(t, "the ledger", run.Messages, result.Messages{Published: 60, Dropped: 30, Refused: 20, Lost: 10})
+	equal(t, "the ledger", run.Messages, result.Ledger{Published: 60, Dropped: 30, Refused: 20, Lost: 10})
 	equal(t, "queues in the result", len(run.Queues), 4)
 	equal(t, "the broker", state(), before)
 	equal(t, "changed by the policy", run.Has(result.PolicyInterference), false)

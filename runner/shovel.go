@@ -3,10 +3,12 @@ package runner
 import (
 	"context"
 	"math"
+	"sync"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"dlxbench/result"
 	"dlxbench/routes"
 	"dlxbench/scenarios"
 )
@@ -24,6 +26,35 @@ type shovel struct {
 	in        *link
 	out       *outbox[shovelled]
 	remaining int // -1 until counted
+
+	mu                  sync.Mutex
+	moved               int64
+	began, ended        time.Duration
+	latency, unfinished result.Recorder
+}
+
+// replayOf is the replay that last moved a message, or nil.
+func (r *run) replayOf(id messageID) *shovel {
+	if len(r.shovels) == 0 {
+		return nil
+	}
+	return r.replayedBy.get(id)
+}
+
+func (s *shovel) time(into *result.Recorder, d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	into.Record(d)
+}
+
+func (s *shovel) total(dist func(*result.Recorder) *result.Dist) *result.Replay {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	out := &result.Replay{Moved: s.moved, Latency: latency(dist, []*result.Recorder{&s.latency}, []*result.Recorder{&s.unfinished})}
+	if s.ended > 0 {
+		out.Took = new(seconds(s.ended - s.began))
+	}
+	return out
 }
 
 type shovelled struct {
@@ -62,7 +93,7 @@ func (s *shovel) serve(context.Context) error {
 			if err != nil {
 				return err
 			}
-			s.remaining = state.Messages
+			s.remaining, s.began = state.Messages, s.run.now()
 		}
 		if err := s.in.Qos(shovelPrefetch, 0, false); err != nil {
 			return err
@@ -74,6 +105,11 @@ func (s *shovel) serve(context.Context) error {
 		err = s.move(inbox)
 	}
 	if err == nil {
+		s.mu.Lock()
+		if !isClosed(s.run.stopWorking) {
+			s.ended = s.run.now()
+		}
+		s.mu.Unlock()
 		s.run.replaying.Add(-1)
 	}
 	return err
@@ -126,18 +162,19 @@ func (s *shovel) forward(d *amqp.Delivery) error {
 		s.remaining--
 		return nil
 	}
-	label := seen.label(d.RoutingKey)
+	label := s.run.label(&seen, d.RoutingKey, d.Exchange, d.Headers)
 	if s.exits[label] == nil {
 		s.exits[label] = s.run.flows.of(s.run.topology.Replay(s.Replay, label))
 	}
 	f := s.exits[label]
 	f.count.Add(1)
-	seen.cell.move(f)
+	s.run.move(seen.id, seen.cell, f)
+	s.run.replayedBy.put(seen.id, s)
 	message := amqp.Publishing{Body: d.Body, DeliveryMode: d.DeliveryMode, Priority: d.Priority}
 	if seen.stripped = seen.stripped || !s.CopyHeaders; s.CopyHeaders {
 		message.Headers = d.Headers
 	}
-	seen.round++
+	seen.round, seen.scheduled = seen.round+1, s.run.now()
 	seen.write(d.Body)
 	if t := s.run.tracer; t != nil {
 		t.note(s.notes, event{at: s.run.now(), name: "replay", id: seen.id, fields: [3]string{s.from.traced.queue}})
@@ -160,6 +197,9 @@ func (s *shovel) settle() error {
 		return s.in.Nack(moved.tag, false, true)
 	default:
 		s.remaining--
+		s.mu.Lock()
+		s.moved++
+		s.mu.Unlock()
 		return s.in.Ack(moved.tag, false)
 	}
 }

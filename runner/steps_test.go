@@ -34,7 +34,7 @@ func TestCountersAndActions(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			run := play(t, c.queues+"\npublishers: {p: {to: q, rate: max, messages: 5}}\nconsumers: {c: {queue: q, fail: {poison: 100%}, "+c.consumer+"}}")
-			equal(t, "the ledger", run.Messages, result.Messages{Published: 5, Parked: 5})
+			equal(t, "the ledger", run.Messages, result.Ledger{Published: 5, Parked: 5})
 			equal(t, "attempts", run.Deliveries.Attempts, 5*c.attempts)
 			equal(t, "max_attempts", run.Poison.MaxAttempts, c.attempts)
 			equal(t, "deliveries", run.Deliveries.Count, 5*c.deliveries)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"dlxbench/result"
+	"dlxbench/scenarios"
 )
 
 // totals is the run so far, with distributions made by dist.
@@ -17,24 +18,23 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 	window := inWindow.at.Seconds()
 	timing := func(kind timing) *result.Dist { return dist(&r.meters.recorders[kind]) }
 	out := &result.Run{
-		Variant: r.plan.Variant, Broker: result.Broker{Version: r.brokerVersion},
+		Variant: r.plan.Variant, Expect: r.plan.Expect, Allow: r.plan.Allow, Broker: result.Broker{Version: r.brokerVersion},
 		Started: r.start.UTC().Round(time.Millisecond), Warmup: r.plan.Warmup.Seconds(), Window: seconds(inWindow.at), Elapsed: seconds(cmp.Or(r.ended, all.at)),
-		Messages: result.Messages{Published: all.copies, Processed: all.successes, Duplicates: all.duplicates},
+		Messages: result.Ledger{Published: all.copies, Processed: all.successes, Duplicates: all.duplicates},
 		Publish: result.Publish{
 			Count: all.published, Rate: float64(inWindow.published) / window, MeanSize: float64(all.bytes) / float64(max(all.published, 1)),
-			Blocked: seconds(r.sampler.last.blocked), Lag: timing(lagTiming), Confirm: timing(confirmTiming),
+			Blocked: seconds(r.sampler.last.blocked), BlockedBy: r.dialer.blocked.lastReason(), Lag: timing(lagTiming), Confirm: timing(confirmTiming),
 		},
 		Deliveries: result.Deliveries{
 			Count: all.deliveries, Attempts: all.attempts, Failed: all.failures, Amplification: result.Ratio(all.deliveries, all.copies),
 			Rate: float64(inWindow.deliveries) / window, Goodput: float64(inWindow.successes) / window,
 		},
-		RetriedLatency: timing(retriedTiming),
-		Poison:         result.Poison{Deliveries: all.poison, Rate: float64(inWindow.poison) / window, Share: result.Ratio(all.poison, all.deliveries)},
-		Delays:         map[string]*result.Delay{},
-		Queues:         make(map[string]*result.Queue, len(r.queueList)),
-		Flows:          r.flows.totals(),
-		Faults:         r.chaos.totals(dist),
-		Harness:        r.harness(all, timing),
+		Poison:  result.Poison{Deliveries: all.poison, Rate: float64(inWindow.poison) / window, Share: result.Ratio(all.poison, all.deliveries)},
+		Delays:  map[string]*result.Delay{},
+		Queues:  make(map[string]*result.Queue, len(r.queueList)),
+		Flows:   r.flows.totals(),
+		Faults:  r.chaos.totals(dist),
+		Harness: r.harness(all, timing),
 	}
 	if due := min(r.scheduleEnd, inWindow.at); !r.anyAtMax() && due > 0 {
 		out.Publish.TargetRate = new(r.offered(due) / due.Seconds())
@@ -46,12 +46,7 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 		out.Publish.Nacked += s.flow.nacked.Load()
 		out.Publish.Returned += s.flow.returned.Load()
 	}
-	if d := timing(latencyTiming); d != nil {
-		out.Latency = &result.Latency{Dist: *d}
-		if ages := r.meters.recorders[unfinishedTiming].Summary(); ages != nil {
-			out.Latency.Unfinished, out.Latency.Youngest = ages.Count, &ages.Min
-		}
-	}
+	out.Latency, out.RetriedLatency = groupLatencies(dist, r.crews...)
 	for q, meter := range r.meters.delays {
 		if meter.late.Count() > 0 {
 			out.Delays[q.Name] = meter.total(dist)
@@ -62,7 +57,17 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 	}
 	for i, g := range r.crews {
 		out.Poison.MaxAttempts = max(out.Poison.MaxAttempts, g.maxPoisonAttempts.Load())
-		out.Consumers = append(out.Consumers, g.total(inWindow.worked[i].Seconds()/window))
+		c := g.total(inWindow.worked[i].Seconds() / window)
+		if c.Goodput, c.Latency, c.RetriedLatency = new(float64(inWindow.succeeded[i])/window), out.Latency, out.RetriedLatency; len(r.crews) > 1 {
+			c.Latency, c.RetriedLatency = groupLatencies(dist, g)
+		}
+		out.Consumers = append(out.Consumers, c)
+	}
+	if len(r.shovels) > 0 {
+		out.Replays = map[string]*result.Replay{}
+	}
+	for _, s := range r.shovels {
+		out.Replays[s.Name] = s.total(dist)
 	}
 	return out
 }
@@ -72,7 +77,7 @@ const saturatedDelay = 20 * time.Millisecond
 
 func (r *run) harness(all counts, timing func(timing) *result.Dist) result.Harness {
 	cpu := cmp.Or(r.cpu, cpuTime()-r.cpuAtStart)
-	h := result.Harness{CPU: cpu.Seconds(), MaxRSS: maxRSS(), WakeLag: timing(wakeTiming), PacerLag: timing(pacerTiming), StampLag: timing(stampTiming)}
+	h := result.Harness{CPU: cpu.Seconds(), MaxRSS: r.memory.read(), WakeLag: timing(wakeTiming), PacerLag: timing(pacerTiming), StampLag: timing(stampTiming)}
 	if all.deliveries > 0 {
 		h.CPUPerDelivery = new(h.CPU / float64(all.deliveries))
 	}
@@ -85,7 +90,7 @@ func (g *crew) total(handlersBusy float64) result.Consumer {
 		Name: g.Name, Queue: g.Queue, Strategy: g.Strategy, Counter: string(g.OnFailure.Counter), Planned: g.planned,
 		Busy: min(handlersBusy/float64(g.Count), 1), Slots: g.Prefetch * g.Count,
 		Overrun: g.overrun.Load(), MaxAttempts: g.maxAttempts.Load(), MaxCounter: g.maxCounter.Load(),
-		MaxPoisonAttempts: g.maxPoisonAttempts.Load(), Endless: g.endless.Load(),
+		MaxPoisonAttempts: g.maxPoisonAttempts.Load(), Endless: g.endless.Load() && g.maxPoisonAttempts.Load() > 0,
 		Attempts: g.attempts.Load(), Retries: g.retries.Load(),
 		OverCapacity: g.overCapacity.Load(), RetriesOverCapacity: g.retriesOverCapacity.Load(),
 	}
@@ -95,7 +100,7 @@ func (q *queue) total() *result.Queue {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	out := &result.Queue{
-		Role: string(q.place.Role), Reasons: maps.Clone(q.reasons), Gone: q.gone, Fleeting: q.AutoDelete || q.Exclusive, Order: q.index, Type: string(q.Type),
+		Role: string(q.place.Role), Reasons: maps.Clone(q.reasons), Gone: q.gone, Fleeting: q.AutoDelete || q.Exclusive, Order: q.index, Chain: q.place.Chain.Seconds(), Type: string(q.Type),
 		MaxLength: q.MaxLength, MaxBytes: q.MaxBytes, Overflow: string(q.Overflow), DeliveryLimit: q.DeliveryLimit,
 	}
 	if q.TTL != nil {
@@ -110,19 +115,22 @@ func (q *queue) total() *result.Queue {
 	if q.depths.known {
 		out.Depth = new(q.depths.depth)
 	}
-	out.Growth, out.Fit = q.depths.line.fit()
+	out.Growth, out.Fit = q.depths.trend.fit(q.place.Role == scenarios.Dead, out.Chain)
 	return out
 }
 
 // finalTotals adds what is known only once every client has stopped.
 func (r *run) finalTotals() *result.Run {
 	r.meters.absorb()
+	var unsent int64
+	for _, p := range r.publishers {
+		count := p.unsent(r.scheduleEnd)
+		unsent += count
+		p.timeUnsent(count)
+	}
 	out := r.totals((*result.Recorder).Dist)
 	out.Expanded, out.Series = withoutArguments(r.plan.Whole()).YAML(), r.sampler.series.Samples
-	for _, p := range r.publishers {
-		out.Publish.Unsent += p.unsent(r.scheduleEnd)
-	}
-	if out.Publish.TargetRate != nil {
+	if out.Publish.Unsent = unsent; out.Publish.TargetRate != nil {
 		out.Publish.ScheduledRate = new(float64(out.Publish.Count+out.Publish.Unsent) / r.scheduleEnd.Seconds())
 	}
 	for _, q := range r.queueList {
@@ -131,6 +139,9 @@ func (r *run) finalTotals() *result.Run {
 				total.Depth = new(q.found)
 			}
 		}
+	}
+	for _, g := range r.crews {
+		out.Queues[g.Queue].Load = r.loadOn(g.queue)
 	}
 	r.settleLedger(out)
 	return out

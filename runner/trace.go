@@ -127,7 +127,7 @@ func (q *queue) tracedNames() tracedNames {
 func (r *run) traceMissing() {
 	var lines []byte
 	for id, e := range r.ledger.all() {
-		if !e.has(accounted) {
+		if !e.accounted() {
 			lines = r.tracer.appendEvent(lines, &event{at: r.ended, name: r.fate(e).String(), id: id})
 		}
 		if len(lines) >= maxBatch {

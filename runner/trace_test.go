@@ -22,7 +22,7 @@ type traced struct {
 }
 
 // recount does the arithmetic again from a trace alone, as docs/trace.md describes it.
-func recount(events []traced) (ledger result.Messages, late map[string][]float64, lostIDs int64) {
+func recount(events []traced) (ledger result.Ledger, late map[string][]float64, lostIDs int64) {
 	slices.SortStableFunc(events, func(a, b traced) int { return cmp.Compare(a.T, b.T) })
 	facts, waits := map[string]map[string]int64{}, map[[2]string]traced{}
 	late = map[string][]float64{}

@@ -77,22 +77,33 @@ func (w *witness) identify(d *amqp.Delivery, in *queue) (s sighting, ok bool) {
 	return s, true
 }
 
-// label is what routes the message, had it this key.
-func (s *sighting) label(key string) routes.Label {
-	if s.stripped {
-		return routes.Label{Key: key}
+// label is what routes a message that has this key and these headers, and came by this exchange.
+func (r *run) label(s *sighting, key, exchange string, headers amqp.Table) routes.Label {
+	label := routes.Label{Key: key}
+	if !s.stripped {
+		label.Headers = s.source.label.Headers
 	}
-	return routes.Label{Key: key, Headers: s.source.label.Headers}
+	if !r.topology.RoutesByDeath() {
+		return label
+	}
+	deaths := scenarios.Table{}
+	for _, name := range routes.DeathHeaders {
+		if value, has := headers[name].(string); has {
+			deaths[name] = r.names.own(value)
+		}
+	}
+	label.Via = r.names.own(exchange)
+	return r.topology.WithHeaders(label, deaths)
 }
 
 func (s *sighting) luck() luck { return messageLuck(s.source.luck, s.id.number()) }
 
 // countBrokerMove counts the death that brought a message here, if the broker caused it, and returns its flow.
-func (w *witness) countBrokerMove(s *sighting) *flow {
+func (w *witness) countBrokerMove(s *sighting, d *amqp.Delivery) *flow {
 	if s.diedIn == nil || s.death.reason == reasonRejected {
 		return nil
 	}
-	key := brokerMove{s.diedIn, s.death.reason, s.label(s.death.key)}
+	key := brokerMove{s.diedIn, s.death.reason, w.run.label(s, s.death.key, s.death.exchange, d.Headers)}
 	f := w.brokerMoves[key]
 	if f == nil {
 		f = w.run.flows.of(w.run.topology.DeadLetter(s.diedIn.Name, result.Move(s.death.reason), key.label))
@@ -123,8 +134,10 @@ func (w *witness) sunk(d *amqp.Delivery) {
 	}
 	w.run.sightings.Add(1)
 	asked := s.diedIn.DeadLetter == nil && s.diedIn.asksFor(s.death.reason)
-	if asked && !s.cell.mark(dropped).has(dropped) {
-		w.run.discarded.Add(1)
+	if w.run.backlog.sinkBusyUntil.Store(int64(now + tick)); asked {
+		w.run.settle(s.id, s.cell, dropped)
+	} else if s.diedIn.DeadLetter == nil {
+		w.run.settle(s.id, s.cell, 0)
 	}
 	if w.run.tracer != nil && asked {
 		w.traceSighting("sink", &s, now, `,"dropped":true`)
@@ -134,7 +147,7 @@ func (w *witness) sunk(d *amqp.Delivery) {
 	if d.Redelivered {
 		return
 	}
-	f := w.countBrokerMove(&s)
+	f := w.countBrokerMove(&s, d)
 	if f == nil {
 		return
 	}
@@ -144,12 +157,12 @@ func (w *witness) sunk(d *amqp.Delivery) {
 		w.run.stamps.put(s.id, since) // it waits on, in the next queue
 	}
 	if len(f.To) == 0 {
-		s.cell.move(f)
+		w.run.move(s.id, s.cell, f)
 	}
 }
 
-// found enters a message that the census met in q.
-func (w *witness) found(s *sighting, q *queue, redelivered bool) {
+// found enters a message that the census met in q, and returns false if it had met it there before.
+func (w *witness) found(s *sighting, q *queue, redelivered bool) bool {
 	w.run.sightings.Add(1)
 	fate := pending
 	if q.place.Role == scenarios.Dead {
@@ -157,7 +170,7 @@ func (w *witness) found(s *sighting, q *queue, redelivered bool) {
 	}
 	before := s.cell.mark(fate)
 	if redelivered && before.has(fate) {
-		return // the census itself lost a connection
+		return false // the census itself lost a connection
 	}
 	if before.has(processed | parked | pending) {
 		w.run.copiesFound.Add(1)
@@ -177,10 +190,10 @@ func (w *witness) found(s *sighting, q *queue, redelivered bool) {
 	q.reasons[reason]++
 	q.mu.Unlock()
 
-	consumer := q.place.Consumer
-	if fate == pending && consumer != nil && !before.has(accounted|failed) && !s.luck().fails(&consumer.Fail, 1) {
-		w.run.note(w.notes, unfinishedTiming, s.scheduled, w.run.ended)
+	if !before.has(processed | parked | pending) {
+		w.run.timeUnfinished(s.id, before|fate, s.scheduled, 1)
 	}
+	return true
 }
 
 // counted takes a delivery of the census.
@@ -190,7 +203,9 @@ func (w *witness) counted(d *amqp.Delivery, q *queue) {
 		return
 	}
 	if !d.Redelivered && s.diedIn != nil && !tapped(s.diedIn.Queue, s.diedIn.place) {
-		w.countBrokerMove(&s)
+		w.countBrokerMove(&s, d)
 	}
-	w.found(&s, q, d.Redelivered)
+	if w.found(&s, q, d.Redelivered) && (q.TTL != nil || d.Expiration != "") {
+		w.run.noteIfDoomed(&s, q, d)
+	}
 }

@@ -23,8 +23,9 @@ consumers:
     fail: {poison: 1%, transient: 4%, times: 2}
 
 variants:
-  requeue: {consumers: {workers: {strategy: requeue}}}
-  drop: {consumers: {workers: {strategy: drop}}}
+  requeue: {expect: fail, consumers: {workers: {strategy: requeue}}}
+  # It discards the good messages that fail, with the poison.
+  drop: {expect: fail, consumers: {workers: {strategy: drop}}}
   dlx: {consumers: {workers: {strategy: dlx}}}
   delay: {consumers: {workers: {strategy: {type: delay, delay: 400ms, retries: 3}}}}
   ladder: {consumers: {workers: {strategy: {type: ladder, delays: [200ms, 400ms, 800ms]}}}}

@@ -72,6 +72,7 @@ func build(p *problems, doc *document, options Options) (*Plan, []strayCheck) {
 		b.findQueue(use.key, use.at)
 	}
 	b.addWarmup(doc)
+	b.addOverrules(doc)
 	return b.plan, b.addChecks(doc.Checks)
 }
 

@@ -33,6 +33,10 @@ type strayCheck struct {
 
 func (b *builder) addChecks(docs []checkDoc) (strays []strayCheck) {
 	_, consumers := b.groups()
+	var replays []string
+	for _, replay := range b.plan.Replays {
+		replays = append(replays, replay.Name)
+	}
 	for _, d := range docs {
 		text, at := strings.TrimSpace(d.Check), d.at("check")
 		condition, err := result.ParseCheck(text)
@@ -44,12 +48,30 @@ func (b *builder) addChecks(docs []checkDoc) (strays []strayCheck) {
 			b.fail(at, "check %q: there is no consumer %q; %s", excerpt(text), name, suggest(name, consumers))
 			return nil
 		}
+		if name := condition.Path.Replay(); name != "" && len(replays) > 0 && !slices.Contains(replays, name) {
+			b.fail(at, "check %q: there is no replay %q; %s", excerpt(text), name, suggest(name, replays))
+			return nil
+		}
 		if name := condition.Path.Queue(); name != "" && b.queues[name] == nil && !d.Optional {
 			strays = append(strays, strayCheck{text, name, at})
 		}
 		b.plan.Checks = append(b.plan.Checks, text)
 	}
 	return strays
+}
+
+// addOverrules reads what the scenario says against the default verdict.
+func (b *builder) addOverrules(doc *document) {
+	if doc.Expect == result.Fail {
+		b.plan.Expect = result.Fail
+	}
+	for _, given := range doc.Allow {
+		code := strings.ToLower(strings.TrimSpace(string(given)))
+		if !slices.Contains(result.FindingCodes(), code) {
+			b.fail(doc.at("allow"), "allow: %s is not the code of a finding; %s", excerpt(code), suggest(code, result.FindingCodes()))
+		}
+		b.plan.Allow = append(b.plan.Allow, code)
+	}
 }
 
 // refuseStrays refuses a check on a queue that is not among known.

@@ -4,7 +4,6 @@
 # first pair of variants they hang just before, so each crash finds messages
 # buffered. In the second, a fifth of the messages fail once and are republished
 # to a wait queue. Compare lost and duplicates.
-# Two variants lose messages, so the run exits with 1.
 name: consumer-crash
 description: Crashing consumers, with manual against auto ack and confirm-first against ack-first republishing
 duration: 15s
@@ -31,7 +30,7 @@ variants:
   manual-ack:
     faults: &hang-then-crash [{at: 1.7s, do: consumer-pause, for: 800ms, every: 3s}, *crash]
   # The broker forgets a message as it sends it, so a crash loses all that the consumer had buffered.
-  auto-ack: {faults: *hang-then-crash, consumers: {workers: {ack: auto}}}
+  auto-ack: {expect: fail, faults: *hang-then-crash, consumers: {workers: {ack: auto}}}
   # A crash between the republish and the ack leaves two copies: duplicates, and no loss.
   confirm-first:
     consumers:
@@ -40,6 +39,7 @@ variants:
         on_failure: {steps: [{do: republish, to: orders.retry, order: confirm-first}]}
   # A crash between the ack and the republish leaves none.
   ack-first:
+    expect: fail
     consumers:
       workers:
         fail: {transient: 20%}

@@ -78,7 +78,7 @@ func decode(p *problems, n *yaml.Node, v reflect.Value, f field) {
 		decodeStruct(p, n, v, f)
 	case v.Kind() == reflect.Slice:
 		list := items(n)
-		if len(list) == 0 && f.key != "bind" && f.key != "faults" && f.key != "checks" {
+		if len(list) == 0 && !slices.Contains([]string{"bind", "faults", "checks", "allow"}, f.key) {
 			p.fail(lineOf(n), "%s: the list is empty; give at least one item", f.key)
 		}
 		v.Set(reflect.MakeSlice(v.Type(), len(list), len(list)))

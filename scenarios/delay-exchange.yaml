@@ -28,6 +28,7 @@ consumers:
 variants:
   # The empty key matches no binding. The broker confirms the publish and discards it.
   as-written:
+    expect: fail
     consumers:
       workers:
         ack: auto

@@ -28,6 +28,7 @@ consumers:
 variants:
   # Each retry is a new message without x-death, so the sum never passes 1.
   as-written:
+    expect: fail
     consumers:
       workers:
         on_failure:
@@ -35,8 +36,9 @@ variants:
           steps:
             - {times: 3, do: republish, to: retry.orders, headers: drop}
             - {do: reject}
-  # Parks on RabbitMQ 3.13. On 4.2 the broker ignores a client's x-death, and it never does.
+  # Parks on RabbitMQ 3.13, against this expectation. On 4.2 the broker ignores a client's x-death, and it never does.
   headers-copied:
+    expect: fail
     consumers:
       workers:
         on_failure:

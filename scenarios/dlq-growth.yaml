@@ -22,8 +22,9 @@ variants:
   no-retry: {consumers: {workers: {strategy: dlx}}}
   # Only poison is: about 10 a second.
   retry: {consumers: {workers: {strategy: {type: delay, delay: 500ms, retries: 2}}}}
-  # The queue stops at 50 by dropping its oldest messages.
+  # The queue stops at 50 by dropping its oldest messages, most of which are good.
   capped:
+    expect: fail
     queues:
       orders: {dead_letter: {queue: orders.dlq}}
       orders.dlq: {max_length: 50}

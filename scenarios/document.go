@@ -1,5 +1,7 @@
 package scenarios
 
+import "dlxbench/result"
+
 // These structs are the language as written: one field a key. Beside the yaml
 // tag, the decoder holds a value to `enum` (its keywords), `range` (least and
 // greatest), `most` (items) and `need` ("key" to be given, "positive" if given).
@@ -22,6 +24,8 @@ type document struct {
 	Faults      []faultDoc          `yaml:"faults,omitempty" most:"1000"`
 	Replays     named[replayDoc]    `yaml:"replays,omitempty" most:"1000"`
 	Checks      []checkDoc          `yaml:"checks,omitempty" most:"1000"`
+	Allow       []name              `yaml:"allow,omitempty,flow" most:"100"`
+	Expect      result.Verdict      `yaml:"expect,omitempty" enum:"pass fail"`
 	// Variants are laid over the tree before it is decoded; only their names are written here.
 	Variants named[struct{}] `yaml:"variants,omitempty"`
 }

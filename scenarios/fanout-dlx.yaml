@@ -26,9 +26,9 @@ consumers:
 
 variants:
   # Poison takes both prefetch slots and blocks the queue.
-  requeue: {consumers: {workers: {strategy: requeue}}}
+  requeue: {expect: fail, consumers: {workers: {strategy: requeue}}}
   # Failures vanish, even those that a second attempt would have cured.
-  drop: {consumers: {workers: {strategy: drop}}}
+  drop: {expect: fail, consumers: {workers: {strategy: drop}}}
   # Failures are kept in orders.dead, curable or not.
   dlx: {consumers: {workers: {on_failure: {steps: [{do: reject}]}}}}
   # Three retries 30s apart: only poison is parked.

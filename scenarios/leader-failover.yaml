@@ -27,8 +27,8 @@ faults:
 
 variants:
   # RabbitMQ's default. Only a rejected message that is between the two queues at the kill
-  # can be lost. How many is a matter of timing, and any makes the run exit with 1.
-  at-most-once: {}
+  # can be lost. How many is a matter of timing, and often none, so the loss is allowed here.
+  at-most-once: {allow: [messages-lost]}
   # The work queue keeps a dead letter until the dead-letter queue confirms it: none is lost.
   at-least-once:
     queues:

@@ -2,7 +2,11 @@
 // validates and expands a file into plans. It is pure; playing a plan is the runner's job.
 package scenarios
 
-import "time"
+import (
+	"time"
+
+	"dlxbench/result"
+)
 
 // HeaderSize is the smallest body: a message's id and scheduled time fill it.
 const HeaderSize = 16
@@ -26,8 +30,10 @@ type Plan struct {
 	Consumers   []Consumer
 	Faults      []Fault
 	Replays     []Replay
-	Warmup      time.Duration // the start of Duration that the distributions leave out
-	Checks      []string      // as result.ParseCheck reads them
+	Warmup      time.Duration  // the start of Duration that the distributions leave out
+	Checks      []string       // as result.ParseCheck reads them
+	Allow       []string       // the codes of findings that do not decide the verdict
+	Expect      result.Verdict // result.Fail for a variant that is there to show a fault; else ""
 
 	Shard Shard // set by Divide
 	whole *Plan

@@ -33,7 +33,7 @@ func (p *problems) fail(at line, format string, args ...any) {
 
 func (p *problems) place(at line) string {
 	if at < 0 {
-		return p.sets[-at-1].flag + " " + p.sets[-at-1].text
+		return p.sets[-at-1].flag + " " + Shown(p.sets[-at-1].text)
 	}
 	return fmt.Sprintf("%s:%d", p.file, max(at, 1))
 }

@@ -18,6 +18,6 @@ variants:
   # A consumer keeps the queue alive.
   consumed: {consumers: {client: {queue: replies}}}
   # After 3s the queue goes with all that it holds. Later replies have nowhere to go.
-  abandoned: {}
+  abandoned: {expect: fail}
   # A message TTL saves those that expire before the queue does.
-  abandoned-with-ttl: {queues: {replies: {ttl: 500ms}}}
+  abandoned-with-ttl: {expect: fail, queues: {replies: {ttl: 500ms}}}

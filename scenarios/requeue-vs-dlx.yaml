@@ -25,7 +25,7 @@ consumers:
 
 variants:
   # Nack with requeue: the message comes straight back, for ever.
-  requeue: {consumers: {workers: {strategy: requeue}}}
+  requeue: {expect: fail, consumers: {workers: {strategy: requeue}}}
   # Ack and forget.
   drop: {consumers: {workers: {strategy: drop}}}
   # Reject into orders.dlq.

@@ -29,7 +29,10 @@ type Point struct {
 func ParseSweep(text string) (*Sweep, error) {
 	path, list, ok := cutAssignment(text)
 	if !ok {
-		return nil, fmt.Errorf("--sweep %s: write PATH=V1,V2, such as publishers.shop.rate=500,1000", notation.Printable(text))
+		return nil, fmt.Errorf("--sweep %s: write PATH=V1,V2, such as publishers.shop.rate=500,1000", notation.Printable(Shown(text)))
+	}
+	if SetsCommand(text) {
+		return nil, fmt.Errorf("--sweep %s: a run is named by its value, and a command's arguments are never stored; use variants", notation.Printable(path))
 	}
 	values := splitValues(list)
 	if len(values) > MaxRuns {

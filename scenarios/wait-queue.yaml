@@ -32,9 +32,10 @@ consumers:
 
 variants:
   # Nothing declares the exchange orders.wait, so the first reject loses the message.
-  as-written: {}
+  as-written: {expect: fail}
   # x-death has one entry per queue and reason: the list stays at 2, and poison never parks.
   exchange-declared: &declared
+    expect: fail
     exchanges:
       orders.wait: {type: fanout}
     queues:
@@ -42,6 +43,7 @@ variants:
   # Read the count in this queue's x-death entry.
   fixed:
     <<: *declared
+    expect: pass
     consumers:
       workers:
         on_failure:

@@ -13,7 +13,10 @@ func (p *Plan) YAML() string {
 	w := writer{queues: p.queueNames()}
 	doc := document{
 		Name: name(p.Name), Description: p.Description, Duration: duration(p.Duration), Warmup: duration(p.Warmup),
-		Drain: new(duration(p.Drain)), Seed: &p.Seed, MaxBacklog: byteSize(p.MaxBacklog),
+		Drain: new(duration(p.Drain)), Seed: &p.Seed, MaxBacklog: byteSize(p.MaxBacklog), Expect: p.Expect,
+	}
+	for _, code := range p.Allow {
+		doc.Allow = append(doc.Allow, name(code))
 	}
 	for _, e := range p.Exchanges {
 		d := exchangeDoc{Type: e.Type, Bind: w.bindings(e.Bind), Arguments: table(e.Arguments)}

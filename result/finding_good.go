@@ -1,0 +1,142 @@
+package result
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// perConsumedQueue gives a finding for each consumed queue of whose good messages describe has
+// something to say. A check on their fate, in the run or in the queue's groups, overrules it.
+func perConsumedQueue(run *Run, verdict Verdict, fate string, describe func(Consumer) string) (findings []Finding) {
+	seen := map[string]bool{}
+	for _, c := range run.Consumers {
+		if c.Good == nil || seen[c.Queue] {
+			continue
+		}
+		if message := describe(c); message != "" {
+			seen[c.Queue] = true
+			findings = append(findings, Finding{Queue: c.Queue, Message: message, paths: []string{"consumers[" + c.Name + "].good." + fate}})
+		}
+	}
+	return deciding(verdict, findings, "good."+fate, "consumers[*].good."+fate)
+}
+
+// shortestRetention is the least TTL that can be a dead-letter queue's time for someone to act.
+const shortestRetention = time.Hour
+
+func findGoodDropped(run *Run) []Finding {
+	findings := perConsumedQueue(run, Fail, "dropped", func(c Consumer) string {
+		if c.Good.Dropped == 0 {
+			return ""
+		}
+		return fmt.Sprintf("%s good messages for %q were discarded, though a later attempt would have got them through. %s",
+			humanize.Comma(c.Good.Dropped), c.Queue, explainDrop(run, c))
+	})
+	for _, d := range run.Doomed {
+		// In a dead-letter queue, a long TTL is its retention: until then they are kept.
+		retained := run.Queues[d.Queue] != nil && run.Queues[d.Queue].Role == RoleDead && d.Within*max(run.TimeScale, 1) >= shortestRetention.Seconds()
+		if d.End.DeadEnd == NoDeadLetter && d.Good > 0 && !retained {
+			findings = append(findings, Finding{Queue: d.Queue, Verdict: Fail, paths: []string{"good.dropped"}, Message: fmt.Sprintf(
+				"%s good messages wait in %q, and will be discarded within %s. %s", humanize.Comma(d.Good), d.Queue, Span(d.Within), explainDiscard(d.End))})
+		}
+	}
+	return findings
+}
+
+// explainDrop names the busiest move that discards, among those that the group's messages can reach.
+func explainDrop(run *Run, c Consumer) string {
+	reach := map[string]bool{c.Queue: true}
+	for size := 0; size != len(reach); {
+		size = len(reach)
+		for _, flow := range run.Flows {
+			for _, to := range flow.To {
+				if flow.Move != MovePublish && reach[flow.From] {
+					reach[to] = true
+				}
+			}
+		}
+	}
+	var busiest Flow
+	for _, flow := range run.Flows {
+		discards := flow.Move == MoveDrop || flow.DeadEnd == NoDeadLetter
+		if discards && flow.Count > 0 && (reach[flow.From] && !reach[busiest.From] || reach[flow.From] == reach[busiest.From] && flow.Count > busiest.Count) {
+			busiest = flow
+		}
+	}
+	if busiest.Count == 0 {
+		return "Give the queues on their way a dead_letter."
+	}
+	return explainDiscard(busiest.Route)
+}
+
+func explainDiscard(route Route) string {
+	switch route.Move {
+	case MoveDrop:
+		return fmt.Sprintf("The consumer of %q drops what fails: retry it, and then park it.", route.From)
+	case MoveExpired:
+		return fmt.Sprintf("They expire from %q, which has no dead-letter exchange: give it a dead_letter that leads back or to a parking queue.", route.From)
+	default:
+		return fmt.Sprintf("They end at %s, which has no dead-letter exchange: give it a dead_letter.", describeMove(route))
+	}
+}
+
+// loopsAtTheEnd tells whether a group was still putting messages back, again and again, in the run's last seconds.
+func (r *Run) loopsAtTheEnd(c Consumer) bool {
+	if c.MaxAttempts <= min(r.plannedAttempts(c), mostPlanned)+loopAttempts {
+		return false
+	}
+	const lastSeconds = 2 // a consumer that crashes is away for up to one
+	for _, sample := range r.Series {
+		for i, count := range sample.Flows[:min(len(sample.Flows), len(r.Flows))] {
+			if f := &r.Flows[i]; count > 0 && sample.T > r.Elapsed-lastSeconds && f.From == c.Queue && (f.Move == MoveRequeue || f.Move == MoveCrash) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func findGoodStuck(run *Run) []Finding {
+	return perConsumedQueue(run, Fail, "pending", func(c Consumer) string {
+		if c.Good.Pending == 0 || !run.loopsAtTheEnd(c) {
+			return ""
+		}
+		return fmt.Sprintf("%s good messages were stuck in %q, where failed ones went round without a pause, one %s times. "+
+			"Put a failed message aside: in a wait queue, and after a few attempts in a dead-letter queue.",
+			humanize.Comma(c.Good.Pending), c.Queue, humanize.Comma(c.MaxAttempts))
+	})
+}
+
+func findGoodPending(run *Run) []Finding {
+	doomed := sum(run.Doomed, func(d Doomed) int64 { return d.Good })
+	return perConsumedQueue(run, Unknown, "pending", func(c Consumer) string {
+		if c.Good.Pending == 0 || !run.Complete || run.loopsAtTheEnd(c) || run.Good != nil && run.Good.Pending <= doomed && run.Good.Parked == 0 {
+			return "" // the stop, the loop or the dead end is the news
+		}
+		return fmt.Sprintf("%s good messages for %q were still waiting when the drain ended, so their fate is open. %s",
+			humanize.Comma(c.Good.Pending), c.Queue, run.drainAdvice(c.Queue))
+	})
+}
+
+// drainAdvice adds the longest retry chain, and the time to work off the queue at the pace so far.
+func (r *Run) drainAdvice(name string) string {
+	q := r.Queues[name]
+	attempts := sum(r.Consumers, func(c Consumer) int64 {
+		if c.Queue == name {
+			return c.Attempts
+		}
+		return 0
+	})
+	if q == nil || attempts == 0 && q.Chain == 0 {
+		return "Its consumers took none: lengthen drain, or shorten their work."
+	}
+	needed := max(r.Elapsed-r.Window, 0) + q.Chain
+	if q.Depth != nil && attempts > 0 {
+		needed += float64(*q.Depth) * r.Elapsed / float64(attempts) * float64(max(r.Deliveries.Attempts, 1)) / float64(max(r.Deliveries.Attempts-r.Deliveries.Failed, 1))
+	}
+	const margin = 1.2
+	return fmt.Sprintf("About drain: %s would settle them.", Span(math.Ceil(margin*needed*max(r.TimeScale, 1))))
+}

@@ -1,0 +1,72 @@
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+)
+
+// findScaledLimits looks for limits that a scaled run stayed under only because it was short.
+func findScaledLimits(run *Run) []Finding {
+	if run.TimeScale <= 1 {
+		return nil
+	}
+	return deciding(Unknown, perQueue(run, func(name string, q *Queue) string {
+		evidence := cmp.Or(run.scaledReturns(name), run.scaledDepth(name, q))
+		if evidence == "" {
+			return ""
+		}
+		return fmt.Sprintf("In real time, %s. A limit is not scaled: run without --time-scale to learn what it does.", evidence)
+	}))
+}
+
+// scaledReturns is for failures that last for a time, during which a requeued message comes straight back.
+func (r *Run) scaledReturns(name string) string {
+	limit, limited := r.deliveryLimit(name)
+	if !limited || r.moved(name, MoveRequeue, MoveCrash) == 0 {
+		return ""
+	}
+	for _, c := range r.Consumers {
+		timed := c.OverCapacity > 0 || slices.ContainsFunc(r.Faults, func(f Fault) bool {
+			return f.Do == "dependency-outage" && cmp.Or(f.Target, c.Name) == c.Name
+		})
+		if attempts := float64(c.MaxAttempts) * r.TimeScale; c.Queue == name && timed && attempts > float64(limit) {
+			return fmt.Sprintf("a message could go back to %q about %s times, past its delivery limit of %d", name, humanize.Comma(int64(attempts)), limit)
+		}
+	}
+	return ""
+}
+
+func (r *Run) scaledDepth(name string, q *Queue) string {
+	if q.MaxLength == nil && q.MaxBytes == nil {
+		return ""
+	}
+	// Depths are samples, which can miss a short wait or fault, so what flowed in meanwhile counts too.
+	var inflow, longest, slots float64
+	for _, flow := range r.Flows {
+		if slices.Contains(flow.To, name) && (flow.From != name || flow.Move == MovePublish) && r.Window > 0 {
+			inflow += float64(flow.Count) / r.Window
+		}
+	}
+	for _, f := range r.Faults {
+		longest = max(longest, *cmp.Or(f.End, &r.Elapsed)-f.At)
+	}
+	if delay := r.Delays[name]; delay != nil && delay.Nominal != nil && !r.consumed(name) {
+		longest = max(longest, delay.Nominal.Max)
+	}
+	for _, c := range r.Consumers {
+		if c.Queue == name {
+			slots += float64(c.Slots) // what is delivered does not count toward a limit
+		}
+	}
+	deepest := inflow * r.Window
+	if q.MaxDepth != nil {
+		deepest = max(float64(*q.MaxDepth), inflow*longest)
+	}
+	if depth := deepest*r.TimeScale - slots; depth > r.capacity(q) {
+		return fmt.Sprintf("%q could fill to about %s messages, past its limit of %s", name, humanize.Comma(int64(depth)), humanize.Comma(int64(r.capacity(q))))
+	}
+	return ""
+}
