@@ -83,7 +83,7 @@ consumers: {c: {queue: q, fail: {poison: 1%}, strategy: {type: ladder, delays: [
 	if err != nil {
 		t.Fatal(err)
 	}
-	trial := Trial(plans[0], 40)
+	trial := Trial(plans[0], 40, 0.05)
 	if a, b := trial.Publishers[0], trial.Publishers[1]; a.Rate != 30 || a.Messages != 0 || b.Rate != 10 || b.Stages != nil || trial.Duration != 24*time.Second {
 		t.Errorf("got %v with %+v", trial.Duration, trial.Publishers)
 	}

@@ -14,6 +14,10 @@ const (
 	startAtMax = 1000
 	// settled is how long a trial lasts beyond twice its retry chain.
 	settled = 4 * time.Second
+	// An overload shows once tellingPile messages, and tellingTime of the load, have piled up.
+	tellingPile    = 9
+	tellingTime    = 150 * time.Millisecond
+	longestTelling = 30 * time.Second
 )
 
 // ownRate is a publisher's rate, or the highest of its stages.
@@ -37,8 +41,8 @@ func OwnRate(plan *scenarios.Plan) (total float64) {
 }
 
 // Trial is the plan at a steady total rate, shared among its publishers as their own rates are.
-// It lasts long enough for the last retries to arrive and for their load to show.
-func Trial(plan *scenarios.Plan, rate float64) *scenarios.Plan {
+// It lasts long enough for the last retries to arrive, and for a rate that is too high by the share precision to show.
+func Trial(plan *scenarios.Plan, rate, precision float64) *scenarios.Plan {
 	trial := *plan
 	trial.Publishers = slices.Clone(plan.Publishers)
 	total := OwnRate(plan)
@@ -51,7 +55,8 @@ func Trial(plan *scenarios.Plan, rate float64) *scenarios.Plan {
 	for _, place := range routes.New(&trial).Survey().Queues {
 		chain = max(chain, place.Chain)
 	}
-	trial.Duration = max(plan.Duration, plan.Warmup+2*chain+settled)
+	telling := time.Duration(max(tellingPile/rate, tellingTime.Seconds()) / precision * float64(time.Second)).Round(time.Second)
+	trial.Duration = max(plan.Duration, plan.Warmup+2*chain+settled, min(telling, longestTelling))
 	trial.Drain = max(plan.Drain, chain+settled)
 	return &trial
 }

@@ -70,7 +70,7 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 		note(s.record.result)
 		for i, search := range searches {
 			for rate, more := search.Next(); more; rate, more = search.Next() {
-				t := trialAt(variants[i], rate)
+				t := trialAt(variants[i], rate, precision)
 				watch := capacity.Watch{Plan: t.plan, Rate: rate}
 				run, err := p.play(ctx, t, watch.Hopeless)
 				if err != nil {
@@ -92,8 +92,8 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 	})
 }
 
-func trialAt(variant turn, rate float64) turn {
+func trialAt(variant turn, rate, precision float64) turn {
 	heading := *variant.heading
 	heading.Sweep = &result.Sweep{Path: "rate", Value: strconv.FormatFloat(rate, 'f', -1, 64), Number: &rate}
-	return turn{plan: capacity.Trial(variant.plan, rate), label: heading.Variant + " at " + report.Rate(rate), heading: &heading}
+	return turn{plan: capacity.Trial(variant.plan, rate, precision), label: heading.Variant + " at " + report.Rate(rate), heading: &heading}
 }

@@ -47,7 +47,7 @@ func newApp(shutdown *shutdown) *cli.App {
   dlxbench run requeue-vs-dlx    compare four strategies on a throwaway broker
   dlxbench init                  copy that scenario out to edit
 
-Exit codes: 0 all checks hold; 1 a check failed or could not be decided;
+Exit codes: 0 every run passed, or failed as expected; 1 one did not;
 2 bad input; 3 the broker or the machine failed; 130 interrupted.`,
 		Commands:                  []*cli.Command{runCommand(shutdown), checkCommand(), capacityCommand(shutdown), compareCommand(), mergeCommand(), reportCommand(), importCommand(), listCommand(), initCommand(), brokerCommand(shutdown), cleanCommand(), schemaCommand(), completionCommand(), candidatesCommand()},
 		Action:                    noCommand,

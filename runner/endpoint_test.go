@@ -10,6 +10,7 @@ func TestEndpointNeverShowsItsPassword(t *testing.T) {
 	for url, valid := range map[string]bool{
 		"amqp://u:s3cret@h:1/v":         true,
 		"amqps://u:s3cret%23%2F@h":      true,
+		"amqp://h?password=s3cret":      true,
 		"amqp://u:s3cret@x@h":           true,
 		"amqp://u:12#s3cret@h":          false,
 		"amqp://u:12/s3cret@h":          false,

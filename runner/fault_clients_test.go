@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -125,5 +126,36 @@ func TestExecIsUndoneOnEveryExit(t *testing.T) {
 				t.Error("the result holds a command's arguments")
 			}
 		})
+	}
+}
+
+func TestAnInterruptDoesNotHideAFailedUndo(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	options := optionsFor(t, brokertest.Shared(t))
+	options.Observe = func(p result.Progress) {
+		if p.Run != nil && len(p.Run.Faults) > 0 {
+			interrupt()
+		}
+	}
+	_, err := runner.Run(ctx, plan(t, steadyLoad+"faults: [{at: 0s, for: 1h, do: exec, command: ['true'], undo: ['false']}]"), options)
+	if err == nil || !strings.Contains(err.Error(), "undoing it") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestAFaultLastsForAsLongAsItBites(t *testing.T) {
+	t.Parallel()
+	// With no republish to strike in the middle of, the crash comes at the end of its window.
+	crash := play(t, steadyLoad+"consumers: {c: {queue: q, strategy: {type: ladder, delays: [1s]}}}\nfaults: [{at: 1s, do: consumer-crash}]").Faults[0]
+	if lasted := *crash.End - crash.At; lasted < 0.25 {
+		t.Errorf("the crash ended after %v s, before it had struck", lasted)
+	}
+	// The short slowing ends within the long one, which lets one attempt through a second.
+	run := play(t, steadyLoad+"drain: 0s\nconsumers: {c: {queue: q}}\n"+
+		"faults: [{at: 0s, for: 1m, do: consumer-slow, work: 1s}, {at: 500ms, for: 100ms, do: consumer-slow, work: 10ms}]")
+	if run.Messages.Processed > 300 {
+		t.Errorf("%d of 600 were processed", run.Messages.Processed)
 	}
 }

@@ -1,0 +1,38 @@
+package runner
+
+import (
+	"bytes"
+	"runtime"
+	"testing"
+)
+
+func TestGrowthIsTakenWhileTheQueueFills(t *testing.T) {
+	for name, c := range map[string]struct {
+		depths        []float64 // one a second; publishing ends after the sixth
+		limit, growth float64
+	}{
+		"steady":           {[]float64{0, 10, 20, 30, 40, 50, 50, 50}, 1000, 10},
+		"up to its limit":  {[]float64{0, 10, 20, 30, 35, 35, 35, 35}, 35, 10},
+		"after publishing": {[]float64{0, 0, 0, 0, 0, 0, 0, 22, 44, 44}, 1000, 22},
+		"never":            {[]float64{0, 0, 0, 0, 0, 0, 0, 0}, 1000, 0},
+	} {
+		var tr trend
+		for second, depth := range c.depths {
+			tr.add(float64(second), depth, second < 6, depth >= c.limit)
+		}
+		if growth, _ := tr.fit(true, 0); *growth != c.growth {
+			t.Errorf("%s: %v a second, want %v", name, *growth, c.growth)
+		}
+	}
+}
+
+func TestARunDoesNotInheritAnEarlierPeakOfMemory(t *testing.T) {
+	const earlier = 200 << 20
+	runtime.KeepAlive(bytes.Repeat([]byte{1}, earlier))
+	var m memoryPeak
+	m.begin()
+	m.sample()
+	if peak := *m.read(); peak <= 0 || peak > m.before-earlier/2 {
+		t.Errorf("the peak is %d, after one of %d", peak, m.before)
+	}
+}
