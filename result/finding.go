@@ -28,6 +28,7 @@ const (
 	GoodPending        = "good-pending"
 	PublishReturned    = "publish-returned"
 	Unconfirmed        = "unconfirmed"
+	ConsumersIdle      = "consumers-idle"
 	ScaledLimit        = "time-scale-limit"
 )
 
@@ -55,6 +56,7 @@ var finders = []struct {
 	{RetryStorm, findRetryStorm},
 	{BacklogGrowing, findBacklogGrowing},
 	{GoodPending, findGoodPending},
+	{ConsumersIdle, findConsumersIdle},
 	{ScaledLimit, findScaledLimits},
 	{HeadOfLine, findHeadOfLine},
 	{EarlyExpiry, findEarlyExpiry},

@@ -14,55 +14,82 @@ const (
 	// Handlers that are busy for alwaysBusy of the time never catch up, so there any gain counts.
 	alwaysBusy    = 0.97
 	leastBusyGain = 2
-	// leastCalm is the shortest time between faults, in seconds, in which growth can be told.
-	leastCalm = 3
+	// A fault has its effect for this long after its end, in seconds; longer if clients must connect again.
+	faultTail, reconnectTail = 0.25, 1.25
 )
 
 // backlogGrowth is the rate at which a consumed queue or a wait queue kept filling while publishers
-// sent, and whether it did so in a time that no fault explains. The rate is 0 if it did not.
-func (r *Run) backlogGrowth(name string) (rate float64, calm bool) {
+// sent, and whether no fault explains that. The rate is 0 if it did not.
+func (r *Run) backlogGrowth(name string) (rate float64, unexplained bool) {
 	q := r.Queues[name]
-	depth := func(s Sample) (int64, bool) { depth, known := s.Depth[name]; return depth, known }
+	var handlers int64
+	for _, c := range r.Consumers {
+		if c.Queue == name {
+			handlers += int64(c.Handlers)
+		}
+	}
+	waiting := func(s Sample) (int64, bool) {
+		depth, known := s.Depth[name]
+		return max(depth-handlers, 0), known
+	}
+	faults := slices.DeleteFunc(slices.Clone(r.Faults), func(f Fault) bool {
+		c := r.consumer(f.Target)
+		return c != nil && c.Queue != name && !r.publishes(f.Target) || c == nil && f.Target != "" && f.Do == "network-delay"
+	})
 	switch {
-	case q.Role == RoleWait && q.Fit != nil && len(r.Faults) == 0:
-		return r.growth(name, depth, q.Fit.From, r.Window), true // until then it fills by design
-	case q.Role != RoleWork || !r.consumed(name):
+	case !r.consumed(name):
+		if q.Role == RoleWait && q.Fit != nil && len(r.Faults) == 0 {
+			return r.growth(name, waiting, q.Fit.From, r.Window), true // until then it fills by design
+		}
 		return 0, false
-	case len(r.Faults) == 0:
-		return r.growth(name, depth, 0, r.Window), true
+	case len(faults) == 0:
+		return r.growth(name, waiting, 0, r.Window), true
 	}
-	first, last := r.Window, 0.0
-	for _, f := range r.Faults {
-		first, last = min(first, f.At), max(last, *cmp.Or(f.End, &r.Window))
+	rate = r.growth(name, r.withAllOnItsWay(waiting), 0, r.Window)
+	if unexplained = r.growsBetween(faults, r.withAllOnItsWay(waiting)); unexplained || slices.ContainsFunc(faults, func(f Fault) bool { return f.Recovery == nil }) {
+		return rate, unexplained
 	}
-	if first >= leastCalm {
-		rate = r.growth(name, depth, 0, first)
-	}
-	// After a fault, retries and overdue publishes move here from elsewhere, so the whole must grow too.
-	if rate == 0 && r.Window-last >= leastCalm && r.growth(name, r.wholeBacklog(), last, r.Window) > 0 {
-		rate = r.growth(name, depth, last, r.Window)
-	}
-	if rate == 0 && slices.ContainsFunc(r.Faults, func(f Fault) bool { return f.Recovery == nil }) {
-		return r.growth(name, depth, 0, r.Window), false
-	}
-	return rate, true
+	return 0, false // the backlog of a fault shows in its recovery
 }
 
-// wholeBacklog reads, from each sample in turn, all that is overdue or in a work or wait queue.
-func (r *Run) wholeBacklog() func(Sample) (int64, bool) {
+// withAllOnItsWay adds, for each sample in turn, the retries and overdue publishes that a fault holds back.
+func (r *Run) withAllOnItsWay(depthIn func(Sample) (int64, bool)) func(Sample) (int64, bool) {
 	var overdue float64
 	return func(s Sample) (int64, bool) {
 		if s.Offered != nil {
 			overdue += *s.Offered - float64(s.Published)
 		}
-		total := int64(overdue)
+		total, known := depthIn(s)
 		for name, depth := range s.Depth {
-			if q := r.Queues[name]; q != nil && q.Role != RoleDead {
+			if q := r.Queues[name]; q != nil && q.Role == RoleWait {
 				total += depth
 			}
 		}
-		return total, len(s.Depth) > 0
+		return total + int64(overdue), known
 	}
+}
+
+// growsBetween tells whether a backlog gained in both halves of the time that the faults left alone.
+func (r *Run) growsBetween(faults []Fault, depthIn func(Sample) (int64, bool)) bool {
+	var gains []int64
+	var calm float64
+	last, lastKnown := int64(0), true
+	for _, s := range r.Series {
+		depth, known := depthIn(s)
+		disturbed := slices.ContainsFunc(faults, func(f Fault) bool {
+			tail := reconnectTail
+			if slices.Contains([]string{"consumer-pause", "consumer-slow", "dependency-outage", "network-delay"}, f.Do) {
+				tail = faultTail
+			}
+			return s.T > f.At && s.T-s.Span < *cmp.Or(f.End, &r.Window)+tail
+		})
+		if known && lastKnown && !disturbed && s.T <= r.Window {
+			gains, calm = append(gains, depth-last), calm+s.Span
+		}
+		last, lastKnown = depth, known
+	}
+	total := func(gains []int64) int64 { return sum(gains, func(gain int64) int64 { return gain }) }
+	return calm >= r.Window/4 && min(total(gains[:len(gains)/2]), total(gains[len(gains)/2:])) >= leastGain
 }
 
 // growth goes by the lowest depth of each third of the time, so that a spike which was worked off is no growth.
@@ -98,15 +125,15 @@ func (r *Run) growth(name string, depthIn func(Sample) (int64, bool), from, to f
 
 func findBacklogGrowing(run *Run) (findings []Finding) {
 	for name, q := range run.QueuesInOrder() {
-		rate, calm := run.backlogGrowth(name)
+		rate, unexplained := run.backlogGrowth(name)
 		if rate == 0 {
 			continue
 		}
 		finding := Finding{Queue: name, paths: []string{"queues[" + name + "].growth", "queues[*].growth"}}
 		fix := "Add consumers, or spend fewer deliveries on failures."
-		if q.Role == RoleWait {
+		if !run.consumed(name) {
 			fix = "More goes in than comes out: limit the retries."
-		} else if calm && q.Load != "" {
+		} else if unexplained && q.Load != "" {
 			finding.Verdict = Fail
 		}
 		finding.Message = fmt.Sprintf("Queue %q kept filling while publishers sent, by about %s a second, so this load cannot be sustained. %s", name, roundedRate(rate), fix)

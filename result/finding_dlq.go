@@ -9,7 +9,7 @@ import (
 func findDLQGrowing(run *Run) []Finding {
 	return perQueue(run, func(name string, q *Queue) string {
 		outlook, growing := run.Outlook(name)
-		if !growing || q.Role != RoleDead {
+		if !growing || q.Role != RoleDead || run.consumed(name) {
 			return ""
 		}
 		if outlook.Full {

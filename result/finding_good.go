@@ -35,15 +35,41 @@ func findGoodDropped(run *Run) []Finding {
 		return fmt.Sprintf("%s good messages for %q were discarded, though a later attempt would have got them through. %s",
 			humanize.Comma(c.Good.Dropped), c.Queue, explainDrop(run, c))
 	})
+	// A check cannot overrule what it does not yet count.
+	later := Fail
+	if run.checkedPaths()["good.dropped"] {
+		later = Unknown
+	}
 	for _, d := range run.Doomed {
-		// In a dead-letter queue, a long TTL is its retention: until then they are kept.
-		retained := run.Queues[d.Queue] != nil && run.Queues[d.Queue].Role == RoleDead && d.Within*max(run.TimeScale, 1) >= shortestRetention.Seconds()
-		if d.End.DeadEnd == NoDeadLetter && d.Good > 0 && !retained {
-			findings = append(findings, Finding{Queue: d.Queue, Verdict: Fail, paths: []string{"good.dropped"}, Message: fmt.Sprintf(
+		if d.End.DeadEnd == NoDeadLetter && d.Good > 0 && !run.retains(d.Queue, d.Within) {
+			findings = append(findings, Finding{Queue: d.Queue, Verdict: later, Message: fmt.Sprintf(
 				"%s good messages wait in %q, and will be discarded within %s. %s", humanize.Comma(d.Good), d.Queue, Span(d.Within), explainDiscard(d.End))})
 		}
 	}
+	if len(findings) > 0 || run.Good == nil || run.Good.Parked == 0 {
+		return findings
+	}
+	for _, flow := range run.Flows {
+		if q := run.Queues[flow.From]; flow.Move == MoveExpired && flow.DeadEnd == NoDeadLetter && flow.Count > 0 && q != nil && q.Role == RoleWait {
+			findings = append(findings, Finding{Queue: flow.From, Verdict: Fail, Message: fmt.Sprintf(
+				"%s messages were discarded where they waited for a retry, and only copies of them are parked. %s", humanize.Comma(flow.Count), explainDiscard(flow.Route))})
+		}
+	}
 	return findings
+}
+
+// retains tells whether a dead-letter queue keeps messages for long enough that someone can act.
+func (r *Run) retains(name string, seconds float64) bool {
+	q := r.Queues[name]
+	return q != nil && q.Role == RoleDead && seconds*max(r.TimeScale, 1) >= shortestRetention.Seconds()
+}
+
+func findConsumersIdle(run *Run) []Finding {
+	if len(run.Consumers) == 0 || run.Good == nil || run.Poison.Ledger == nil || run.Good.Published+run.Poison.Published > 0 || run.Publish.Returned > 0 || !run.Complete {
+		return nil
+	}
+	queue := run.Consumers[0].Queue
+	return []Finding{{Queue: queue, Verdict: Unknown, Message: fmt.Sprintf("No message was bound for a consumer, so nothing was tested. Publish to %q, or bind it.", queue)}}
 }
 
 // explainDrop names the busiest move that discards, among those that the group's messages can reach.

@@ -3,7 +3,6 @@ package result
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -33,7 +32,7 @@ const reconnectTime = 2
 func (r *Run) publishersDisturbed() (seconds float64) {
 	for _, f := range r.Faults {
 		onConsumers := strings.HasPrefix(f.Do, "consumer-") || f.Do == "dependency-outage" ||
-			r.consumer(f.Target) != nil && !slices.ContainsFunc(r.Flows, func(flow Flow) bool { return flow.Move == MovePublish && flow.From == f.Target })
+			r.consumer(f.Target) != nil && !r.publishes(f.Target)
 		if !onConsumers {
 			seconds += *cmp.Or(f.End, &r.Elapsed) - f.At + reconnectTime
 		}

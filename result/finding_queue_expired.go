@@ -7,8 +7,17 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
+const keepAlive = "Publishing does not keep a queue alive and its contents are not dead-lettered: keep a consumer on it, or use a message ttl in place of expires."
+
 func findQueueExpired(run *Run) []Finding {
-	return perQueue(run, func(name string, q *Queue) string {
+	doomed := perQueue(run, func(name string, q *Queue) string {
+		outlives := q.Role == RoleDead || q.Role == RoleWait && (q.TTL == nil || q.Expires != nil && run.Elapsed+*q.TTL > *q.Expires)
+		if q.Expires == nil || q.Gone || q.Depth == nil || *q.Depth == 0 || !outlives || run.consumed(name) || run.retains(name, *q.Expires) {
+			return ""
+		}
+		return fmt.Sprintf("%s messages are in %q, which is deleted with them after %s without a consumer. %s", humanize.Comma(*q.Depth), name, Span(*q.Expires), keepAlive)
+	})
+	return append(deciding(Fail, doomed), perQueue(run, func(name string, q *Queue) string {
 		if !q.expired() {
 			return ""
 		}
@@ -19,8 +28,7 @@ func findQueueExpired(run *Run) []Finding {
 			}
 		}
 		lost := run.lostAfter(func(flow *Flow) bool { return run.wentWith(flow, name) })
-		return fmt.Sprintf("Queue %q was deleted after %s without a consumer; %s messages bound for it were lost and %s publishes returned. "+
-			"Publishing does not keep a queue alive and its contents are not dead-lettered: keep a consumer on it, or use a message ttl in place of expires.",
-			name, Span(*q.Expires), humanize.Comma(lost), humanize.Comma(returned))
-	})
+		return fmt.Sprintf("Queue %q was deleted after %s without a consumer; %s messages bound for it were lost and %s publishes returned. %s",
+			name, Span(*q.Expires), humanize.Comma(lost), humanize.Comma(returned), keepAlive)
+	})...)
 }

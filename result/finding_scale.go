@@ -8,17 +8,17 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// findScaledLimits looks for limits that a scaled run stayed under only because it was short.
+// findScaledLimits looks for limits and failures that a scaled run did not meet only because it was short.
 func findScaledLimits(run *Run) []Finding {
 	if run.TimeScale <= 1 {
 		return nil
 	}
 	return deciding(Unknown, perQueue(run, func(name string, q *Queue) string {
-		evidence := cmp.Or(run.scaledReturns(name), run.scaledDepth(name, q))
+		evidence := cmp.Or(run.scaledReturns(name), run.scaledDepth(name, q), run.scaledHandlers(name, q))
 		if evidence == "" {
 			return ""
 		}
-		return fmt.Sprintf("In real time, %s. A limit is not scaled: run without --time-scale to learn what it does.", evidence)
+		return fmt.Sprintf("In real time, %s. Rates and limits are not scaled: run with a lower --time-scale, or none.", evidence)
 	}))
 }
 
@@ -67,6 +67,22 @@ func (r *Run) scaledDepth(name string, q *Queue) string {
 	}
 	if depth := deepest*r.TimeScale - slots; depth > r.capacity(q) {
 		return fmt.Sprintf("%q could fill to about %s messages, past its limit of %s", name, humanize.Comma(int64(depth)), humanize.Comma(int64(r.capacity(q))))
+	}
+	return ""
+}
+
+// nearlyAlwaysBusy is where a short run can no longer tell whether handlers keep up.
+const nearlyAlwaysBusy = 0.9
+
+func (r *Run) scaledHandlers(name string, q *Queue) string {
+	for _, c := range r.Consumers {
+		switch busy := c.Busy + c.Held*(r.TimeScale-1); {
+		case c.Queue != name:
+		case c.Untried:
+			return fmt.Sprintf("%q would meet a kind of failure that these few messages did not have", c.Name)
+		case busy >= nearlyAlwaysBusy && q.Load != "" && (len(r.Faults) == 0 || c.Held > 0):
+			return fmt.Sprintf("the handlers of %q would need %.0f%% of their time or more, and may fall behind", c.Name, 100*busy)
+		}
 	}
 	return ""
 }

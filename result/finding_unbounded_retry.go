@@ -23,6 +23,7 @@ func WhyStuck(counter string) string {
 const endlessAttempts = 2
 
 func findUnboundedRetry(run *Run) (findings []Finding) {
+	allPlanned := sum(run.Consumers, run.plannedAttempts)
 	for _, c := range run.Consumers {
 		var message string
 		switch {
@@ -31,7 +32,8 @@ func findUnboundedRetry(run *Run) (findings []Finding) {
 				c.Name, c.Planned, c.MaxAttempts, c.Counter, c.MaxCounter, WhyStuck(c.Counter))
 		case run.inPoisonLoop(c):
 			continue
-		case c.Endless && c.MaxPoisonAttempts >= c.Planned+endlessAttempts, run.stillCircling(c):
+		case c.MaxPoisonAttempts > allPlanned+loopAttempts && run.Poison.Ledger != nil && run.Poison.Pending > 0, // by way of another group
+			c.Endless && c.MaxPoisonAttempts >= c.Planned+endlessAttempts, run.stillCircling(c):
 			message = fmt.Sprintf("The steps of consumer %q always lead back to %q, so poison is retried for ever (%d attempts so far). "+
 				"End with a step that parks it, and count with a counter that gets there.", c.Name, c.Queue, c.MaxPoisonAttempts)
 		default:

@@ -224,12 +224,13 @@ func (m *merger) consumers() []Consumer {
 			c.Overrun, c.Attempts, c.Retries, c.Slots, c.Busy = c.Overrun+o.Overrun, c.Attempts+o.Attempts, c.Retries+o.Retries, c.Slots+o.Slots, c.Busy+o.Busy
 			c.OverCapacity, c.RetriesOverCapacity = c.OverCapacity+o.OverCapacity, c.RetriesOverCapacity+o.RetriesOverCapacity
 			c.MaxAttempts, c.MaxPoisonAttempts = max(c.MaxAttempts, o.MaxAttempts), max(c.MaxPoisonAttempts, o.MaxPoisonAttempts)
+			c.Held, c.Handlers, c.Untried = c.Held+o.Held, c.Handlers+o.Handlers, c.Untried && o.Untried
 			c.MaxCounter, c.Endless = max(c.MaxCounter, o.MaxCounter), c.Endless || o.Endless
 		}
 	}
 	for i := range out {
 		c, all := &out[i], gather(m.runs, func(r *Run) *Consumer { return r.consumer(out[i].Name) })
-		c.Busy /= float64(len(m.runs))
+		c.Busy, c.Held = c.Busy/float64(len(m.runs)), c.Held/float64(len(m.runs))
 		c.Good = m.good(gather(all, func(c *Consumer) *Good { return c.Good }))
 		c.Latency = m.latency(gather(all, func(c *Consumer) *Latency { return c.Latency }))
 		c.RetriedLatency = joinDists(m, all, func(c *Consumer) *Dist { return c.RetriedLatency })

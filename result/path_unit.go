@@ -31,14 +31,14 @@ var units = byField(map[Unit]string{
 		Deliveries.count Deliveries.attempts Deliveries.failed Dist.count Latency.unfinished Delay.early Delay.blocked
 		Poison.messages Poison.deliveries Poison.max_attempts Attempts.from Attempts.to Attempts.messages
 		Queue.depth Queue.max_depth Queue.reasons Queue.max_length Queue.delivery_limit
-		Consumer.planned Consumer.overrun Consumer.max_attempts Consumer.max_poison_attempts Consumer.slots Consumer.max_counter
+		Consumer.planned Consumer.overrun Consumer.max_attempts Consumer.max_poison_attempts Consumer.slots Consumer.handlers Consumer.max_counter
 		Consumer.attempts Consumer.retries Consumer.over_capacity Consumer.retries_over_capacity
 		Flow.count Flow.returned Flow.nacked Percentiles.count
 		Sample.published Sample.delivered Sample.processed Sample.failed Sample.poison Sample.depth Sample.flows`,
-	UnitShare: `Poison.share Consumer.busy`,
+	UnitShare: `Poison.share Consumer.busy Consumer.held`,
 	UnitBytes: `Publish.mean_size Queue.max_bytes Harness.max_rss`,
 	UnitPlain: `Run.repeat Run.missing_shards Run.time_scale Run.complete Sweep.number Census.finished Loss.flow Deliveries.amplification
-		Queue.gone Queue.fleeting Flow.unasked Flow.doomed Census.sink_limited Queue.order Fit.depth Consumer.endless Harness.saturated Sample.offered`,
+		Queue.gone Queue.fleeting Flow.unasked Flow.doomed Census.sink_limited Queue.order Fit.depth Consumer.endless Consumer.untried Harness.saturated Sample.offered`,
 })
 
 func byField(lists map[Unit]string) map[string]Unit {

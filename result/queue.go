@@ -35,6 +35,10 @@ func (r *Run) consumer(name string) *Consumer {
 	return nil
 }
 
+func (r *Run) publishes(group string) bool {
+	return slices.ContainsFunc(r.Flows, func(f Flow) bool { return f.Move == MovePublish && f.From == group })
+}
+
 // deliveryLimit is how often a queue takes a message back; false if there is no limit.
 func (r *Run) deliveryLimit(name string) (int64, bool) {
 	switch q := r.Queues[name]; {

@@ -287,10 +287,13 @@ type Consumer struct {
 	Overrun           int64   `json:"overrun"`
 	MaxAttempts       int64   `json:"max_attempts"`
 	MaxPoisonAttempts int64   `json:"max_poison_attempts"`
-	Busy              float64 `json:"busy"`        // the share of Window that its handlers worked or held
-	Slots             int     `json:"slots"`       // its prefetch times its count
-	Endless           bool    `json:"endless"`     // it met poison, which its steps never put aside
-	MaxCounter        int64   `json:"max_counter"` // the highest count that the application read
+	Busy              float64 `json:"busy"`               // the share of Window that its handlers worked or held
+	Held              float64 `json:"held,omitempty"`     // the part of Busy in which they held a message that fails outside any outage
+	Handlers          int     `json:"handlers,omitempty"` // its count
+	Untried           bool    `json:"untried,omitempty"`  // one of its kinds of failure never came up
+	Slots             int     `json:"slots"`              // its prefetch times its count
+	Endless           bool    `json:"endless"`            // it met poison, which its steps never put aside
+	MaxCounter        int64   `json:"max_counter"`        // the highest count that the application read
 	Attempts          int64   `json:"attempts"`
 	Retries           int64   `json:"retries"`       // attempts after a message's first
 	OverCapacity      int64   `json:"over_capacity"` // attempts that the dependency turned away

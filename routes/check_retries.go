@@ -103,11 +103,18 @@ func (t *Topology) play(c *scenarios.Consumer, label Label, modern bool) (end en
 	return ending{}
 }
 
-// NeverPutsAside tells whether a group's steps keep poison that comes with this label for ever.
-func (t *Topology) NeverPutsAside(c *scenarios.Consumer, label Label, brokerVersion string) bool {
+// PoisonEnd tells whether a group's steps keep poison that comes with this label for ever, or else the dead end that they lose it at.
+func (t *Topology) PoisonEnd(c *scenarios.Consumer, label Label, brokerVersion string) (endless bool, lostAt *result.Route) {
 	end := t.play(c, label, !strings.HasPrefix(brokerVersion, "3."))
+	if len(end.path) == 0 {
+		return false, nil
+	}
+	if last := &end.path[len(end.path)-1]; last.DeadEnd != "" && last.DeadEnd != result.NoDeadLetter {
+		return false, last
+	}
 	// A message that only goes back keeps its deadline.
-	return end.loops && (len(end.path) > 1 || end.path[0].Move == result.MoveRepublish || end.path[0].Move == result.MoveHold || t.queues[c.Queue].TTL == nil && !label.Expiring)
+	goesBack := end.path[0].Move == result.MoveRequeue || end.path[0].Move == result.MoveCrash
+	return end.loops && (!goesBack || t.queues[c.Queue].TTL == nil && !label.Expiring), nil
 }
 
 func (p *poison) take(step scenarios.Step, way []Hop, modern bool) {

@@ -20,7 +20,9 @@ type crew struct {
 	loopsPoison bool // nothing will ever take requeued poison away
 	members     []*consumer
 	ailments
-	endless atomic.Bool // its steps never put poison aside
+	endless      atomic.Bool // its steps never put poison aside
+	metTransient atomic.Bool
+	heldFor      atomic.Int64 // the part of worked in which handlers held a message, outside any outage
 	latencies
 
 	deliveries, attempts, retries, failures, successes, duplicates        atomic.Int64

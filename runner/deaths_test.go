@@ -66,7 +66,10 @@ publishers:
 			run := play(t, c.scenario)
 			c.want.Published = 100
 			equal(t, "the ledger", run.Messages, c.want)
-			equal(t, "undecided", run.Verdict == result.Unknown, c.want.Unknown > 0)
+			equal(t, "held", run.Census.Held, c.want.Unknown)
+			if c.want.Unknown+c.want.Lost > 0 {
+				equal(t, "the verdict", run.Verdict, result.Fail)
+			}
 			if got := run.Queues["d"].Reasons; !maps.Equal(got, c.inD) {
 				t.Errorf("the census found %v, want %v", got, c.inD)
 			}

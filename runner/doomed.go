@@ -11,9 +11,10 @@ import (
 
 	"dlxbench/result"
 	"dlxbench/routes"
+	"dlxbench/scenarios"
 )
 
-// doomedMessages are those that the census found waiting to expire into a dead end.
+// doomedMessages are those that the census found on their way to a dead end.
 type doomedMessages struct {
 	mu    sync.Mutex
 	known map[doomedKey]*result.Doomed // nil for a place with a way out
@@ -21,12 +22,20 @@ type doomedMessages struct {
 }
 
 type doomedKey struct {
-	queue *queue
-	label routes.Label
+	queue  *queue
+	lostAt *result.Route // where the steps that it has still to take end
+	label  routes.Label
 }
 
 func (r *run) noteIfDoomed(s *sighting, q *queue, d *amqp.Delivery) {
-	key := doomedKey{q, r.label(s, d.RoutingKey, d.Exchange, d.Headers)}
+	var lostAt *result.Route
+	if q.servedIn != nil && q.place.Role != scenarios.Dead && s.cell.read().has(poisoned) {
+		lostAt = q.servedIn.poisonLostAt.Load()
+	}
+	if lostAt == nil && q.TTL == nil && d.Expiration == "" {
+		return
+	}
+	key := doomedKey{q, lostAt, r.label(s, d.RoutingKey, d.Exchange, d.Headers)}
 	var expiration *time.Duration
 	if millis, err := strconv.ParseInt(d.Expiration, 10, 64); err == nil {
 		key.label.Expiring, expiration = true, new(time.Duration(millis)*time.Millisecond)
@@ -39,6 +48,10 @@ func (r *run) noteIfDoomed(s *sighting, q *queue, d *amqp.Delivery) {
 		if ahead := r.topology.Expiries(routes.Hop{Route: result.Route{To: []string{q.Name}}, Label: key.label}); ahead.Doomed {
 			last := slices.IndexFunc(ahead.Waits, func(w routes.Wait) bool { return w.Queue == ahead.DeadEnd.From })
 			doomed = &result.Doomed{Queue: q.Name, End: *ahead.DeadEnd, Within: ahead.Waits[last].Nominal(expiration).Seconds()}
+		} else if lostAt != nil {
+			doomed = &result.Doomed{Queue: q.Name, End: *lostAt, Within: q.servedIn.place.Chain.Seconds()}
+		}
+		if doomed != nil {
 			all.list = append(all.list, doomed)
 		}
 		if all.known == nil {

@@ -49,7 +49,7 @@ consumers:
 			t.Parallel()
 			run := play(t, c.scenario)
 			equal(t, "the ledger", run.Messages, c.want)
-			equal(t, "failed", run.Verdict == result.Fail, c.want.Lost > 0)
+			equal(t, "failed", run.Verdict == result.Fail, c.want.Lost+c.want.Refused > 0)
 		})
 	}
 }

@@ -29,7 +29,7 @@ func TestFindingsComeFromWhatTheBrokerDid(t *testing.T) {
 		"poison-loop": "queues: {q: {}}" + burstToQ + consumer + "work: 1ms, fail: {poison: 5%}, strategy: requeue}}",
 		"unbounded-retry": "drain: 3s\nqueues: {q: {dead_letter: {queue: w}}, w: {ttl: 100ms, dead_letter: {queue: q}}}" + burstToQ + consumer +
 			"fail: {poison: 5%}}}",
-		"backlog-growing":                "drain: 10ms\nqueues: {q: {}}" + steady + consumer + "work: 20ms}}",
+		"backlog-growing good-pending":   "drain: 10ms\nqueues: {q: {}}" + steady + consumer + "work: 20ms}}",
 		"retry-storm":                    "queues: {q: {}}" + burstToQ + consumer + "fail: {over_capacity: 10}, strategy: {type: delay, delay: 10ms}}}",
 		"overflow-refused":               "queues: {q: {max_length: 10, overflow: reject-publish}}" + burstToQ,
 		"messages-lost overflow-refused": "queues: {q: {ttl: 1ms, dead_letter: {queue: d}}, d: {max_length: 10, overflow: reject-publish}}" + burstToQ,

@@ -115,7 +115,7 @@ func goodLatency(groups ...*crew) *result.Latency {
 	return latency((*result.Recorder).Dist, append(healthy, retried...), append(starved, unfinished...))
 }
 
-// loadOn tells whether all that feeds a consumed queue keeps one rate over the last two thirds of publishing.
+// loadOn tells whether all that feeds a consumed queue keeps its rate, within a tenth, over the last two thirds of publishing.
 func (r *run) loadOn(q *queue) result.Load {
 	feeding := slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool {
 		return !slices.ContainsFunc(s.flow.targets, func(to *queue) bool { return to.servedIn == q })
@@ -131,7 +131,7 @@ func (r *run) loadOn(q *queue) result.Load {
 		}
 		due := func(i time.Duration) float64 { return s.offered((i+1)*part) - s.offered(i*part) }
 		for i := time.Duration(parts / 3); i < parts; i++ {
-			if math.Abs(due(i)-due(parts-1)) > 0.01*due(i) {
+			if math.Abs(due(i)-due(parts-1)) > 0.1*due(i) {
 				return ""
 			}
 		}

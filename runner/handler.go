@@ -77,6 +77,7 @@ func (c *consumer) attempt(j *job, at time.Duration) error {
 	if luck.draw(0) < c.queue.poisonShare {
 		j.cell.mark(failed | poisoned)
 	} else {
+		c.metTransient.Store(true)
 		j.cell.mark(failed)
 	}
 	step := c.chooseStep(j, number)
@@ -144,7 +145,9 @@ func (c *consumer) take(step *scenarios.Step, first *job, attempt int64) error {
 	case scenarios.Hold:
 		// The handler blocks, as an in-process retry does.
 		first.holds++
-		c.worked.Add(int64(step.For))
+		if c.worked.Add(int64(step.For)); c.outages.Load() == 0 {
+			c.heldFor.Add(int64(step.For))
+		}
 		c.busyUntil += max(step.For, time.Microsecond)
 		return nil
 	case scenarios.Crash:
@@ -191,8 +194,10 @@ func (c *consumer) exit(j *job, step *scenarios.Step) *flow {
 	if f == nil {
 		f = c.run.flows.of(c.run.topology.Take(c.Queue, *step, key.label))
 		c.exits[key] = f
-		if c.Fail.Poison > 0 && !c.endless.Load() && c.run.topology.NeverPutsAside(c.Consumer, key.label, c.run.brokerVersion) {
-			c.endless.Store(true)
+		if c.Fail.Poison > 0 {
+			endless, lostAt := c.run.topology.PoisonEnd(c.Consumer, key.label, c.run.brokerVersion)
+			c.endless.CompareAndSwap(false, endless)
+			c.queue.poisonLostAt.CompareAndSwap(nil, lostAt)
 		}
 	}
 	return f

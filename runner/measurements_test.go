@@ -79,8 +79,8 @@ consumers: {c: {queue: q, fail: {poison: 10%}, strategy: {type: delay, delay: 1s
 	if theirs := (<-plain).Seconds(); math.Abs(delay.Actual.P50-theirs) > 0.005 {
 		t.Errorf("our median delay is %v, and a plain client's %v", delay.Actual.P50, theirs)
 	}
-	if run.Queues["q.dlq"].Growth != nil {
-		t.Error("growth was fitted though publishing ended before the retry chain did")
+	if fit := run.Queues["q.dlq"].Fit; fit == nil || fit.From < 2.5 {
+		t.Errorf("growth was fitted over %+v, and poison takes 3 s to get there", fit)
 	}
 }
 

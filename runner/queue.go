@@ -21,13 +21,14 @@ type queue struct {
 	poisonShare          float64  // of a consumed queue
 	upstream, downstream []*queue // of a queue that is not polled: the polled ones that dead-letter into it, and that it does into
 
-	bound       atomic.Int64 // open messages that were last sent here; kept only if some queue is not polled
-	vanished    atomic.Int64 // the part of bound that the queue turned out not to have
-	held        atomic.Int64 // delivered to our consumers and not yet settled
-	busy        atomic.Int64 // where poison loops for ever: the jobs at hand that are not part of the loop
-	subscribers atomic.Int64 // our consumers and collectors that are connected
-	arrived     atomic.Int64 // first deliveries to our consumers
-	lastDue     atomic.Int64 // the latest expiry due here; kept only if the queue is not polled
+	poisonLostAt atomic.Pointer[result.Route] // where its consumers' steps end, if that is a dead end
+	bound        atomic.Int64                 // open messages that were last sent here; kept only if some queue is not polled
+	vanished     atomic.Int64                 // the part of bound that the queue turned out not to have
+	held         atomic.Int64                 // delivered to our consumers and not yet settled
+	busy         atomic.Int64                 // where poison loops for ever: the jobs at hand that are not part of the loop
+	subscribers  atomic.Int64                 // our consumers and collectors that are connected
+	arrived      atomic.Int64                 // first deliveries to our consumers
+	lastDue      atomic.Int64                 // the latest expiry due here; kept only if the queue is not polled
 	// queueing is how long the message now at the head has been in the queue.
 	queueing atomic.Int64
 

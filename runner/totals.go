@@ -58,6 +58,7 @@ func (r *run) totals(dist func(*result.Recorder) *result.Dist) *result.Run {
 	for i, g := range r.crews {
 		out.Poison.MaxAttempts = max(out.Poison.MaxAttempts, g.maxPoisonAttempts.Load())
 		c := g.total(inWindow.worked[i].Seconds() / window)
+		c.Held = time.Duration(g.heldFor.Load()).Seconds() / window / float64(g.Count)
 		if c.Goodput, c.Latency, c.RetriedLatency = new(float64(inWindow.succeeded[i])/window), out.Latency, out.RetriedLatency; len(r.crews) > 1 {
 			c.Latency, c.RetriedLatency = groupLatencies(dist, g)
 		}
@@ -88,7 +89,8 @@ func (r *run) harness(all counts, timing func(timing) *result.Dist) result.Harne
 func (g *crew) total(handlersBusy float64) result.Consumer {
 	return result.Consumer{
 		Name: g.Name, Queue: g.Queue, Strategy: g.Strategy, Counter: string(g.OnFailure.Counter), Planned: g.planned,
-		Busy: min(handlersBusy/float64(g.Count), 1), Slots: g.Prefetch * g.Count,
+		Busy: min(handlersBusy/float64(g.Count), 1), Slots: g.Prefetch * g.Count, Handlers: g.Count,
+		Untried: g.Fail.Poison > 0 && g.maxPoisonAttempts.Load() == 0 || g.Fail.Transient+g.Fail.Random > 0 && !g.metTransient.Load(),
 		Overrun: g.overrun.Load(), MaxAttempts: g.maxAttempts.Load(), MaxCounter: g.maxCounter.Load(),
 		MaxPoisonAttempts: g.maxPoisonAttempts.Load(), Endless: g.endless.Load() && g.maxPoisonAttempts.Load() > 0,
 		Attempts: g.attempts.Load(), Retries: g.retries.Load(),

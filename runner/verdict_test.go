@@ -52,6 +52,14 @@ func TestTheVerdictGoesByWhatShouldHaveBecomeOfEachMessage(t *testing.T) {
 			result.Fail, "good-stuck", result.Ledger{Published: 100, Pending: 100}, result.Ledger{}},
 		"poison is retried for ever, slowly": {"queues: {q: {dead_letter: {queue: w}}, w: {ttl: 5m, dead_letter: {queue: q}}}" + hundred + "\nconsumers: {c: {queue: q, fail: {poison: 100%}}}",
 			result.Fail, "unbounded-retry", result.Ledger{}, result.Ledger{Published: 100, Pending: 100}},
+		"poison goes from group to group": {"drain: 1s\nqueues: {q: {dead_letter: {queue: d}}, d: {}}\npublishers: {p: {to: q, rate: max, messages: 1}}\n" +
+			"consumers: {c: {queue: q, fail: {poison: 100%}}, e: {queue: d, fail: {poison: 100%}, on_failure: {steps: [{do: republish, to: q}]}}}",
+			result.Fail, "unbounded-retry", result.Ledger{}, result.Ledger{Published: 1, Pending: 1}},
+		"poison waits for a step that loses it": {"queues: {q: {dead_letter: {exchange: nope}}, w: {ttl: 5m, dead_letter: {queue: q}}}" + hundred +
+			"\nconsumers: {c: {queue: q, fail: {poison: 100%}, on_failure: {steps: [{do: republish, to: w}, {do: reject}]}}}",
+			result.Fail, "missing-exchange", result.Ledger{}, result.Ledger{Published: 100, Pending: 100}},
+		"their queue will be deleted": {"queues: {q: {dead_letter: {queue: d}}, d: {expires: 5m}}" + hundred + flaky + "}}",
+			result.Fail, "queue-expired", result.Ledger{Published: 100, Parked: 100}, result.Ledger{}},
 		"another queue's consumer reads poison": {fanout + "  q: {dead_letter: {exchange: x}}\n  dlq: {bind: {exchange: x}}\n  alerts: {bind: {exchange: x}}" + hundred +
 			"\nconsumers: {c: {queue: q, fail: {poison: 100%}}, pager: {queue: alerts}}",
 			result.Pass, "", result.Ledger{}, result.Ledger{Published: 100, Parked: 100}},

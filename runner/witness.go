@@ -172,7 +172,7 @@ func (w *witness) found(s *sighting, q *queue, redelivered bool) bool {
 	if redelivered && before.has(fate) {
 		return false // the census itself lost a connection
 	}
-	if before.has(processed | parked | pending) {
+	if before.has(parked|pending) || before.has(processed) && !before.has(poisoned) {
 		w.run.copiesFound.Add(1)
 	}
 	if w.run.tracer != nil {
@@ -205,7 +205,7 @@ func (w *witness) counted(d *amqp.Delivery, q *queue) {
 	if !d.Redelivered && s.diedIn != nil && !tapped(s.diedIn.Queue, s.diedIn.place) {
 		w.countBrokerMove(&s, d)
 	}
-	if w.found(&s, q, d.Redelivered) && (q.TTL != nil || d.Expiration != "") {
+	if w.found(&s, q, d.Redelivered) {
 		w.run.noteIfDoomed(&s, q, d)
 	}
 }
