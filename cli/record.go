@@ -89,8 +89,9 @@ func printResult(w io.Writer, r *result.Result, asJSON bool) error {
 	return err
 }
 
-// store writes a result, and its report beside it.
+// store ranks the variants of a result and writes it, with its report beside it.
 func store(path string, r *result.Result) error {
+	r.Ranking = result.Ranking(r)
 	if err := result.Write(path, r); err != nil {
 		return err
 	}
