@@ -14,6 +14,7 @@ import (
 
 // Answer is what a reader needs first, in plain sentences that are not yet escaped for any medium.
 type Answer struct {
+	Choice     string   // what to use, and what the others cost; "" if there is nothing to choose
 	Warning    string   // a rate that was not reached, which puts every other figure in doubt
 	Verdict    string   // with its reason
 	Scale      string   // that time was scaled, if it was; every report must show it
@@ -29,7 +30,7 @@ func Summarise(r *result.Result) Answer {
 		return capacityAnswer(r)
 	}
 	labels := Label(r.Runs)
-	answer := Answer{Warning: labels.missedRates(r.Runs), Verdict: labels.verdict(r), Scale: scaleNote(r.TimeScale)}
+	answer := Answer{Choice: recommendation(r), Warning: labels.missedRates(r.Runs), Verdict: labels.verdict(r), Scale: scaleNote(r.TimeScale)}
 	// A run that was cut short does not compare with a whole one.
 	whole := slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return !run.Complete || !hasWindow(run) })
 	if len(whole) == 0 {
@@ -64,62 +65,6 @@ func (labels Labels) missedRates(runs []*result.Run) string {
 		return ""
 	}
 	return "RATE NOT REACHED: " + list(missed) + ". Those figures describe a lighter load than was asked for."
-}
-
-func (labels Labels) verdict(r *result.Result) string {
-	var failed, undecided []string
-	for _, run := range r.Runs {
-		switch run.Verdict {
-		case result.Pass:
-		case result.Fail:
-			failed = append(failed, labels[run]+" "+shortcoming(run))
-		default:
-			undecided = append(undecided, labels[run]+" "+shortcoming(run))
-		}
-	}
-	if len(r.NotPlayed) > 0 {
-		undecided = append(undecided, "not played: "+list(r.NotPlayed))
-	}
-	reason := list(append(failed, undecided...))
-	if len(r.Runs) == 0 {
-		reason = "nothing was run"
-	} else if reason == "" {
-		reason = "every check holds"
-		if !slices.ContainsFunc(r.Runs, func(run *result.Run) bool { return run.Messages.Lost > 0 }) {
-			reason += ", and no message was lost"
-		}
-	}
-	return strings.ToUpper(string(r.Verdict())) + ": " + reason + "."
-}
-
-func shortcoming(run *result.Run) string {
-	failed := namedChecks(run, result.Fail, "failed")
-	// A check of the scenario's own may allow for some loss.
-	lossFails := run.Messages.Lost > 0 && (len(run.Checks) == 0 || slices.ContainsFunc(run.Checks, func(c result.Check) bool { return c.Check == result.NothingLost }))
-	lost := fmt.Sprintf("lost %s of %s messages", Count(run.Messages.Lost), Count(run.Messages.Published))
-	undecided := namedChecks(run, result.Unknown, "could not decide")
-	switch {
-	case lossFails && failed != "":
-		return lost + " and " + failed
-	case lossFails:
-		return lost
-	case failed != "":
-		return failed
-	case !run.Complete:
-		return "stopped early (" + cmp.Or(run.Stopped, "no reason recorded") + ")"
-	case !run.Census.Finished:
-		return "could not finish its census"
-	case run.Has(result.PolicyInterference):
-		return "was changed by a policy of the broker"
-	case undecided != "":
-		return undecided
-	case run.Census.Held > 0:
-		return fmt.Sprintf("may still have %s messages in an at-least-once queue", Count(run.Census.Held))
-	case run.Census.Untraced > 0:
-		return fmt.Sprintf("cannot tell whether %s messages were dropped as asked or lost during a fault", Count(run.Census.Untraced))
-	default:
-		return "did not pass its checks"
-	}
 }
 
 func list(clauses []string) string {

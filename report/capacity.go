@@ -17,7 +17,7 @@ var limitNames = map[result.Limit]string{
 
 // capacityAnswer is the answer of a search, whose trials fail by design.
 func capacityAnswer(r *result.Result) Answer {
-	answer := Answer{Scale: scaleNote(r.TimeScale)}
+	answer := Answer{Choice: recommendation(r), Scale: scaleNote(r.TimeScale)}
 	var clauses []string
 	for _, c := range r.Capacity {
 		clause := c.Variant + " sustains " + Optional(c.Rate, Rate)
@@ -30,6 +30,9 @@ func capacityAnswer(r *result.Result) Answer {
 			clause += ", unconfirmed"
 		case *c.Rate < c.AtLeast:
 			clause += " of the " + Rate(c.AtLeast) + " asked for"
+		}
+		if verdictText(c.Verdict, c.Outcome()) == ExpectedFailure {
+			clause += ", a failure that was expected"
 		}
 		clauses = append(clauses, clause)
 		if c.FailedAt != nil {
@@ -46,7 +49,7 @@ func capacityTable(r *result.Result) Table {
 	var section Section
 	for _, c := range r.Capacity {
 		section.Rows = append(section.Rows, Row{c.Variant, []string{
-			string(c.Verdict), Optional(c.Rate, Rate), Optional(c.FailedAt, Rate), cmp.Or(string(c.LimitedBy), NotMeasured), Count(int64(c.Trials)),
+			verdictText(c.Verdict, c.Outcome()), Optional(c.Rate, Rate), Optional(c.FailedAt, Rate), cmp.Or(string(c.LimitedBy), NotMeasured), Count(int64(c.Trials)),
 		}})
 	}
 	return Table{Columns: []string{"verdict", "capacity", "failed at", "limited by", "trials"}, Sections: []Section{section}}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -61,26 +60,19 @@ func CheckEvidence(check result.Check) string {
 	return cmp.Or(text, check.Reason, "not measured")
 }
 
-// checkCell begins with the verdict, by which the HTML report colours it.
-func checkCell(check result.Check) string {
-	if check.Value == nil {
-		return string(check.Verdict)
+// CheckVerdict writes a check's verdict, which is no surprise if its run is meant to fail.
+func CheckVerdict(run *result.Run, check result.Check) string {
+	if check.Verdict == result.Fail && run.Expect == result.Fail {
+		return ExpectedFailure
 	}
-	return string(check.Verdict) + " (" + CheckValue(check) + ")"
+	return string(check.Verdict)
 }
 
-// namedChecks words the scenario's checks that have this verdict, or is "" if none has.
-func namedChecks(run *result.Run, verdict result.Verdict, verb string) string {
-	checks := slices.DeleteFunc(slices.Clone(run.Checks), func(c result.Check) bool { return c.Verdict != verdict || c.Check == result.NothingLost })
-	if len(checks) == 0 {
-		return ""
+// checkCell begins with the verdict, by which the HTML report colours it.
+func checkCell(run *result.Run, check result.Check) string {
+	verdict := CheckVerdict(run, check)
+	if check.Value == nil {
+		return verdict
 	}
-	var named []string
-	for _, check := range checks[:min(len(checks), maxNamed)] {
-		named = append(named, check.Check+" ("+CheckEvidence(check)+")")
-	}
-	if more := len(checks) - maxNamed; more > 0 {
-		named = append(named, strconv.Itoa(more)+" more")
-	}
-	return verb + " " + strings.Join(named, " and ")
+	return verdict + " (" + CheckValue(check) + ")"
 }

@@ -14,6 +14,7 @@ func Choice(r *result.Result) Table {
 	}
 	runs := grouped(r.Runs)
 	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Deliveries > 0 })
+	goods := pick(runs, goodOf)
 	anyBlocked := slices.ContainsFunc(runs, wasBlocked)
 	fate := func(name string, count func(result.Ledger) int64) Row {
 		for _, run := range runs {
@@ -24,7 +25,10 @@ func Choice(r *result.Result) Table {
 		return Row{}
 	}
 	columns := []Row{
-		row("verdict", runs, func(r *result.Run) string { return string(r.Verdict) }),
+		row("verdict", runs, RunVerdict),
+		rankRow(r, runs),
+		row("good not processed", goods, notProcessed),
+		row("good p99", goods, goodP99),
 		row("goodput", runs, goodputCell),
 		row("healthy p99", runs, HealthyP99),
 		row("deliveries a message", runs, func(r *result.Run) string { return Optional(r.Deliveries.Amplification, Number) }),

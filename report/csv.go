@@ -23,8 +23,12 @@ var (
 // CSV writes the time series of all runs under one header, a row for each interval of each run.
 func CSV(w io.Writer, r *result.Result) error {
 	polled, waits := sampledQueues(r.Runs)
+	header, totals := csvHeader(polled, waits), csvTotals(r)
+	for _, column := range totals {
+		header = append(header, "run_"+column.name)
+	}
 	out := csv.NewWriter(w)
-	if err := out.Write(csvHeader(polled, waits)); err != nil {
+	if err := out.Write(header); err != nil {
 		return err
 	}
 	for i, run := range r.Runs {
@@ -33,8 +37,12 @@ func CSV(w io.Writer, r *result.Result) error {
 			strconv.Itoa(i + 1), csvText(run.Variant), csvText(sweep.Path), csvText(sweep.Value),
 			csvText(run.Broker.Version), strconv.Itoa(max(run.Repeat, 1)),
 		}
+		var whole []string
+		for _, column := range totals {
+			whole = append(whole, column.cell(run))
+		}
 		for _, sample := range run.Series {
-			cells = appendSample(cells[:len(csvRunColumns)], sample, polled, waits)
+			cells = append(appendSample(cells[:len(csvRunColumns)], sample, polled, waits), whole...)
 			if err := out.Write(cells); err != nil {
 				return err
 			}
@@ -73,11 +81,7 @@ func csvHeader(polled, waits []string) []string {
 }
 
 func appendSample(cells []string, s result.Sample, polled, waits []string) []string {
-	offered := ""
-	if s.Offered != nil {
-		offered = csvNumber(*s.Offered)
-	}
-	cells = append(cells, csvNumber(s.T), csvNumber(s.Span), offered, csvCount(s.Published), csvCount(s.Delivered),
+	cells = append(cells, csvNumber(s.T), csvNumber(s.Span), csvOptional(s.Offered), csvCount(s.Published), csvCount(s.Delivered),
 		csvCount(s.Processed), csvCount(s.Failed), csvCount(s.Poison), csvNumber(s.Blocked))
 	cells = appendTimings(cells, *cmp.Or(s.Latency, &result.Percentiles{}))
 	for _, queue := range polled {
@@ -103,6 +107,13 @@ func appendTimings(cells []string, p result.Percentiles) []string {
 func csvCount(n int64) string { return strconv.FormatInt(n, 10) }
 
 func csvNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
+
+func csvOptional(v *float64) string {
+	if v == nil {
+		return ""
+	}
+	return csvNumber(*v)
+}
 
 // csvText puts an apostrophe before text that a spreadsheet would run as a formula.
 func csvText(text string) string {

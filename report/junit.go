@@ -45,7 +45,7 @@ type junitProblem struct {
 }
 
 // JUnit writes a suite for each run and a case for each check. What failed is a failure
-// and what could not be decided is an error, so that neither passes a gate.
+// and what could not be decided is an error, so that neither passes a gate. An expected failure passes.
 func JUnit(w io.Writer, r *result.Result) error {
 	all := junitSuites{Name: Plain(r.Scenario)}
 	if len(r.Capacity) > 0 { // its trials fail by design
@@ -108,10 +108,11 @@ func newCase(name string, verdict result.Verdict, message, detail string) junitC
 
 func runCases(run *result.Run) []junitCase {
 	var findings strings.Builder
-	for _, finding := range run.Findings {
-		findings.WriteString(Plain(finding.Code+": "+finding.Message) + "\n")
+	for _, finding := range Findings(run) {
+		findings.WriteString(Plain(finding.Heading()+": "+finding.Message) + "\n")
 	}
 	var cases []junitCase
+	expected := RunVerdict(run) == ExpectedFailure
 	for _, check := range run.Checks {
 		message := "not measured"
 		if check.Value != nil {
@@ -126,14 +127,20 @@ func runCases(run *result.Run) []junitCase {
 		if check.Verdict == result.Unknown {
 			message = "cannot be decided: " + message
 		}
-		cases = append(cases, newCase(check.Check, check.Verdict, message, findings.String()))
+		verdict := check.Verdict
+		if expected && verdict != result.Pass {
+			verdict, message = result.Pass, CheckVerdict(run, check)+": "+message
+		}
+		cases = append(cases, newCase(check.Check, verdict, message, findings.String()))
 	}
-	if !run.Complete {
+	if !run.Complete && !expected {
 		cases = append(cases, newCase("complete", result.Unknown, "the run did not finish: "+cmp.Or(run.Stopped, "no reason was recorded"), ""))
 	}
-	// A run can fall short with every check holding, as when a policy changed it.
-	if run.Verdict != result.Pass && !slices.ContainsFunc(cases, func(c junitCase) bool { return c.Failure != nil || c.Error != nil }) {
-		cases = append(cases, newCase("verdict", run.Verdict, "the run "+shortcoming(run), findings.String()))
+	// Findings and expectations decide a verdict too, which no check then shows.
+	outcome := run.Outcome()
+	shown := slices.ContainsFunc(cases, func(c junitCase) bool { return c.Failure != nil || c.Error != nil && outcome != result.Fail })
+	if expected || outcome != result.Pass && !shown {
+		cases = append(cases, newCase("verdict", outcome, "the run "+shortcoming(run), findings.String()))
 	}
 	return cases
 }
@@ -152,5 +159,8 @@ func capacityCase(c result.Capacity) junitCase {
 	if c.LimitedBy != "" {
 		message += "; limited by " + string(c.LimitedBy)
 	}
-	return newCase(name, c.Verdict, message, "")
+	if verdictText(c.Verdict, c.Outcome()) == ExpectedFailure {
+		message = ExpectedFailure + ": " + message
+	}
+	return newCase(name, c.Outcome(), message, "")
 }

@@ -38,7 +38,7 @@ func TestManyRunsTakeALineEach(t *testing.T) {
 		}
 	}
 	text := summary(t, runs...)
-	mustSay(t, text, "requeue #12 200/s ≥ 9 s - 0 8,000 0 pass delay #1 990/s 8 ms 6 ms 100 0 0 pass delay #2", "rate-not-reached also in: requeue #2;")
+	mustSay(t, text, "requeue #12 200/s ≥ 9 s - 0 8,000 0 unknown delay #1 990/s 8 ms 6 ms 100 0 0 unknown delay #2", "rate-not-reached also in: requeue #2;")
 	if lines := strings.Count(text, "\n"); lines > 90 || strings.Contains(text, "SCALED") {
 		t.Errorf("%d lines:\n%s", lines, text)
 	}

@@ -13,18 +13,16 @@ func Markdown(w io.Writer, r *result.Result) error {
 	var out strings.Builder
 	answer := Summarise(r)
 	out.WriteString("# " + markdownText(setting(r)) + "\n\n")
-	writeParagraphs(&out, Description(r), answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "))
+	writeParagraphs(&out, Description(r), answer.Choice, answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "))
 	writeMarkdownTable(&out, "run", Choice(r))
 	if len(r.Capacity) > 0 {
 		writeMarkdownTable(&out, "variant", Trials(r))
 		r = r.AtCapacity()
 	}
 	title, labels := "## Findings\n\n", Label(r.Runs)
-	for _, run := range r.Runs {
-		for _, finding := range run.Findings {
-			fmt.Fprintf(&out, "%s- **%s** (%s): %s\n", title, markdownText(finding.Code), markdownText(labels[run]), markdownText(finding.Message))
-			title = ""
-		}
+	for _, finding := range Findings(r.Runs...) {
+		fmt.Fprintf(&out, "%s- **%s** (%s): %s\n", title, markdownText(finding.Heading()), markdownText(labels[finding.Run]), markdownText(finding.Message))
+		title = ""
 	}
 	if title == "" {
 		out.WriteString("\n")

@@ -12,13 +12,23 @@ import (
 func Overview(r *result.Result) Table {
 	labels := Label(r.Runs)
 	section := Section{Title: "Runs", Note: "p99 is the latency of healthy messages; late p99 is that of the latest wait queue."}
-	for _, run := range grouped(r.Runs) {
-		section.Rows = append(section.Rows, Row{labels[run], []string{
-			goodputCell(run), HealthyP99(run), Optional(WorstLateness(run), Seconds),
-			found(run, run.Messages.Parked), found(run, run.Messages.Pending), Optional(run.Lost(), Count), string(run.Verdict),
-		}})
+	runs := grouped(r.Runs)
+	columns := []string{"goodput", "p99", "late p99", "parked", "pending", "lost"}
+	good := slices.DeleteFunc(goodRows(pick(runs, goodOf)), func(figure Row) bool { return !figure.measured() })
+	for _, figure := range good {
+		columns = append(columns, figure.Label)
 	}
-	return Table{Columns: []string{"goodput", "p99", "late p99", "parked", "pending", "lost", "verdict"}, Sections: []Section{section}}
+	for i, run := range runs {
+		cells := []string{
+			goodputCell(run), HealthyP99(run), Optional(WorstLateness(run), Seconds),
+			found(run, run.Messages.Parked), found(run, run.Messages.Pending), Optional(run.Lost(), Count),
+		}
+		for _, figure := range good {
+			cells = append(cells, figure.Cells[i])
+		}
+		section.Rows = append(section.Rows, Row{labels[run], append(cells, RunVerdict(run))})
+	}
+	return Table{Columns: append(columns, "verdict"), Sections: []Section{section}}
 }
 
 // WorstLateness is the highest p99 of lateness among a run's queues, or nil.

@@ -30,7 +30,7 @@ const (
 func Text(w io.Writer, r *result.Result) error {
 	var out strings.Builder
 	answer := Summarise(r)
-	for _, paragraph := range []string{answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "), setting(r)} {
+	for _, paragraph := range []string{answer.Choice, answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "), setting(r)} {
 		if paragraph != "" {
 			out.WriteString(Wrap(paragraph, "", "") + "\n")
 		}
@@ -88,19 +88,25 @@ func writeFindings(out *strings.Builder, runs []*result.Run) {
 	title, omitted := "Findings\n", 0
 	labels := Label(runs)
 	raisedBy := map[string][]string{}
-	for _, run := range runs {
-		shown := map[string]int{}
-		for _, finding := range run.Findings {
-			if shown[finding.Code] == 0 && len(runs) > overviewAbove {
-				raisedBy[finding.Code] = append(raisedBy[finding.Code], labels[run])
+	type topic struct {
+		run  *result.Run
+		code string
+	}
+	shown, spelt := map[topic]int{}, map[topic]bool{}
+	for _, finding := range Findings(runs...) {
+		at := topic{finding.Run, finding.Code}
+		if shown[at] == 0 {
+			if len(runs) > overviewAbove {
+				raisedBy[at.code] = append(raisedBy[at.code], labels[at.run])
 			}
-			if shown[finding.Code]++; shown[finding.Code] > textFindings || len(raisedBy[finding.Code]) > findingRuns {
-				omitted++
-				continue
-			}
-			out.WriteString(title + Wrap(fmt.Sprintf("%s (%s): %s", finding.Code, labels[run], finding.Message), gutter, gutter+gutter))
-			title = ""
+			spelt[at] = len(raisedBy[at.code]) <= findingRuns
 		}
+		if shown[at]++; shown[at] > textFindings || !spelt[at] {
+			omitted++
+			continue
+		}
+		out.WriteString(title + Wrap(fmt.Sprintf("%s (%s): %s", finding.Heading(), labels[at.run], finding.Message), gutter, gutter+gutter))
+		title = ""
 	}
 	for _, code := range slices.Sorted(maps.Keys(raisedBy)) {
 		if names := raisedBy[code]; len(names) > findingRuns {

@@ -93,7 +93,7 @@ func TestMissedRateComesBeforeTheVerdict(t *testing.T) {
 	if !strings.HasPrefix(text, "RATE NOT REACHED: delay published 700/s of 1,000/s.") {
 		t.Errorf("starts otherwise:\n%s", text)
 	}
-	mustSay(t, text, "FAIL: delay lost 5 of 10,000 messages.", "Findings rate-not-reached (delay):", "messages-lost (delay):")
+	mustSay(t, text, "FAIL: delay lost 5 of 10,000 messages.", "Findings [fail] messages-lost (delay):", "[unknown] rate-not-reached (delay):")
 }
 
 func TestRunWithoutMeasurementsShowsNoFigures(t *testing.T) {

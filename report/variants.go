@@ -6,20 +6,26 @@ import (
 	"dlxbench/result"
 )
 
-// Variants builds the table of a result's runs. It details at most maxQueues wait queues
-// and as many dead-letter queues, the worst of each.
+// Variants builds the table of a result's runs. It details at most maxQueues wait queues,
+// and as many dead-letter queues and consumer groups, the worst of each.
 func Variants(r *result.Result, maxQueues int) Table {
 	runs, labels := grouped(r.Runs), Label(r.Runs)
 	var table Table
 	for _, run := range runs {
 		table.Columns = append(table.Columns, labels[run])
 	}
+	judged := checks(runs)
+	if ranks := rankRow(r, runs); ranks.measured() {
+		judged.Rows = append(judged.Rows, ranks)
+	}
 	table.Sections = slices.Concat(
-		[]Section{throughput(runs), healthyLatency(runs), poisonLoop(runs)},
+		[]Section{throughput(runs), goodSection(runs), healthyLatency(runs), poisonLoop(runs)},
+		groupSections(runs, maxQueues),
+		replaySections(runs),
 		faultSections(runs),
 		delaySections(runs, maxQueues),
 		deadQueueSections(runs, maxQueues),
-		[]Section{ledger(runs), checks(runs)},
+		[]Section{ledger(runs), judged},
 	)
 	return table.Slice(0, len(table.Columns))
 }
@@ -36,12 +42,7 @@ func goodputCell(run *result.Run) string {
 }
 
 // HealthyP99 writes the p99 of a run's healthy latency.
-func HealthyP99(run *result.Run) string {
-	if l := run.Latency; l != nil && l.Count > 0 {
-		return Latency(l, l.P99)
-	}
-	return NotMeasured
-}
+func HealthyP99(run *result.Run) string { return latencyP99(run.Latency) }
 
 func throughput(runs []*result.Run) Section {
 	timed := only(runs, hasWindow)
@@ -70,12 +71,12 @@ func healthyLatency(runs []*result.Run) Section {
 
 func poisonLoop(runs []*result.Run) Section {
 	runs = only(runs, func(r *result.Run) bool { return r.Poison.Messages > 0 || r.Poison.Deliveries > 0 })
-	return Section{Title: "Poison", Rows: []Row{
+	return Section{Title: "Poison", Rows: append([]Row{
 		row("messages", runs, func(r *result.Run) string { return Count(r.Poison.Messages) }),
 		row("deliveries", only(runs, hasWindow), func(r *result.Run) string { return Rate(r.Poison.Rate) }),
 		row("share of all deliveries", runs, func(r *result.Run) string { return Optional(r.Poison.Share, Share) }),
 		row("max attempts", runs, func(r *result.Run) string { return Count(r.Poison.MaxAttempts) }),
-	}}
+	}, fateRows(runs, poisonLedger)...)}
 }
 
 func ledger(runs []*result.Run) Section {
@@ -121,7 +122,7 @@ func checks(runs []*result.Run) Section {
 			}
 		}
 	}
-	section.Rows = append(section.Rows, row("verdict", runs, func(r *result.Run) string { return string(r.Verdict) }))
+	section.Rows = append(section.Rows, row("verdict", runs, RunVerdict))
 	return section
 }
 
@@ -129,7 +130,7 @@ func checkRow(runs []*result.Run, text string) Row {
 	return row(text, runs, func(r *result.Run) string {
 		for _, check := range r.Checks {
 			if check.Check == text {
-				return checkCell(check)
+				return checkCell(r, check)
 			}
 		}
 		return NotMeasured

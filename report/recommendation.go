@@ -1,0 +1,89 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"dlxbench/result"
+)
+
+// recommendation words the stored ranking: what to use and why, and what the others cost. It is "" without one.
+func recommendation(r *result.Result) string {
+	if len(r.Ranking) == 0 {
+		return ""
+	}
+	if len(r.Ranking) == 1 { // a sweep over a rate
+		return costs(r.Ranking)
+	}
+	var chosen, others []result.Rank
+	for _, rank := range r.Ranking {
+		if rank.Rank == 1 && r.Recommends(rank) {
+			chosen = append(chosen, rank)
+		} else {
+			others = append(others, rank)
+		}
+	}
+	switch {
+	case len(others) == 0:
+		return fmt.Sprintf("The %d variants tie: %s.", len(chosen), merits(chosen))
+	case len(chosen) == 1:
+		return fmt.Sprintf("Use %s: it %s. %s", chosen[0].Variant, chosen[0].Phrase(), costs(others))
+	case len(chosen) > 1:
+		return fmt.Sprintf("Use %s, which tie: %s. %s", alternatives(chosen), merits(chosen), costs(others))
+	case others[0].HoldsUpTo != nil:
+		return "No variant holds its lowest rate, so none is recommended. " + costs(others)
+	case slices.ContainsFunc(others, r.Recommends):
+		return "The best variant does not pass, so none is recommended. " + costs(others)
+	default:
+		return "No variant passes, so none is recommended. " + costs(others)
+	}
+}
+
+// merits speaks for variants that tie. Where their figures differ, the first stands for them all.
+func merits(tied []result.Rank) string {
+	first := tied[0]
+	if slices.ContainsFunc(tied, func(rank result.Rank) bool { return rank.Phrase() != first.Phrase() }) {
+		return first.Variant + " " + first.Phrase() + ", and noise can explain the difference"
+	}
+	return "each " + first.Phrase()
+}
+
+func alternatives(ranks []result.Rank) string {
+	var names []string
+	for _, rank := range ranks {
+		names = append(names, rank.Variant)
+	}
+	if more := len(names) - maxNamed; more > 1 {
+		names = append(names[:maxNamed], fmt.Sprintf("any of %d more", more))
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
+}
+
+func costs(ranks []result.Rank) string {
+	var clauses []string
+	var leader result.Rank
+	for i, rank := range ranks {
+		switch {
+		case i == 0 || rank.Rank != leader.Rank:
+			leader, clauses = rank, append(clauses, rank.Variant+" "+rank.Phrase())
+		case rank.Phrase() == leader.Phrase():
+			clauses = append(clauses, rank.Variant+" ties with "+leader.Variant)
+		default:
+			clauses = append(clauses, rank.Variant+" ties with "+leader.Variant+" and "+rank.Phrase())
+		}
+	}
+	return list(clauses) + "."
+}
+
+// rankOf is nil where there was no choice to make.
+func rankOf(r *result.Result, run *result.Run) *result.Rank {
+	if i := slices.IndexFunc(r.Ranking, func(rank result.Rank) bool { return rank.Variant == run.Variant }); i >= 0 && len(r.Ranking) > 1 {
+		return &r.Ranking[i]
+	}
+	return nil
+}
+
+func rankRow(r *result.Result, runs []*result.Run) Row {
+	return row("rank", pick(runs, func(run *result.Run) *result.Rank { return rankOf(r, run) }), func(rank *result.Rank) string { return Count(int64(rank.Rank)) })
+}
