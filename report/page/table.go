@@ -74,6 +74,12 @@ func (v *view) figures() section {
 
 // tone is the class of a cell that begins with a verdict.
 func tone(cell string) string {
+	switch {
+	case strings.HasPrefix(cell, report.ExpectedFailure):
+		return "expected"
+	case cell == report.UnexpectedPass:
+		return string(result.Fail)
+	}
 	word, _, _ := strings.Cut(cell, " ")
 	if verdict := result.Verdict(word); verdict == result.Pass || verdict == result.Fail || verdict == result.Unknown {
 		return word

@@ -10,11 +10,15 @@ import (
 
 // hasOwnChecks tells whether the scenario has more than the implied check.
 func (e *entry) hasOwnChecks() bool {
-	return slices.ContainsFunc(e.checks, func(c result.Check) bool { return c.Check != result.NothingLost })
+	return slices.ContainsFunc(e.checks, func(c result.Check) bool { return !c.Implied })
 }
 
-func (v view) verdictInk(verdict result.Verdict) ink {
-	return map[result.Verdict]ink{result.Pass: v.good, result.Fail: v.bad, result.Unknown: v.warn}[verdict]
+// verdictInk colours a verdict as package report writes it.
+func (v view) verdictInk(verdict string) ink {
+	return map[string]ink{
+		string(result.Pass): v.good, string(result.Fail): v.bad, string(result.Unknown): v.warn,
+		report.ExpectedFailure: v.dim, report.UnexpectedPass: v.bad,
+	}[verdict]
 }
 
 // checksLine puts what fails first, since the line may be cut.
@@ -26,7 +30,7 @@ func (v view) checksLine() string {
 	}{{result.Fail, "✗ "}, {result.Pass, "✓ "}, {result.Unknown, "? "}} {
 		for _, check := range v.current().checks {
 			if check.Verdict == state.verdict {
-				items = append(items, v.verdictInk(check.Verdict).on(state.mark+report.Plain(check.Check))+" ("+report.CheckValue(check)+")")
+				items = append(items, v.verdictInk(report.CheckVerdict(v.current().totals, check)).on(state.mark+report.Plain(check.Check))+" ("+report.CheckValue(check)+")")
 			}
 		}
 	}
@@ -44,7 +48,8 @@ func (v view) checksPanel() panel {
 			if !e.finished && check.Value == nil && check.Verdict == result.Unknown {
 				evidence = "not measured yet"
 			}
-			lines = append(lines, v.verdictInk(check.Verdict).on(fit(string(check.Verdict), 8))+report.Plain(check.Check+"  "+evidence))
+			verdict := report.CheckVerdict(e.totals, check)
+			lines = append(lines, v.verdictInk(verdict).on(fit(verdict, max(8, len(verdict)+1)))+report.Plain(check.Check+"  "+evidence))
 		}
 		return lines
 	}}

@@ -11,16 +11,27 @@ import (
 
 var runColumns = []string{"goodput", "poison", "p99", "parked", "lost", "verdict"}
 
-const runColumnWidth = 10
+// runColumnWidths leaves the names some room where a verdict is as long as "fail (expected)".
+func (v view) runColumnWidths() []int {
+	verdict := 0
+	for _, e := range v.runs {
+		verdict = max(verdict, 1+len(report.RunVerdict(e.totals)))
+	}
+	if verdict > 8 {
+		return []int{10, 10, 10, 8, 7, verdict}
+	}
+	return []int{10, 10, 10, 10, 8, 8}
+}
 
 func (v view) runsPanel() panel { return panel{"Variants", v.runTable} }
 
 // runTable keeps the latest runs if there is no room for all.
 func (v view) runTable(width, height int) []string {
+	widths := v.runColumnWidths()
 	row := func(label string, cells []string) string {
 		var figures strings.Builder
 		for i, cell := range cells {
-			figures.WriteString(alignRight(" "+cell, runColumnWidth-2*min(1, i/4)))
+			figures.WriteString(alignRight(" "+cell, widths[i]))
 		}
 		return spread(label, figures.String(), width)
 	}
@@ -50,7 +61,7 @@ func (v view) runCells(e *entry) []string {
 			cells[3] = report.Count(run.Messages.Parked)
 		}
 		cells[4] = report.Optional(run.Lost(), report.Count)
-		cells[5] = v.verdictInk(run.Verdict).on(string(run.Verdict))
+		cells[5] = v.verdictInk(report.RunVerdict(run)).on(report.RunVerdict(run))
 	}
 	return cells
 }
@@ -61,11 +72,13 @@ func (v view) findingsPanel() panel { return panel{"Findings", v.findings} }
 func (v view) findings(width, height int) []string {
 	var brief, whole []string
 	for _, e := range slices.Backward(v.runs) {
-		for _, finding := range e.findings {
+		run := *e.totals
+		run.Findings = e.findings
+		for _, finding := range report.Findings(&run) {
 			if len(brief) > height {
 				break
 			}
-			head, message := v.name(e)+" "+v.strong.on(finding.Code), report.Plain(finding.Message)
+			head, message := v.name(e)+" "+v.strong.on(finding.Heading()), report.Plain(finding.Message)
 			brief, whole = append(brief, head+" "+message), append(whole, head)
 			for line := range strings.SplitSeq(ansi.Wrap(message, width-2, ""), "\n") {
 				whole = append(whole, "  "+line)

@@ -99,7 +99,7 @@ func TestOverviewIsCompleteWithoutColour(t *testing.T) {
 }
 
 func TestFindingsAriseDuringTheRun(t *testing.T) {
-	if frame := uncoloured(busy("orders", 12, 0), 200, 50); !strings.Contains(frame, "● orders poison-loop") {
+	if frame := uncoloured(busy("orders", 12, 0), 200, 50); !strings.Contains(frame, "● orders [fail] poison-loop") {
 		t.Errorf("no finding in:\n%s", frame)
 	}
 }
