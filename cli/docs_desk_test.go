@@ -198,11 +198,16 @@ func (d desk) shorten(args []string) (_ []string, obstacle string) {
 	if ownBroker {
 		return nil, "needs its own broker"
 	}
-	// The last value of a flag wins.
-	args = append(args, "--time-scale", fmt.Sprint(max(1, int(length/(500*time.Millisecond)))))
+	set := func(flag, value string) {
+		if i := slices.Index(args, "--"+flag); i >= 0 {
+			args = slices.Delete(args, i, i+2)
+		}
+		args = append(args, "--"+flag, value)
+	}
+	set("time-scale", fmt.Sprint(max(1, int(length/(500*time.Millisecond)))))
 	for flag, value := range map[string]string{"repeat": "1", "metrics": "127.0.0.1:0", startAtFlag: "1"} {
 		if c.IsSet(flag) {
-			args = append(args, "--"+flag, value)
+			set(flag, value)
 		}
 	}
 	return args, ""

@@ -82,7 +82,9 @@ func (r *Run) cause(f Finding) string {
 		PoisonLoop:         "kept poison looping through " + queue,
 		UnboundedRetry:     "retried messages of " + queue + " without end",
 		BacklogGrowing:     "let the backlog of " + queue + " keep growing",
-		ScaledLimit:        "could reach a limit of " + queue + " in real time",
+		ScaledLimit:        "may fare worse at " + queue + " in real time",
+		QueueExpired:       "left messages in " + queue + ", which will be deleted",
+		ConsumersIdle:      "sent no message to a consumer",
 		RateNotReached:     "did not reach its publish rate",
 		PolicyInterference: "was changed by a policy of the broker",
 	}[f.Code], "met "+f.Code)
