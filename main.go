@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"dlxbench/cli"
+	"dlxbench/internal/cli"
 )
 
 func main() {

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"dlxbench/broker"
+	"dlxbench/internal/broker"
 )
 
 func main() {

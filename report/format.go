@@ -8,7 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 	"dlxbench/result"
 )
 

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // Condition is a parsed check.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // Gate turns a worsening of one path beyond a share of the baseline into a failure.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 const maxFileBytes = 1 << 30

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // Path names a number in a Run by its JSON field names, or several with [*].

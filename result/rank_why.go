@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // why is a phrase that follows the variant's name: what the first achieved, and what any other costs.

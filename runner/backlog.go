@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"dlxbench/internal/routing"
 	"dlxbench/result"
-	"dlxbench/routes"
 )
 
 const (
@@ -110,7 +110,7 @@ func (r *run) ledgerDepth(q *queue) int64 {
 }
 
 // linkNeighbours gives each queue that cannot be polled the polled ones with which the broker moves its messages.
-func (r *run) linkNeighbours(hops []routes.Hop) {
+func (r *run) linkNeighbours(hops []routing.Hop) {
 	for _, hop := range hops {
 		for _, name := range hop.To {
 			from, to := r.queues[hop.From], r.queues[name]

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"dlxbench/broker"
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker"
+	"dlxbench/internal/broker/brokertest"
 )
 
 var schedules = flag.Int("schedules", 3, "how many random fault schedules to play")

@@ -9,8 +9,8 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"dlxbench/internal/routing"
 	"dlxbench/result"
-	"dlxbench/routes"
 	"dlxbench/scenarios"
 )
 
@@ -24,7 +24,7 @@ type doomedMessages struct {
 type doomedKey struct {
 	queue  *queue
 	lostAt *result.Route // where the steps that it has still to take end
-	label  routes.Label
+	label  routing.Label
 }
 
 func (r *run) noteIfDoomed(s *sighting, q *queue, d *amqp.Delivery) {
@@ -45,8 +45,8 @@ func (r *run) noteIfDoomed(s *sighting, q *queue, d *amqp.Delivery) {
 	defer all.mu.Unlock()
 	doomed, known := all.known[key]
 	if !known {
-		if ahead := r.topology.Expiries(routes.Hop{Route: result.Route{To: []string{q.Name}}, Label: key.label}); ahead.Doomed {
-			last := slices.IndexFunc(ahead.Waits, func(w routes.Wait) bool { return w.Queue == ahead.DeadEnd.From })
+		if ahead := r.topology.Expiries(routing.Hop{Route: result.Route{To: []string{q.Name}}, Label: key.label}); ahead.Doomed {
+			last := slices.IndexFunc(ahead.Waits, func(w routing.Wait) bool { return w.Queue == ahead.DeadEnd.From })
 			doomed = &result.Doomed{Queue: q.Name, End: *ahead.DeadEnd, Within: ahead.Waits[last].Nominal(expiration).Seconds()}
 		} else if lostAt != nil {
 			doomed = &result.Doomed{Queue: q.Name, End: *lostAt, Within: q.servedIn.place.Chain.Seconds()}

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 	"dlxbench/runner"
 )

@@ -6,14 +6,14 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"dlxbench/internal/routing"
 	"dlxbench/result"
-	"dlxbench/routes"
 )
 
 // flow is an edge of the topology, with its counts and what can follow a move along it.
 type flow struct {
 	result.Route
-	routes.Expiries
+	routing.Expiries
 	index   int
 	targets []*queue // To
 	// mayBeHeld is true if an at-least-once queue can hold a message out of sight after this move.
@@ -31,7 +31,7 @@ func (f *flow) leadsTo(queue string) bool {
 
 // flows numbers the edges. Its lock is taken once for each edge and user, never for each message.
 type flows struct {
-	topology *routes.Topology
+	topology *routing.Topology
 	queues   map[string]*queue
 
 	mu    sync.Mutex
@@ -47,7 +47,7 @@ type flowKey struct {
 	expiring                bool
 }
 
-func (fs *flows) of(hop routes.Hop) *flow {
+func (fs *flows) of(hop routing.Hop) *flow {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	key := flowKey{hop.From, hop.Exchange, hop.Key, strings.Join(hop.To, "\n"), hop.Move, hop.Label.Expiring}

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"dlxbench/internal/routing"
 	"dlxbench/result"
-	"dlxbench/routes"
 	"dlxbench/scenarios"
 )
 
@@ -113,7 +113,7 @@ func (c *consumer) succeed(j *job, at time.Duration) {
 		}
 	}
 	if c.acks == nil {
-		c.acks = c.run.flows.of(routes.Hop{Route: result.Route{From: c.Queue, Move: result.MoveAck}})
+		c.acks = c.run.flows.of(routing.Hop{Route: result.Route{From: c.Queue, Move: result.MoveAck}})
 	}
 	c.acks.count.Add(1)
 	c.batch.settle(c.takeJob().tag, ack)
@@ -183,7 +183,7 @@ func (c *consumer) requeue(j *job, f *flow, withReject bool) {
 
 type exit struct {
 	step  *scenarios.Step
-	label routes.Label
+	label routing.Label
 }
 
 // exit is the flow on which a step sends this message.

@@ -10,8 +10,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 	"go.uber.org/goleak"
 
-	"dlxbench/broker"
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 	"dlxbench/runner"
 	"dlxbench/scenarios"

@@ -9,7 +9,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"dlxbench/routes"
+	"dlxbench/internal/routing"
 	"dlxbench/scenarios"
 )
 
@@ -80,7 +80,7 @@ type blueprint struct {
 }
 
 // tapped tells whether a queue's dead letters are copied to the sink, because no consumer would see them expire.
-func tapped(q *scenarios.Queue, place *routes.Place) bool {
+func tapped(q *scenarios.Queue, place *routing.Place) bool {
 	if q.DeadLetter == nil || !place.Expires || place.Returns {
 		return false
 	}
@@ -88,7 +88,7 @@ func tapped(q *scenarios.Queue, place *routes.Place) bool {
 	return !q.DeadLetter.AtLeastOnce || !place.Strands
 }
 
-func (n namespace) blueprint(plan *scenarios.Plan, survey *routes.Survey) blueprint {
+func (n namespace) blueprint(plan *scenarios.Plan, survey *routing.Survey) blueprint {
 	sink := n.queueSpec(&scenarios.Queue{
 		Name: sinkName, Type: scenarios.Classic, Durable: true,
 		Overflow: scenarios.DropHead, DeadLetter: &scenarios.DeadLetter{Key: new(spillName)}, Bind: []scenarios.Binding{{Exchange: sinkName}},
@@ -134,7 +134,7 @@ func (n namespace) bindings(bindings []scenarios.Binding) (specs []bindingSpec) 
 	for _, b := range bindings {
 		arguments := amqp.Table(maps.Clone(b.Arguments))
 		// The broker writes its own names for queues and exchanges into a dead letter's headers.
-		for _, header := range routes.DeathHeaders {
+		for _, header := range routing.DeathHeaders {
 			if name, wanted := arguments[header].(string); wanted && !strings.HasSuffix(header, "-reason") {
 				arguments[header] = n.exchange(name)
 			}

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"dlxbench/broker"
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )

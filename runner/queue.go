@@ -4,15 +4,15 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"dlxbench/internal/routing"
 	"dlxbench/result"
-	"dlxbench/routes"
 	"dlxbench/scenarios"
 )
 
 // queue is one of the plan's queues, with what the run learns of it.
 type queue struct {
 	*scenarios.Queue
-	place  *routes.Place
+	place  *routing.Place
 	index  int
 	spec   queueSpec
 	traced tracedNames

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"dlxbench/internal/routing"
 	"dlxbench/result"
-	"dlxbench/routes"
 	"dlxbench/scenarios"
 )
 
@@ -50,7 +50,7 @@ const (
 type run struct {
 	options                   Options
 	plan                      *scenarios.Plan
-	topology                  *routes.Topology
+	topology                  *routing.Topology
 	names                     namespace
 	blueprint                 blueprint
 	dialer                    *dialer

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"dlxbench/routes"
+	"dlxbench/internal/routing"
 	"dlxbench/scenarios"
 )
 
@@ -19,7 +19,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 	}
 	options.Patience = cmp.Or(options.Patience, 30*time.Second)
 	r := &run{
-		options: options, plan: plan, topology: routes.New(plan), names: newNamespace(), networks: networksOf(plan),
+		options: options, plan: plan, topology: routing.New(plan), names: newNamespace(), networks: networksOf(plan),
 		ledger: ledger{shard: int64(plan.Shard.Index), shards: int64(max(plan.Shard.Count, 1))},
 		meters: meters{warmup: plan.Warmup, delays: map[*queue]*delayMeter{}},
 
@@ -47,7 +47,7 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 	return r, nil
 }
 
-func (r *run) addTopology(survey *routes.Survey) {
+func (r *run) addTopology(survey *routing.Survey) {
 	r.blueprint = r.names.blueprint(r.plan, survey)
 	r.exchanges = map[string]string{scenarios.DefaultExchange: r.names.exchange(scenarios.DefaultExchange)}
 	for _, e := range r.plan.Exchanges {

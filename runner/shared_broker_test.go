@@ -7,8 +7,8 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"dlxbench/broker"
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"dlxbench/internal/routing"
 	"dlxbench/result"
-	"dlxbench/routes"
 	"dlxbench/scenarios"
 )
 
@@ -21,7 +21,7 @@ type shovel struct {
 	*scenarios.Replay
 	witness
 	from  *queue
-	exits map[routes.Label]*flow
+	exits map[routing.Label]*flow
 
 	in        *link
 	out       *outbox[shovelled]
@@ -64,7 +64,7 @@ type shovelled struct {
 
 func (r *run) newShovel(replay *scenarios.Replay) *shovel {
 	r.replaying.Add(1)
-	return &shovel{Replay: replay, witness: r.newWitness(), from: r.queues[replay.From], exits: map[routes.Label]*flow{}, remaining: -1}
+	return &shovel{Replay: replay, witness: r.newWitness(), from: r.queues[replay.From], exits: map[routing.Label]*flow{}, remaining: -1}
 }
 
 func (s *shovel) connect(ctx context.Context) (err error) {

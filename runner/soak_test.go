@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"dlxbench/routes"
+	"dlxbench/internal/routing"
 	"dlxbench/scenarios"
 )
 
@@ -14,7 +14,7 @@ type source struct {
 	*scenarios.Publisher
 	index       int
 	luck        uint64
-	label       routes.Label
+	label       routing.Label
 	flow        *flow
 	copies      int // in the ledger for each publish: one for each queue reached, or one if none is
 	schedule    schedule

@@ -3,7 +3,7 @@ package runner
 import (
 	"time"
 
-	"dlxbench/routes"
+	"dlxbench/internal/routing"
 )
 
 const noExpiration = -1
@@ -19,7 +19,7 @@ type stamp struct {
 	requeued   bool  // a consumer has seen it since, and put it back
 }
 
-func (s stamp) nominal(wait routes.Wait) time.Duration {
+func (s stamp) nominal(wait routing.Wait) time.Duration {
 	if s.expiration == noExpiration {
 		return wait.Nominal(nil)
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 	"dlxbench/runner"
 )

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 	"dlxbench/runner"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"dlxbench/broker"
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 	"dlxbench/runner"
 )

@@ -7,8 +7,8 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"dlxbench/internal/routing"
 	"dlxbench/result"
-	"dlxbench/routes"
 	"dlxbench/scenarios"
 )
 
@@ -22,7 +22,7 @@ type witness struct {
 type brokerMove struct {
 	queue  *queue
 	reason string
-	label  routes.Label
+	label  routing.Label
 }
 
 func (r *run) newWitness() witness {
@@ -78,8 +78,8 @@ func (w *witness) identify(d *amqp.Delivery, in *queue) (s sighting, ok bool) {
 }
 
 // label is what routes a message that has this key and these headers, and came by this exchange.
-func (r *run) label(s *sighting, key, exchange string, headers amqp.Table) routes.Label {
-	label := routes.Label{Key: key}
+func (r *run) label(s *sighting, key, exchange string, headers amqp.Table) routing.Label {
+	label := routing.Label{Key: key}
 	if !s.stripped {
 		label.Headers = s.source.label.Headers
 	}
@@ -87,7 +87,7 @@ func (r *run) label(s *sighting, key, exchange string, headers amqp.Table) route
 		return label
 	}
 	deaths := scenarios.Table{}
-	for _, name := range routes.DeathHeaders {
+	for _, name := range routing.DeathHeaders {
 		if value, has := headers[name].(string); has {
 			deaths[name] = r.names.own(value)
 		}

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // origin remembers which keys of a map were given, and where. The library's

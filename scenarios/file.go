@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // defaultVariant names the only plan of a file without variants.

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // fold moves a raw argument into the key that stands for it, so that it is

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 var anyFault = Options{Nodes: 3, AllowExec: true}

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // named is a map from the user's names that keeps the order of the file.

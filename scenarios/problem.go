@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // line is where a value came from: a line of the file, or -n for the nth assignment.

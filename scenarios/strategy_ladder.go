@@ -3,7 +3,7 @@ package scenarios
 import (
 	"time"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // expandLadder republishes to one TTL queue for each distinct delay, so that no

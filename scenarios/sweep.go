@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // MaxRuns is the most runs that one command plays.

@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 )
 
 // The single values of the language. Each reads itself from text; an error

@@ -6,7 +6,7 @@ out=$1 version=$2
 export CGO_ENABLED=0
 
 mkdir -p "$out/licenses/uplot"
-go build -trimpath -ldflags "-s -w -X dlxbench/cli.Version=$version" -o "$out/dlxbench$(go env GOEXE)" .
+go build -trimpath -ldflags "-s -w -X dlxbench/internal/cli.Version=$version" -o "$out/dlxbench$(go env GOEXE)" .
 cp LICENSE "$out"
 cp report/page/uplot/LICENSE "$out/licenses/uplot"
 

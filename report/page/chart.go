@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 	"dlxbench/report"
 	"dlxbench/result"
 )

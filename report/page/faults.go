@@ -3,7 +3,7 @@ package page
 import (
 	"math"
 
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 	"dlxbench/report"
 	"dlxbench/result"
 )

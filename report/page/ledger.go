@@ -1,7 +1,7 @@
 package page
 
 import (
-	"dlxbench/notation"
+	"dlxbench/internal/notation"
 	"dlxbench/report"
 )
 

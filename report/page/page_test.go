@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"golang.org/x/sync/errgroup"
 
-	"dlxbench/broker/brokertest"
+	"dlxbench/internal/broker/brokertest"
 	"dlxbench/report/page"
 	"dlxbench/result"
 	"dlxbench/runner"

@@ -1,0 +1,65 @@
+// Package brokertest gives tests a real RabbitMQ. A broker that cannot be
+// started fails the test; it never skips it.
+package brokertest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+	"testing"
+
+	"dlxbench/internal/broker"
+)
+
+var shared struct {
+	underMain bool
+	once      sync.Once
+	cluster   *broker.Cluster
+	err       error
+}
+
+// Main runs the tests, stops the shared broker and returns the exit code.
+// A package that uses Shared calls it from TestMain.
+func Main(m *testing.M) int {
+	shared.underMain = true
+	code := m.Run()
+	if shared.cluster != nil {
+		if err := shared.cluster.Stop(); err != nil {
+			fmt.Fprintln(os.Stderr, "stop the shared broker:", err)
+			return max(code, 1)
+		}
+	}
+	return code
+}
+
+// Shared returns the test binary's one broker, and starts it on first use.
+// A test that would disturb others uses Own.
+func Shared(t testing.TB) *broker.Cluster {
+	t.Helper()
+	if !shared.underMain {
+		t.Fatal("nothing would stop the shared broker; call brokertest.Main from TestMain")
+	}
+	shared.once.Do(func() {
+		shared.cluster, shared.err = broker.Start(context.Background(), broker.Options{})
+	})
+	if shared.err != nil {
+		t.Fatalf("start the shared broker: %v", shared.err)
+	}
+	return shared.cluster
+}
+
+// Own starts a broker for this test alone, and stops it when the test ends.
+func Own(t testing.TB, opts broker.Options) *broker.Cluster {
+	t.Helper()
+	cluster, err := broker.Start(t.Context(), opts)
+	if err != nil {
+		t.Fatalf("start a broker: %v", err)
+	}
+	t.Cleanup(func() {
+		if err := cluster.Stop(); err != nil {
+			t.Errorf("stop the broker: %v", err)
+		}
+	})
+	return cluster
+}

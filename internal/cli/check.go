@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"dlxbench/internal/broker"
+	"dlxbench/internal/routing"
+	"dlxbench/report"
+	"dlxbench/scenarios"
+)
+
+func checkCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "check",
+		Usage:     "trace every dead-letter route of a scenario or a definitions.json, with no broker",
+		ArgsUsage: "FILE",
+		Description: `FILE is a scenario, a name that dlxbench list shows, or a broker's definitions export.
+The exit code is 1 if a route is certain to lose or loop messages.
+
+Examples:
+  dlxbench check definitions.json --vhost shop
+  dlxbench check wait-queue --json
+  dlxbench check orders.yaml --variant ladder --expand`,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "json", Usage: "print the findings as JSON", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "expand", Usage: "print the scenario with its strategies written out; findings go to stderr", DisableDefaultText: true},
+			&cli.StringSliceFlag{Name: "variant", Usage: "check only the variant `NAME`; repeat it for several"},
+			&cli.StringSliceFlag{Name: "set", Usage: "change a value of the scenario, as `PATH=VALUE`; repeat it for several"},
+			&cli.StringFlag{Name: "vhost", Usage: "check only the virtual host `NAME` of an export"},
+		},
+		Action: checkFile,
+	}
+}
+
+func checkFile(c *cli.Context) error {
+	if err := operands(c, 1, 1); err != nil {
+		return err
+	}
+	if c.Bool("json") && c.Bool("expand") {
+		return errors.New("--json and --expand both print on stdout; choose one")
+	}
+	check := report.NewRouteCheck(c.Args().First())
+	if err := fillCheck(c, check); err != nil {
+		return err
+	}
+	var err error
+	switch {
+	case c.Bool("json"):
+		encoder := json.NewEncoder(c.App.Writer)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(check)
+	case c.Bool("expand"):
+		say("%s", strings.TrimSuffix(check.Text(), "\n"))
+	default:
+		_, err = io.WriteString(c.App.Writer, check.Text())
+	}
+	if err == nil && check.Broken() > 0 {
+		return errNotPassed
+	}
+	return failure(err)
+}
+
+// fillCheck reads the file once, since it may be a pipe.
+func fillCheck(c *cli.Context, check *report.RouteCheck) (err error) {
+	var file *scenarios.File
+	switch data, readErr := readExport(check.File); {
+	case readErr != nil:
+		file, err = scenarios.Load(check.File) // a bundled name, or the usual error
+	case routing.IsDefinitions(data):
+		return checkDefinitions(c, check, data)
+	default:
+		file, err = scenarios.Parse(check.File, data)
+	}
+	if err != nil {
+		return err
+	}
+	return checkScenario(c, check, file)
+}
+
+func checkDefinitions(c *cli.Context, check *report.RouteCheck, data []byte) error {
+	for _, flag := range []string{"expand", "variant", "set"} {
+		if c.IsSet(flag) {
+			return fmt.Errorf("--%s is for a scenario, and %s is a definitions export; dlxbench import makes a scenario of it", flag, check.File)
+		}
+	}
+	vhosts, err := routing.ReadDefinitions(check.File, data)
+	if err != nil {
+		return err
+	}
+	if c.IsSet("vhost") {
+		var names []string
+		for _, vhost := range vhosts {
+			names = append(names, vhost.Name)
+		}
+		i := slices.Index(names, c.String("vhost"))
+		if i < 0 {
+			return fmt.Errorf("--vhost: %s has no vhost %q; it has %q", check.File, c.String("vhost"), names[:min(len(names), 20)])
+		}
+		vhosts = vhosts[i : i+1]
+	}
+	for _, vhost := range vhosts {
+		check.Add(len(vhost.Plan.Queues), routing.CheckVHost(vhost))
+	}
+	return nil
+}
+
+func checkScenario(c *cli.Context, check *report.RouteCheck, file *scenarios.File) error {
+	if c.IsSet("vhost") {
+		return fmt.Errorf("--vhost is for a definitions export, and %s is a scenario", check.File)
+	}
+	// Nothing is played, so every fault that some run could allow is accepted.
+	plans, err := file.Plans(scenarios.Options{Variants: c.StringSlice("variant"), Set: c.StringSlice("set"), Nodes: broker.MaxNodes, AllowExec: true})
+	if err != nil {
+		return err
+	}
+	var expanded []string
+	for _, plan := range plans {
+		check.Add(len(plan.Queues), routing.CheckPlan(plan))
+		if c.Bool("expand") {
+			expanded = append(expanded, plan.YAML())
+		}
+	}
+	if len(expanded) > 0 {
+		_, err = io.WriteString(c.App.Writer, strings.Join(expanded, "---\n"))
+	}
+	return failure(err)
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/urfave/cli/v2"
+
+	"dlxbench/internal/routing"
+	"dlxbench/report"
+	"dlxbench/scenarios"
+)
+
+func runCommand(shutdown *shutdown) *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "play each variant of a scenario and compare them",
+		ArgsUsage: "SCENARIO",
+		Description: `SCENARIO is a file, or a name that dlxbench list shows. A terminal shows the run
+live; otherwise progress goes to stderr. The summary goes to stdout, and everything
+measured to result.json and report.html. Ctrl-C ends the run early, with a result.
+
+Examples:
+  dlxbench run requeue-vs-dlx
+  dlxbench run requeue-vs-dlx --variant dlx --set duration=30s
+  dlxbench run orders.yaml --sweep publishers.shop.rate=500,1000 --repeat 3
+  dlxbench run orders.yaml --time-scale 100 --broker-version 3.13.7,4.2.5
+  dlxbench run leader-failover --nodes 5
+  dlxbench run orders.yaml --out results/before --json
+  DLXBENCH_URL=amqp://USER:PASSWORD@HOST/VHOST dlxbench run orders.yaml`,
+		Flags: sessionFlags(
+			&cli.StringSliceFlag{Name: "sweep", Usage: "play each variant at each value, as `PATH=V1,V2`"},
+			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "play everything `N` times, interleaved"},
+			&cli.StringSliceFlag{Name: versionFlag, Usage: "play on a throwaway broker of each version in turn, as `V[,V]`"},
+			&cli.StringFlag{Name: shardFlag, Usage: "play part `I/N` of the load, with I from 0, for merge to join"},
+			&cli.StringFlag{Name: startAtFlag, Usage: "start publishing at `TIME`: Unix seconds, or RFC 3339"},
+			&cli.StringFlag{Name: "trace", Usage: "write what happens to each message to `FILE`, as JSON lines"},
+		),
+		Action: func(c *cli.Context) error { return runScenario(c, shutdown) },
+	}
+}
+
+func runScenario(c *cli.Context, shutdown *shutdown) error {
+	s, err := newSession(c, shutdown)
+	if err != nil {
+		return err
+	}
+	turns, err := schedule(c, s.file, s.versions, s.nodes)
+	if err != nil {
+		return err
+	}
+	var labels []string
+	for _, t := range slices.Concat(turns...) {
+		labels = append(labels, t.label)
+	}
+	foretell := sync.OnceFunc(func() { sayFindings(turns[0]) })
+	if !wantsScreen(c) {
+		foretell()
+	}
+	return s.conduct(labels, func(ctx context.Context, p player, version int) error {
+		foretell() // once the screen is up, which shows the lines and prints them when it closes
+		for _, t := range turns[version] {
+			if _, err := p.play(ctx, t, nil); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// sayFindings tells what check would, once however often repeats and a sweep play a variant.
+func sayFindings(turns []turn) {
+	check := report.NewRouteCheck("")
+	checked, said := map[*scenarios.Plan]bool{}, map[[3]string]bool{}
+	for _, t := range turns {
+		if checked[t.plan] {
+			continue
+		}
+		checked[t.plan] = true
+		check.Add(0, slices.DeleteFunc(routing.CheckPlan(t.plan), func(f routing.Finding) bool {
+			id := [3]string{f.Variant, f.Code, f.Queue}
+			repeated := said[id]
+			said[id] = true
+			return repeated
+		}))
+	}
+	for _, line := range check.Brief() {
+		say("%s", line)
+	}
+}

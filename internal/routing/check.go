@@ -1,0 +1,83 @@
+package routing
+
+import (
+	"fmt"
+	"slices"
+
+	"dlxbench/result"
+	"dlxbench/scenarios"
+)
+
+// Certainty says how much a finding can be relied on, and whether it is a fault.
+type Certainty string
+
+// The certainties, gravest first.
+const (
+	Certain    Certainty = "certain"    // a message that takes the route is lost, or loops
+	Possible   Certainty = "possible"   // it takes something more, which the message names
+	Deliberate Certainty = "deliberate" // the file asks for the discard
+	Unknown    Certainty = "unknown"    // the file does not show enough
+)
+
+var gravestFirst = []Certainty{Certain, Possible, Deliberate, Unknown}
+
+// The codes that only a check gives; the rest are those of a run.
+const (
+	DLQDiscards       = "dlq-discards"
+	DeliveryLimitDrop = "delivery-limit-drop"
+	FailuresDropped   = "failures-dropped"
+	UnknownRoute      = "unknown-route"
+)
+
+// Finding is one broken or doubtful place in a topology.
+type Finding struct {
+	Code      string    `json:"code"`
+	Certainty Certainty `json:"certainty"`
+	VHost     string    `json:"vhost,omitempty"`
+	Variant   string    `json:"variant,omitempty"`
+	Queue     string    `json:"queue"` // "" for a publisher's own route
+	// Also lists further queues whose messages end at the same place.
+	Also    []string       `json:"also,omitempty"`
+	Message string         `json:"message"`
+	Path    []result.Route `json:"path"`
+}
+
+// CheckPlan follows a scenario's messages from its publishers through every failure.
+func CheckPlan(plan *scenarios.Plan) []Finding {
+	tr := newTrace(VHost{Plan: plan}, false)
+	findings := slices.Concat(tr.deadEnds(), tr.cycles(), tr.discards(), tr.retries())
+	findings = append(findings, tr.idleDeadLetters(findings)...)
+	for i := range findings {
+		findings[i].Variant = plan.Variant
+	}
+	return ranked(findings)
+}
+
+// CheckVHost follows every key that a queue's bindings show through every death that it can meet.
+func CheckVHost(vhost VHost) []Finding {
+	tr := newTrace(vhost, true)
+	findings := slices.Concat(tr.deadEnds(), tr.cycles(), tr.discards(), tr.deliveryLimits(), tr.doubts())
+	for i := range findings {
+		f := &findings[i]
+		f.VHost = vhost.Name
+		if policies := vhost.Policies[f.Queue]; len(policies) > 0 && f.Certainty != Unknown {
+			f.Message += fmt.Sprintf(" Some settings of %q come from policy %s.", f.Queue, quoted(policies))
+		}
+	}
+	return ranked(findings)
+}
+
+func ranked(findings []Finding) []Finding {
+	sorted := make([]Finding, 0, len(findings))
+	for _, certainty := range gravestFirst {
+		for _, f := range findings {
+			if f.Certainty == certainty {
+				if f.Path == nil {
+					f.Path = []result.Route{}
+				}
+				sorted = append(sorted, f)
+			}
+		}
+	}
+	return sorted
+}

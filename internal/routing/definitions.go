@@ -1,0 +1,220 @@
+package routing
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"dlxbench/scenarios"
+)
+
+// Stream is the type of a queue that keeps its messages and never dead-letters.
+const Stream scenarios.QueueType = "stream"
+
+// standardExchanges are in every vhost, and in no export.
+var standardExchanges = []exportedExchange{
+	{Name: "amq.direct", Type: "direct"}, {Name: "amq.fanout", Type: "fanout"}, {Name: "amq.topic", Type: "topic"},
+	{Name: "amq.headers", Type: "headers"}, {Name: "amq.match", Type: "headers"}, {Name: "amq.rabbitmq.trace", Type: "topic"},
+}
+
+// ReadDefinitions reads a broker's export into its vhosts, sorted by name. Errors call it name.
+// What names no vhost belongs to the only one that the file lists, or else to "/".
+func ReadDefinitions(name string, data []byte) ([]VHost, error) {
+	e, err := decodeExport(name, data)
+	if err != nil {
+		return nil, err
+	}
+	r := exportReader{export: e, vhosts: map[text]*vhostReader{}, unnamed: cmp.Or(e.OriginalVHost, "/")}
+	if len(e.VHosts) == 1 {
+		r.unnamed = cmp.Or(e.VHosts[0].Name, r.unnamed)
+	}
+	for _, step := range []func() error{r.readVHosts, r.readPolicies, r.readExchanges, r.readQueues, r.readBindings} {
+		if err := step(); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if len(r.vhosts) == 0 {
+		r.vhost("")
+	}
+	var vhosts []VHost
+	for _, name := range slices.Sorted(maps.Keys(r.vhosts)) {
+		v := r.vhosts[name]
+		for _, standard := range standardExchanges {
+			v.addExchange(standard)
+		}
+		vhosts = append(vhosts, v.VHost)
+	}
+	return vhosts, nil
+}
+
+type exportReader struct {
+	*export
+	vhosts  map[text]*vhostReader
+	unnamed text
+}
+
+type vhostReader struct {
+	VHost
+	defaultType       scenarios.QueueType
+	regular, operator policySet
+	queues, exchanges map[string]int // places in Plan
+}
+
+func (r *exportReader) vhost(name text) *vhostReader {
+	name = cmp.Or(name, r.unnamed)
+	if r.vhosts[name] == nil {
+		r.vhosts[name] = &vhostReader{
+			VHost: VHost{
+				Name: string(name), Plan: &scenarios.Plan{Name: string(name)}, Version: string(cmp.Or(r.RabbitMQVersion, r.RabbitVersion)),
+				QueueDoubts: map[string]string{}, ExchangeDoubts: map[string]string{}, Policies: map[string][]string{},
+			},
+			defaultType: r.queueType(), queues: map[string]int{}, exchanges: map[string]int{},
+		}
+	}
+	return r.vhosts[name]
+}
+
+func (s vhostSettings) queueType() scenarios.QueueType {
+	inMetadata, _ := s.Metadata["default_queue_type"].(string)
+	return cmp.Or(queueType(inMetadata), queueType(string(s.DefaultQueueType)))
+}
+
+// queueType also reads the name of the broker's module, and its "undefined" for none.
+func queueType(word string) scenarios.QueueType {
+	if word == "undefined" {
+		return ""
+	}
+	return scenarios.QueueType(strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(word), "rabbit_"), "_queue"))
+}
+
+func (r *exportReader) readVHosts() error {
+	for _, listed := range r.VHosts {
+		v := r.vhost(listed.Name)
+		v.defaultType = cmp.Or(listed.queueType(), v.defaultType)
+	}
+	return nil
+}
+
+func (r *exportReader) readPolicies() error {
+	for _, p := range r.Policies {
+		if err := r.vhost(p.VHost).regular.add(p); err != nil {
+			return fmt.Errorf("policy %q: %w", p.Name, err)
+		}
+	}
+	for _, parameter := range r.Parameters {
+		if p := parameter.policy; p != nil {
+			if err := r.vhost(p.VHost).operator.add(*p); err != nil {
+				return fmt.Errorf("operator policy %q: %w", p.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *exportReader) readExchanges() error {
+	for _, e := range r.Exchanges {
+		r.vhost(e.VHost).addExchange(e)
+	}
+	return nil
+}
+
+// addExchange keeps the first of two with one name, as the broker does.
+func (v *vhostReader) addExchange(e exportedExchange) {
+	name := string(e.Name)
+	if _, known := v.exchanges[name]; known || name == scenarios.DefaultExchange {
+		return
+	}
+	kind := scenarios.ExchangeType(strings.ToLower(string(cmp.Or(e.Type, "direct"))))
+	chosen, doubt := v.regular.choose(name, subject{})
+	alternate, given := e.Arguments["alternate-exchange"].(string)
+	if given {
+		doubt = "" // no policy overrules the argument
+	} else {
+		alternate, given = chosen.definition["alternate-exchange"].(string)
+	}
+	switch {
+	case !isBuiltIn(kind):
+		doubt = fmt.Sprintf("its type %q comes from a plugin", kind)
+	case chosen.definition["shards-per-node"] != nil:
+		doubt = fmt.Sprintf("policy %q gives it to the sharding plugin", chosen.name)
+	case given && alternate == scenarios.DefaultExchange:
+		doubt = "its alternate is the default exchange"
+	}
+	if doubt != "" {
+		v.ExchangeDoubts[name] = doubt
+	}
+	delete(e.Arguments, "alternate-exchange")
+	v.exchanges[name] = len(v.Plan.Exchanges)
+	v.Plan.Exchanges = append(v.Plan.Exchanges, scenarios.Exchange{Name: name, Type: kind, Alternate: alternate, Arguments: e.Arguments.table()})
+}
+
+func isBuiltIn(kind scenarios.ExchangeType) bool {
+	return kind == scenarios.Direct || kind == scenarios.Fanout || kind == scenarios.Topic || kind == scenarios.Headers
+}
+
+// table drops the values that a Table cannot hold.
+func (f fields) table() scenarios.Table {
+	maps.DeleteFunc(f, func(_ string, value any) bool { return value == nil })
+	if len(f) == 0 {
+		return nil
+	}
+	return scenarios.Table(f)
+}
+
+func (r *exportReader) readQueues() error {
+	for i, exported := range r.Queues {
+		if exported.Name == "" {
+			return fmt.Errorf("queue number %d has no name; give it one", i+1)
+		}
+		v := r.vhost(exported.VHost)
+		if _, known := v.queues[string(exported.Name)]; known {
+			continue
+		}
+		q, err := v.resolveQueue(exported)
+		if err != nil {
+			return fmt.Errorf("queue %q: %w", exported.Name, err)
+		}
+		v.queues[q.Name] = len(v.Plan.Queues)
+		v.Plan.Queues = append(v.Plan.Queues, q)
+	}
+	return nil
+}
+
+func (r *exportReader) readBindings() error {
+	for i, b := range r.Bindings {
+		if b.Source == scenarios.DefaultExchange {
+			continue // every queue has this one
+		}
+		v := r.vhost(b.VHost)
+		for _, standard := range standardExchanges {
+			if standard.Name == b.Source || standard.Name == b.Destination {
+				v.addExchange(standard)
+			}
+		}
+		given := len(b.Arguments)
+		binding := scenarios.Binding{Exchange: string(b.Source), Key: string(b.RoutingKey), Arguments: b.Arguments.table()}
+		if len(binding.Arguments) < given {
+			if at, ok := v.exchanges[binding.Exchange]; ok && v.Plan.Exchanges[at].Type == scenarios.Headers {
+				v.ExchangeDoubts[binding.Exchange] = "one of its bindings matches a list, a table or a header's mere presence"
+			}
+		}
+		switch strings.ToLower(string(b.DestinationType)) {
+		case "queue", "":
+			if at, ok := v.queues[string(b.Destination)]; ok {
+				v.Plan.Queues[at].Bind = append(v.Plan.Queues[at].Bind, binding)
+				continue
+			}
+		case "exchange":
+			if at, ok := v.exchanges[string(b.Destination)]; ok {
+				v.Plan.Exchanges[at].Bind = append(v.Plan.Exchanges[at].Bind, binding)
+				continue
+			}
+		default:
+			return fmt.Errorf("binding number %d: destination_type must be queue or exchange", i+1)
+		}
+		v.ExchangeDoubts[binding.Exchange] = fmt.Sprintf("it has a binding to %q, which the file does not declare", b.Destination)
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package routing
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"unicode/utf8"
+
+	"dlxbench/internal/notation"
+	"dlxbench/scenarios"
+)
+
+// MaxDefinitionsBytes is the size of the largest export that is read.
+const MaxDefinitionsBytes = 256 << 20
+
+// export is all that is read of a definitions file. Users have no field here, and a parameter
+// has only its component, so no password is ever decoded.
+type export struct {
+	RabbitVersion   text `json:"rabbit_version"`
+	RabbitMQVersion text `json:"rabbitmq_version"`
+	// An export of one vhost describes it at the top.
+	OriginalVHost text `json:"original_vhost_name"`
+	vhostSettings
+
+	VHosts []struct {
+		Name text
+		vhostSettings
+	}
+	Queues     []exportedQueue
+	Exchanges  []exportedExchange
+	Bindings   []exportedBinding
+	Policies   []exportedPolicy
+	Parameters []operatorPolicy
+}
+
+type vhostSettings struct {
+	DefaultQueueType text `json:"default_queue_type"`
+	Metadata         fields
+}
+
+type exportedQueue struct {
+	Name, VHost, Type, Durable text
+	AutoDelete                 text `json:"auto_delete"`
+	Arguments                  fields
+}
+
+type exportedExchange struct {
+	Name, VHost, Type text
+	Arguments         fields
+}
+
+type exportedBinding struct {
+	Source, VHost, Destination text
+	DestinationType            text `json:"destination_type"`
+	RoutingKey                 text `json:"routing_key"`
+	Arguments                  fields
+}
+
+type exportedPolicy struct {
+	Name, VHost, Pattern, Priority text
+	ApplyTo                        text `json:"apply-to"`
+	Definition                     fields
+}
+
+// operatorPolicy is a runtime parameter. Any of another component stays nil.
+type operatorPolicy struct{ policy *exportedPolicy }
+
+func (o *operatorPolicy) UnmarshalJSON(data []byte) error {
+	var kind struct{ Component text }
+	if err := json.Unmarshal(data, &kind); err != nil {
+		return misshapen("each of parameters must be an object")
+	}
+	if kind.Component != "operator_policy" {
+		return nil
+	}
+	var parameter struct {
+		Name, VHost text
+		Value       exportedPolicy
+	}
+	if err := json.Unmarshal(data, &parameter); err != nil {
+		return misshapen("the value of an operator policy must be an object with a pattern and a definition")
+	}
+	o.policy = &parameter.Value
+	o.policy.Name, o.policy.VHost = parameter.Name, parameter.VHost
+	return nil
+}
+
+// misshapen is an error of ours from inside the decoder; it holds nothing from the file.
+type misshapen string
+
+func (m misshapen) Error() string { return string(m) }
+
+// text is a single value, in quotes or not: hand-written files have both 5 and "5".
+type text string
+
+func (t *text) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '{', '[':
+		return &json.UnmarshalTypeError{Type: reflect.TypeFor[string]()}
+	case 'n':
+	case '"':
+		if bytes.IndexByte(data, '\\') >= 0 || !utf8.Valid(data) {
+			return json.Unmarshal(data, (*string)(t))
+		}
+		*t = text(data[1 : len(data)-1])
+	default:
+		*t = text(data)
+	}
+	return nil
+}
+
+// fields is a table of arguments or policy keys. A value that a scenarios.Table cannot hold is nil.
+type fields scenarios.Table
+
+func (f *fields) UnmarshalJSON(data []byte) error {
+	if string(data) == "{}" {
+		return nil
+	}
+	var raw map[string]json.RawMessage
+	if json.Unmarshal(data, &raw) != nil {
+		// Erlang writes a property list, even an empty one, as a list of pairs.
+		var pairs [][2]json.RawMessage
+		if json.Unmarshal(data, &pairs) != nil {
+			return &json.UnmarshalTypeError{Type: reflect.TypeFor[fields]()}
+		}
+		raw = map[string]json.RawMessage{}
+		for _, pair := range pairs {
+			var key string
+			if json.Unmarshal(pair[0], &key) != nil || pair[1] == nil {
+				return &json.UnmarshalTypeError{Type: reflect.TypeFor[fields]()}
+			}
+			raw[key] = pair[1]
+		}
+	}
+	*f = make(fields, len(raw))
+	for key, value := range raw {
+		(*f)[key] = fieldValue(value)
+	}
+	return nil
+}
+
+func fieldValue(data []byte) any {
+	var t text
+	switch {
+	case data[0] == 'n' || t.UnmarshalJSON(data) != nil:
+		return nil
+	case data[0] == '"':
+		return string(t)
+	case t == "true" || t == "false":
+		return t == "true"
+	}
+	if n, err := json.Number(t).Int64(); err == nil {
+		return n
+	}
+	if n, ok := notation.Number(string(t)); ok {
+		return n
+	}
+	return nil
+}

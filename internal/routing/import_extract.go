@@ -1,0 +1,232 @@
+package routing
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"dlxbench/result"
+	"dlxbench/scenarios"
+)
+
+// extract is the part of a vhost that one queue's failures can reach.
+type extract struct {
+	vhost     *VHost
+	topology  *Topology
+	exchanges []scenarios.Exchange // all of the vhost's, with stand-ins for those of plugins
+	queue     *scenarios.Queue
+	entry     entry
+	*reach
+}
+
+// entry is how messages get into the imported queue.
+type entry struct {
+	publisher scenarios.Publisher
+	guessed   bool // the binding leaves the key open
+}
+
+// reach is where the messages of one entry can go once they fail.
+type reach struct {
+	queues  []string           // nearest first
+	labels  map[string][]Label // by exchange, those that pass it
+	work    map[string]bool    // queues that get what the imported one gets, so an application reads them
+	broken  map[string]Hop     // by queue, a dead letter that reaches no queue
+	returns bool               // a rejected message can come back
+	wait    time.Duration      // the longest that TTLs hold a rejected message
+}
+
+func newExtract(v *VHost, queue string) *extract {
+	x := &extract{vhost: v, exchanges: slices.Clone(v.Plan.Exchanges)}
+	for i := range x.exchanges {
+		x.exchanges[i].Type = standIn(x.exchanges[i])
+	}
+	x.topology = New(&scenarios.Plan{Exchanges: x.exchanges, Queues: v.Plan.Queues})
+	x.queue = x.topology.queues[queue]
+	for _, e := range x.entries() {
+		r := x.follow(e)
+		// A real key that breaks is worth a run; a guessed one that breaks is a bad guess.
+		telling := (len(r.broken) == 0) == e.guessed
+		if x.reach == nil || telling {
+			x.entry, x.reach = e, r
+		}
+		if telling {
+			break
+		}
+	}
+	return x
+}
+
+func standIn(e scenarios.Exchange) scenarios.ExchangeType {
+	delayed, _ := e.Arguments["x-delayed-type"].(string)
+	for _, kind := range []scenarios.ExchangeType{e.Type, scenarios.ExchangeType(delayed)} {
+		if isBuiltIn(kind) {
+			return kind
+		}
+	}
+	return scenarios.Fanout
+}
+
+// maxEntries bounds the tracing for a queue with very many bindings.
+const maxEntries = 32
+
+// entries lists the likeliest ways in. Bindings that may only bring retries back come last, and
+// before them those that leave the key open.
+func (x *extract) entries() []entry {
+	takesDeadLetters := map[string]bool{}
+	for _, q := range x.vhost.Plan.Queues {
+		if q.DeadLetter != nil {
+			takesDeadLetters[q.DeadLetter.Exchange] = true
+		}
+	}
+	var ranks [4][]entry
+	for _, b := range x.queue.Bind {
+		source := x.topology.exchanges[b.Exchange]
+		if source == nil {
+			continue
+		}
+		rank := 0
+		if takesDeadLetters[b.Exchange] {
+			rank = 2
+		}
+		e := entry{publisher: scenarios.Publisher{To: scenarios.Target{Exchange: b.Exchange, Key: b.Key}}}
+		switch source.kind {
+		case scenarios.Topic:
+			parts := words(b.Key)
+			for i, word := range parts {
+				if word == "*" || word == "#" {
+					parts[i], e.guessed = "any", true
+				}
+			}
+			e.publisher.To.Key = strings.Join(parts, ".")
+		case scenarios.Headers:
+			e.guessed, e.publisher.Headers = true, maps.Clone(b.Arguments)
+			for _, reserved := range []string{"x-match", "CC", "BCC"} {
+				delete(e.publisher.Headers, reserved)
+			}
+		case scenarios.Fanout:
+			e.guessed = true
+		}
+		if !matchesBinding(source.kind, b, Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
+			continue
+		}
+		if e.guessed {
+			rank++
+		}
+		if len(ranks[rank]) < maxEntries {
+			ranks[rank] = append(append(ranks[rank], e), x.otherGuesses(e, source.kind, b)...)
+		}
+	}
+	for _, entries := range ranks {
+		if len(entries) > 0 {
+			return entries
+		}
+	}
+	return []entry{{publisher: scenarios.Publisher{To: scenarios.Target{Key: x.queue.Name}}}}
+}
+
+// otherGuesses tries the keys that the dead-letter exchange knows, where a binding leaves the key open.
+func (x *extract) otherGuesses(e entry, kind scenarios.ExchangeType, b scenarios.Binding) (guesses []entry) {
+	if !e.guessed || x.queue.DeadLetter == nil {
+		return nil
+	}
+	for _, key := range x.boundKeys(x.queue.DeadLetter.Exchange) {
+		e.publisher.To.Key = strings.NewReplacer("*", "any", "#", "any").Replace(key)
+		if len(guesses) < maxEntries && matchesBinding(kind, b, Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
+			guesses = append(guesses, e)
+		}
+	}
+	return guesses
+}
+
+// boundKeys lists the keys with which queues are bound to an exchange.
+func (x *extract) boundKeys(exchange string) []string {
+	keys := map[string]bool{}
+	for _, q := range x.vhost.Plan.Queues {
+		for _, b := range q.Bind {
+			if b.Exchange == exchange {
+				keys[b.Key] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(keys))
+}
+
+func matchesBinding(kind scenarios.ExchangeType, b scenarios.Binding, label Label) bool {
+	alone := newExchange(kind, "")
+	alone.bind(b, destination{})
+	return len(alone.route(label)) > 0
+}
+
+// follow traces every dead letter, with each key that a message can have on the way.
+func (x *extract) follow(e entry) *reach {
+	type arrival struct {
+		queue string
+		label Label
+	}
+	r := &reach{labels: map[string][]Label{}, work: map[string]bool{}, broken: map[string]Hop{}}
+	published := x.topology.Publish(&e.publisher)
+	r.labels[published.Exchange] = []Label{published.Label}
+	var arrivals []arrival
+	waited, listed := map[arrival]time.Duration{}, map[string]bool{}
+	arrive := func(a arrival, after time.Duration) {
+		if _, seen := waited[a]; !seen {
+			waited[a], arrivals = after, append(arrivals, a)
+		}
+		if !listed[a.queue] {
+			listed[a.queue], r.queues = true, append(r.queues, a.queue)
+		}
+	}
+	arrive(arrival{x.queue.Name, published.Label}, 0)
+	passed := map[arrival]bool{}
+	for i := 0; i < len(arrivals); i++ {
+		at := arrivals[i]
+		q := x.topology.queues[at.queue]
+		if _, gets := slices.BinarySearch(published.To, q.Name); gets {
+			arrive(arrival{q.Name, published.Label}, 0)
+		}
+		if q.DeadLetter == nil {
+			continue
+		}
+		after := waited[at]
+		if q != x.queue {
+			after = min(after+valueOf(q.TTL), scenarios.MaxDuration)
+		}
+		r.wait = max(r.wait, after)
+		hop := x.topology.DeadLetter(q.Name, result.MoveReject, at.label)
+		if len(hop.To) == 0 {
+			r.broken[q.Name] = hop
+		}
+		_, back := slices.BinarySearch(hop.To, x.queue.Name)
+		r.returns = r.returns || back && (q == x.queue || q.TTL != nil)
+		for _, next := range hop.To {
+			r.work[next] = r.work[next] || back && q != x.queue && q.TTL != nil
+			arrive(arrival{next, hop.Label}, after)
+		}
+		for visit := []string{hop.Exchange}; len(visit) > 0; visit = visit[1:] {
+			step := arrival{visit[0], hop.Label}
+			if passed[step] || !x.topology.HasExchange(step.queue) {
+				continue
+			}
+			passed[step], r.labels[step.queue] = true, append(r.labels[step.queue], hop.Label)
+			for _, to := range x.topology.exchanges[step.queue].route(hop.Label) {
+				if to.exchange {
+					visit = append(visit, to.name)
+				}
+			}
+		}
+	}
+	return r
+}
+
+// used keeps the bindings that carry a message of the scenario.
+func (x *extract) used(bindings []scenarios.Binding) (kept []scenarios.Binding) {
+	for _, b := range bindings {
+		if slices.ContainsFunc(x.labels[b.Exchange], func(label Label) bool {
+			return matchesBinding(x.topology.exchanges[b.Exchange].kind, b, label)
+		}) {
+			kept = append(kept, b)
+		}
+	}
+	return kept
+}

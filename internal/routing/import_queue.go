@@ -1,0 +1,93 @@
+package routing
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"dlxbench/result"
+	"dlxbench/scenarios"
+)
+
+// runnable is a queue as a scenario can have it, with a note for each difference.
+func (x *extract) runnable(name string) (q scenarios.Queue, notes []string) {
+	q = *x.topology.queues[name]
+	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	if policies := x.vhost.Policies[name]; len(policies) > 0 {
+		note("With settings from policy %s.", quoted(policies))
+	}
+	if doubt := x.vhost.QueueDoubts[name]; doubt != "" {
+		note("May differ on the broker: %s.", doubt)
+	}
+	if q.Type != scenarios.Classic && q.Type != scenarios.Quorum {
+		note("A classic queue stands in for type %q.", q.Type)
+		q.Type = scenarios.Classic
+	}
+	if q.Type == scenarios.Quorum && (!q.Durable || q.AutoDelete) {
+		note("A quorum queue is always durable and never auto_delete.")
+		q.Durable, q.AutoDelete = true, false
+	}
+	if q.Type == scenarios.Classic && q.MaxLength == nil && q.MaxBytes == nil && cmp.Or(q.Overflow, scenarios.DropHead) != scenarios.DropHead {
+		note("Left out: overflow %s, which does nothing without a limit.", q.Overflow)
+		q.Overflow = ""
+	}
+	var tooHigh []string
+	q.TTL = atMost(q.TTL, scenarios.MaxDuration, "ttl", &tooHigh)
+	q.Expires = *atMost(&q.Expires, scenarios.MaxDuration, "expires", &tooHigh)
+	q.MaxLength = atMost(q.MaxLength, scenarios.QueueKeyLimit("max_length"), "max_length", &tooHigh)
+	q.MaxBytes = atMost(q.MaxBytes, scenarios.QueueKeyLimit("max_bytes"), "max_bytes", &tooHigh)
+	q.DeliveryLimit = atMost(q.DeliveryLimit, scenarios.QueueKeyLimit("delivery_limit"), "delivery_limit", &tooHigh)
+	if len(tooHigh) > 0 {
+		note("Lowered to the most that a scenario takes: %s.", strings.Join(tooHigh, ", "))
+	}
+
+	var omitted []string
+	arguments := q.Arguments
+	q.Arguments = scenarios.Table{}
+	for _, key := range slices.Sorted(maps.Keys(arguments)) {
+		value := arguments[key]
+		if key == "x-single-active-consumer" && value == true || key == "x-queue-mode" && value == "lazy" && q.Type == scenarios.Classic {
+			q.Arguments[key] = value
+		} else {
+			omitted = append(omitted, key)
+		}
+	}
+	if len(omitted) > 0 {
+		note("Left out, as ignored by the broker here or not imitated: %s.", quoted(omitted))
+	}
+
+	// Without a consumer here, the routes would count its messages as parked.
+	if x.work[name] && name != x.queue.Name {
+		note("Retries of %q arrive here too; its own consumers are not imitated.", x.queue.Name)
+		q.Role = scenarios.Work
+	}
+	if hop, broken := x.broken[name]; broken {
+		notes = append(notes, x.explain(hop))
+	} else if name == x.queue.Name && q.DeadLetter == nil {
+		note("It has no dead-letter exchange, so the broker discards what is rejected.")
+	}
+	q.Bind = x.used(q.Bind)
+	return q, notes
+}
+
+func atMost[T int64 | time.Duration](value *T, most T, key string, lowered *[]string) *T {
+	if valueOf(value) <= most {
+		return value
+	}
+	*lowered = append(*lowered, key)
+	return &most
+}
+
+func (x *extract) explain(hop Hop) string {
+	if hop.DeadEnd == result.MissingExchange {
+		return fmt.Sprintf("Exchange %q is not in the export, so it is missing here too.", hop.Exchange)
+	}
+	note := fmt.Sprintf("Its dead letters, with key %q, reach no queue.", hop.Key)
+	if keys := x.boundKeys(hop.Exchange); len(keys) > 0 {
+		note += fmt.Sprintf(" Queues are bound to %q with %s.", hop.Exchange, quoted(keys))
+	}
+	return note
+}

@@ -1,0 +1,159 @@
+// Package routing works out where a message can go in a topology. It is pure: it
+// predicts, and leaves it to the runner to find what really happened.
+package routing
+
+import (
+	"slices"
+
+	"dlxbench/result"
+	"dlxbench/scenarios"
+)
+
+// Label is all of a message that decides its way.
+type Label struct {
+	Key      string
+	Headers  *scenarios.Table // nil for none; a pointer, so that labels compare
+	Expiring bool             // it carries its own expiration
+	Via      string           // the exchange that it was last given to; kept only where deaths decide a route
+}
+
+// Hop is a route together with the label that a message has after it.
+type Hop struct {
+	result.Route
+	Label Label
+}
+
+// Topology is a plan indexed for routing.
+type Topology struct {
+	plan      *scenarios.Plan
+	exchanges map[string]*exchange
+	queues    map[string]*scenarios.Queue
+	consumers map[string][]*scenarios.Consumer
+	deaths    *deathTables // nil unless a binding reads the headers that a death adds
+}
+
+// New indexes a plan.
+func New(plan *scenarios.Plan) *Topology {
+	t := &Topology{
+		plan:      plan,
+		exchanges: map[string]*exchange{scenarios.DefaultExchange: newExchange(scenarios.Direct, "")},
+		queues:    make(map[string]*scenarios.Queue, len(plan.Queues)),
+		consumers: map[string][]*scenarios.Consumer{},
+	}
+	for _, e := range plan.Exchanges {
+		t.exchanges[e.Name] = newExchange(e.Type, e.Alternate)
+	}
+	for _, e := range plan.Exchanges {
+		t.bind(e.Bind, destination{name: e.Name, exchange: true})
+	}
+	for i := range plan.Queues {
+		q := &plan.Queues[i]
+		t.queues[q.Name] = q
+		t.bind([]scenarios.Binding{{Exchange: scenarios.DefaultExchange, Key: q.Name}}, destination{name: q.Name})
+		t.bind(q.Bind, destination{name: q.Name})
+	}
+	for i := range plan.Consumers {
+		c := &plan.Consumers[i]
+		t.consumers[c.Queue] = append(t.consumers[c.Queue], c)
+	}
+	return t
+}
+
+func (t *Topology) bind(bindings []scenarios.Binding, to destination) {
+	for _, b := range bindings {
+		if source := t.exchanges[b.Exchange]; source != nil {
+			source.bind(b, to)
+			if t.deaths == nil && source.kind == scenarios.Headers && readsDeaths(b.Arguments) {
+				t.deaths = &deathTables{known: map[string]*scenarios.Table{}}
+			}
+		}
+	}
+}
+
+// HasExchange tells whether the topology declares an exchange.
+func (t *Topology) HasExchange(name string) bool { return t.exchanges[name] != nil }
+
+// Consumers lists the groups that consume a queue.
+func (t *Topology) Consumers(queue string) []*scenarios.Consumer { return t.consumers[queue] }
+
+// Publish is the hop that a publisher's messages start with.
+func (t *Topology) Publish(p *scenarios.Publisher) Hop {
+	label := Label{Key: p.To.Key, Expiring: len(p.Expiration) > 0}
+	if len(p.Headers) > 0 {
+		label.Headers = &p.Headers
+	}
+	return t.send(p.Name, result.MovePublish, p.To.Exchange, label)
+}
+
+// DeadLetter is the hop of a message that dies in a queue for the given reason.
+func (t *Topology) DeadLetter(queue string, reason result.Move, label Label) Hop {
+	deadLetter := t.queues[queue].DeadLetter
+	if deadLetter == nil {
+		return Hop{Route: result.Route{From: queue, Move: reason, DeadEnd: result.NoDeadLetter}}
+	}
+	return t.send(queue, reason, deadLetter.Exchange, deadLettered(deadLetter, t.afterDeath(label, queue, reason)))
+}
+
+func deadLettered(deadLetter *scenarios.DeadLetter, label Label) Label {
+	if deadLetter.Key != nil {
+		label.Key = *deadLetter.Key
+	}
+	label.Expiring = false // the broker removes the expiration
+	return label
+}
+
+// limited tells whether a queue has a delivery limit of its own; a negative one turns it off.
+func limited(queue *scenarios.Queue) bool {
+	return queue.DeliveryLimit != nil && *queue.DeliveryLimit >= 0
+}
+
+// Take is the hop of a message on which a consumer of the queue takes a step.
+func (t *Topology) Take(queue string, step scenarios.Step, label Label) Hop {
+	switch step.Do {
+	case scenarios.Reject:
+		return t.DeadLetter(queue, result.MoveReject, label)
+	case scenarios.Republish:
+		label.Key, label.Expiring = step.To.Key, step.Expiration != nil
+		if step.DropHeaders {
+			label.Headers = nil
+		}
+		return t.send(queue, result.MoveRepublish, step.To.Exchange, label)
+	case scenarios.Drop:
+		return Hop{Route: result.Route{From: queue, Move: result.MoveDrop}}
+	default:
+		return Hop{result.Route{From: queue, Move: result.Move(step.Do), To: []string{queue}}, label}
+	}
+}
+
+// Replay is the hop of a message that a replay shovels out of its queue.
+func (t *Topology) Replay(replay *scenarios.Replay, label Label) Hop {
+	return t.Take(replay.From, scenarios.Step{Do: scenarios.Republish, To: replay.To, DropHeaders: !replay.CopyHeaders}, label)
+}
+
+func (t *Topology) send(from string, move result.Move, exchange string, label Label) Hop {
+	if t.deaths != nil {
+		label.Via = exchange
+	}
+	hop := Hop{result.Route{From: from, Move: move, Exchange: exchange, Key: label.Key}, label}
+	if !t.HasExchange(exchange) {
+		hop.DeadEnd = result.MissingExchange
+		return hop
+	}
+	// The broker visits each exchange once, and gives each queue one copy.
+	visit := []string{exchange}
+	for i := 0; i < len(visit); i++ {
+		for _, to := range t.exchanges[visit[i]].route(label) {
+			switch {
+			case !to.exchange:
+				hop.To = append(hop.To, to.name)
+			case t.HasExchange(to.name) && !slices.Contains(visit, to.name):
+				visit = append(visit, to.name)
+			}
+		}
+	}
+	slices.Sort(hop.To)
+	if hop.To = slices.Compact(hop.To); len(hop.To) == 0 {
+		hop.DeadEnd = result.Unroutable
+	}
+	return hop
+}
