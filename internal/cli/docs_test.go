@@ -145,7 +145,7 @@ func checkWords(words []string) error {
 			return checkFlags(words[i:], app.Command("run"))
 		}
 		if inRepository(words[0], word) {
-			if _, err := os.Stat(filepath.Join("..", strings.TrimSuffix(word, "..."))); err != nil {
+			if _, err := os.Stat(filepath.Join("../..", strings.TrimSuffix(word, "..."))); err != nil {
 				return err
 			}
 		}
@@ -162,7 +162,7 @@ func inRepository(program, word string) bool {
 	if !nested || slices.Contains([]string{"", "..", "bin", "dist", "results"}, folder) || strings.ContainsAny(word, "*:") || placeholder.MatchString(word) {
 		return false
 	}
-	_, err := os.Stat(path.Join("..", folder))
+	_, err := os.Stat(path.Join("../..", folder))
 	return err == nil
 }
 
