@@ -1,24 +1,25 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"dlxbench/internal/routing"
 	"dlxbench/result"
+	"dlxbench/scenarios"
 )
 
 const (
 	// sinkRoom is how many bytes publishers at max may be ahead of the sink.
 	sinkRoom = 8 << 20
-	// backlogWait is how often a publisher that waits for room looks again.
-	backlogWait = time.Millisecond
 )
 
 // backlog follows the messages that are sent and not yet settled.
 type backlog struct {
-	bytes atomic.Int64
+	bytes                     atomic.Int64
+	smallestBody, largestBody int64
+	overdue                   float64 // publishes that are due and not sent
 	// locates is true if some queue cannot be polled, so that its depth must come from the ledger.
 	locates bool
 
@@ -42,115 +43,86 @@ func (b *backlog) full(now time.Duration) bool {
 	return bytes > b.sinkAllowed.Load() && b.sinkBusy(now)
 }
 
+func (o *observer) prepareBacklog() {
+	b := &o.backlog
+	for _, s := range o.sources {
+		b.largestBody = max(b.largestBody, int64(slices.Max(s.Size)))
+		b.smallestBody = min(cmp.Or(b.smallestBody, b.largestBody), int64(slices.Min(s.Size)))
+	}
+	o.linkNeighbours(o.survey.Hops)
+	b.locates = slices.ContainsFunc(o.queueList, func(q *queue) bool { return !q.polled() })
+	b.allowed.Store(o.plan.MaxBacklog)
+	b.sinkAllowed.Store(o.roomForSink())
+}
+
 // move notes that a message was sent along a flow.
-func (r *run) move(id messageID, c *cell, f *flow) {
-	if before := c.move(f); r.backlog.locates && !before.has(closed) {
-		r.locate(id, before.flow(), -1)
-		r.locate(id, f.index, 1)
+func (o *observer) move(id messageID, c *cell, f *flow) {
+	if before := c.move(f.index); o.backlog.locates && !before.has(closed) {
+		o.locate(id, before.flow(), -1)
+		o.locate(id, f.index, 1)
 	}
 	if end := f.Route.DeadEnd; end != "" && end != result.NoDeadLetter { // those go to the sink
-		r.settle(id, c, 0)
+		o.settle(id, c, 0)
 	}
 }
 
 // settle takes a message out of the backlog with these facts, and returns its entry as it was before.
-func (r *run) settle(id messageID, c *cell, facts entry) entry {
+func (o *observer) settle(id messageID, c *cell, facts entry) entry {
 	before := c.mark(facts | closed)
 	if !before.has(closed) {
-		if r.backlog.bytes.Add(-int64(r.sizeOf(id))); r.backlog.locates {
-			r.locate(id, before.flow(), -1)
+		if o.backlog.bytes.Add(-int64(o.sizeOf(id))); o.backlog.locates {
+			o.locate(id, before.flow(), -1)
 		}
 	}
 	return before
 }
 
-func (r *run) sizeOf(id messageID) int {
-	sizes := r.sources[id.group()].Size
+func (o *observer) sizeOf(id messageID) int {
+	sizes := o.sources[id.group()].Size
 	if len(sizes) == 1 {
 		return sizes[0]
 	}
-	return sizes[id.number()/r.ledger.shards%int64(len(sizes))]
-}
-
-func (r *run) locate(id messageID, flowIndex int, change int64) {
-	if flowIndex < 0 {
-		return
-	}
-	f := r.flows.all()[flowIndex]
-	for i, q := range f.targets {
-		if f.Move != result.MovePublish || i == id.copyIndex() {
-			q.bound.Add(change)
-		}
-	}
-}
-
-// ledgerDepth is the depth of a queue that cannot be polled: the open messages that were last sent
-// to it, and those that the broker has moved in or out, as the polled queues around it show.
-func (r *run) ledgerDepth(q *queue) int64 {
-	depth := q.bound.Load() - q.vanished.Load()
-	for _, s := range r.sources {
-		if s.flow.leadsTo(q.Name) {
-			depth -= s.unconfirmed.Load()
-		}
-	}
-	for _, other := range q.upstream {
-		depth += max(other.bound.Load()-other.lastDepth(), 0)
-	}
-	for _, other := range q.downstream {
-		depth -= max(other.lastDepth()-other.bound.Load(), 0)
-	}
-	ready := max(depth-q.held.Load(), 0)
-	if q.MaxLength != nil {
-		ready = min(ready, *q.MaxLength)
-	}
-	if q.MaxBytes != nil {
-		ready = min(ready, *q.MaxBytes/int64(r.smallestBody))
-	}
-	return ready
-}
-
-// linkNeighbours gives each queue that cannot be polled the polled ones with which the broker moves its messages.
-func (r *run) linkNeighbours(hops []routing.Hop) {
-	for _, hop := range hops {
-		for _, name := range hop.To {
-			from, to := r.queues[hop.From], r.queues[name]
-			switch {
-			case !hop.Move.ByBroker() || from.polled() == to.polled():
-			case from.polled() && !slices.Contains(to.upstream, from):
-				to.upstream = append(to.upstream, from)
-			case to.polled() && !slices.Contains(from.downstream, to):
-				from.downstream = append(from.downstream, to)
-			}
-		}
-	}
-}
-
-// mayBeGone is true once a queue that nothing keeps alive has had its time.
-func (r *run) mayBeGone(q *queue) bool {
-	return q.Expires > 0 && r.now() >= q.Expires && len(r.topology.Consumers(q.Name)) == 0
+	return sizes[o.turnOf(id.number())%int64(len(sizes))]
 }
 
 // weighBacklog sets how much more publishers may send, and tells whether the broker holds more than max_backlog.
-func (r *run) weighBacklog() (exceeded bool) {
-	b, limit := &r.backlog, r.plan.MaxBacklog
+func (o *observer) weighBacklog() (exceeded bool) {
+	b, limit := &o.backlog, o.plan.MaxBacklog
 	var depth int64
 	known := true
-	for _, q := range r.queueList {
-		q.mu.Lock()
-		depth, known = depth+q.depths.depth, known && q.depths.known
-		q.mu.Unlock()
+	for _, q := range o.queueList {
+		last, stands := q.lastDepth()
+		depth, known = depth+last, known && stands
 	}
-	open, inQueues, inFlight := b.bytes.Load(), depth*int64(r.largestBody), r.unconfirmed(false)*int64(r.smallestBody)
+	open, inQueues, inFlight := b.bytes.Load(), depth*o.backlog.largestBody, o.unconfirmed(false)*o.backlog.smallestBody
 	held := open - inFlight
-	if known && !b.sinkBusy(r.now()) {
+	if known && !b.sinkBusy(o.now()) {
 		held = min(held, inQueues) // the rest went where nobody sees it
 	}
-	held = max(held, depth*int64(r.smallestBody)) // an exchange may have copied dead letters
+	held = max(held, depth*o.backlog.smallestBody) // an exchange may have copied dead letters
 	b.allowed.Store(open - inFlight + limit - held)
-	b.sinkAllowed.Store(inQueues + r.roomForSink())
+	b.sinkAllowed.Store(inQueues + o.roomForSink())
 	return held > limit || b.reachedLimit.Swap(false) && min(held, inQueues) > limit*3/4
 }
 
-func (r *run) roomForSink() int64 {
-	return min(max(sinkRoom, 4*int64(r.largestBody)), r.plan.MaxBacklog/2)
+func (o *observer) roomForSink() int64 {
+	return min(max(sinkRoom, 4*o.backlog.largestBody), o.plan.MaxBacklog/2)
+}
+
+// workLeft is what is overdue, unconfirmed, or in a work or wait queue at the end of each sample in turn.
+func (o *observer) workLeft(s *result.Sample) (messages float64, known bool) {
+	if known = true; s.Offered != nil {
+		o.backlog.overdue += *s.Offered - float64(s.Published)
+	}
+	if slices.ContainsFunc(o.sources, func(s *source) bool { return s.Poisson }) {
+		o.backlog.overdue = 0 // the schedule strays from its mean, so the lag has to tell
+		known = s.Published > 0 && o.meters.latestLag < tick || s.Offered != nil && *s.Offered == 0
+	}
+	messages = max(o.backlog.overdue, 0) + float64(o.unconfirmed(false))
+	for _, q := range o.queueList {
+		if depth, read := s.Depth[q.Name]; q.place.Role != scenarios.Dead && !o.mayBeGone(q) {
+			known, messages = known && read, messages+float64(depth)
+		}
+	}
+	return messages, known
 }

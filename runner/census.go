@@ -22,37 +22,39 @@ const (
 	leaveTimeout   = 10 * time.Second
 )
 
-// census empties every queue until all are quiet, since messages go on moving between them.
-// It returns nil only if it saw all that the broker had to show.
-func (r *run) census(ctx context.Context) error {
+// takeCensus empties every queue until all are quiet, since messages go on moving between them. It calls
+// eachTick meanwhile, and returns nil only if it saw all that the broker had to show.
+func (s *set) takeCensus(ctx context.Context, patience time.Duration, eachTick func()) error {
+	s.setMode(counting)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	done := make(chan error, 1)
-	go func() { done <- persist(ctx, func() error { return r.countQueues(ctx) }) }()
+	go func() { done <- persist(ctx, func() error { return s.countQueues(ctx) }) }()
 
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	seen, lastProgress := r.sightings.Load(), r.now()
+	seen, lastProgress := s.census.sightings.Load(), s.now()
 	for {
 		select {
 		case err := <-done:
 			return err
 		case <-ticker.C:
 		}
-		r.meters.absorb() // keeps the notebooks small
-		r.report(nil)
-		if now := r.sightings.Load(); now != seen {
-			seen, lastProgress = now, r.now()
-		} else if r.now()-lastProgress > r.options.Patience {
+		s.meters.absorb() // keeps the notebooks small
+		eachTick()
+		if now := s.census.sightings.Load(); now != seen {
+			seen, lastProgress = now, s.now()
+		} else if s.now()-lastProgress > patience {
 			cancel()
 			return errors.Join(errors.New("the census made no progress"), <-done)
 		}
 	}
 }
 
-// roll is one try at the census, on connections of its own.
-type roll struct {
-	run        *run
+// censusAttempt is one try at the census, on connections of its own.
+type censusAttempt struct {
+	control    *control
+	owner      *link
 	links      []*link
 	channels   int // open on the last of links
 	subscribed map[*queue]bool
@@ -62,26 +64,26 @@ type roll struct {
 	thorough bool
 }
 
-func (r *run) countQueues(ctx context.Context) error {
-	probe, err := r.dialer.dial(ctx, "census")
+func (s *set) countQueues(ctx context.Context) error {
+	probe, err := s.dialer.dial(ctx, "census")
 	if err != nil {
 		return err
 	}
 	collectors, counting := errgroup.WithContext(ctx)
-	roll := &roll{run: r, links: []*link{probe}, subscribed: map[*queue]bool{}, collectors: collectors, leave: make(chan struct{})}
-	err = roll.untilQuiet(ctx, counting)
-	close(roll.leave)
+	attempt := &censusAttempt{control: s.control, owner: s.owner, links: []*link{probe}, subscribed: map[*queue]bool{}, collectors: collectors, leave: make(chan struct{})}
+	err = attempt.untilQuiet(ctx, counting)
+	close(attempt.leave)
 	err = errors.Join(collectors.Wait(), err)
-	for _, l := range roll.links {
+	for _, l := range attempt.links {
 		l.close()
 	}
 	return err
 }
 
-func (c *roll) untilQuiet(ctx, counting context.Context) error {
-	rounds, since := 0, c.run.now()
+func (c *censusAttempt) untilQuiet(ctx, counting context.Context) error {
+	rounds, since := 0, c.control.now()
 	for {
-		seen := c.run.sightings.Load()
+		seen := c.control.census.sightings.Load()
 		waiting, err := c.round(ctx)
 		if err != nil {
 			return err
@@ -89,53 +91,53 @@ func (c *roll) untilQuiet(ctx, counting context.Context) error {
 		if !sleep(counting, censusPause) {
 			return counting.Err()
 		}
-		if waiting > 0 || c.run.sightings.Load() != seen {
-			rounds, since, c.thorough = 0, c.run.now(), c.thorough && c.run.anyMissing()
+		if waiting > 0 || c.control.census.sightings.Load() != seen {
+			rounds, since, c.thorough = 0, c.control.now(), c.thorough && c.control.anyMissing()
 			continue
 		}
 		rounds++
 		if rounds == 2 {
-			if c.thorough = c.run.anyMissing(); !c.thorough {
+			if c.thorough = c.control.anyMissing(); !c.thorough {
 				return nil
 			}
 		}
 		quiet := lossQuiet
-		if c.run.reconnected.Load() || len(c.run.plan.Faults) > 0 {
+		if c.control.reconnected.Load() || len(c.control.plan.Faults) > 0 {
 			quiet = disturbedQuiet
 		}
-		if rounds >= lossRounds && c.run.now()-since >= quiet {
+		if rounds >= lossRounds && c.control.now()-since >= quiet {
 			return nil
 		}
 	}
 }
 
 // round asks each queue what it holds, starts on those that hold anything, and returns the sum.
-func (c *roll) round(ctx context.Context) (waiting int, err error) {
-	sink, _, err := inspect(c.links[0], c.run.names.queue(sinkName))
+func (c *censusAttempt) round(ctx context.Context) (waiting int, err error) {
+	sink, _, err := inspect(c.links[0], c.control.names.queue(sinkName))
 	if err != nil {
 		return 0, err
 	}
 	waiting = sink.Messages
-	if err := c.run.inspectSpill(c.links[0]); err != nil {
+	if err := c.control.inspectSpill(c.links[0]); err != nil {
 		return 0, err
 	}
-	for _, q := range c.run.queueList {
+	for _, q := range c.control.queueList {
 		l := c.links[0]
 		if q.Exclusive {
-			if l = c.run.owner; len(c.run.topology.Consumers(q.Name)) > 0 {
+			if l = c.owner; q.consumed {
 				continue // only its consumer may ask, and that one is counting
 			}
 			if l.connection.IsClosed() {
-				q.markGone()
+				q.gone.Store(true)
 				continue
 			}
 		}
-		state, exists, err := inspect(l, q.spec.name)
+		state, exists, err := inspect(l, c.control.specs[q.index].name)
 		if err != nil {
 			return 0, err
 		}
 		if !exists {
-			q.markGone()
+			q.gone.Store(true)
 			continue
 		}
 		waiting += state.Messages
@@ -154,36 +156,27 @@ func (c *roll) round(ctx context.Context) (waiting int, err error) {
 	return waiting, nil
 }
 
-func (c *roll) start(ctx context.Context, q *queue) error {
+func (c *censusAttempt) start(ctx context.Context, q *queue) error {
 	l := c.links[len(c.links)-1]
 	if q.Exclusive {
-		l = c.run.owner
+		l = c.owner
 	} else if c.channels++; c.channels >= int(l.connection.Config.ChannelMax)-1 {
 		var err error
-		if l, err = c.run.dialer.dial(ctx, "census"); err != nil {
+		if l, err = c.control.dialer.dial(ctx, "census"); err != nil {
 			return err
 		}
 		c.links, c.channels = append(c.links, l), 1
 	}
-	collector, err := c.run.subscribe(l, q.spec.name)
+	collector, err := c.control.subscribe(l, c.control.specs[q.index].name)
 	if err != nil {
 		return err
 	}
 	c.subscribed[q] = true
-	w := c.run.newWitness()
+	report := c.control.newReporter(nil)
 	q.subscribers.Add(1)
 	c.collectors.Go(func() error {
 		defer q.subscribers.Add(-1)
-		return collector.collect(c.leave, func(d *amqp.Delivery) { w.counted(d, q) })
+		return collector.collect(c.leave, func(d *amqp.Delivery) { report.counted(c.control.read(d, new(delivery)), q) })
 	})
 	return nil
-}
-
-func (r *run) anyMissing() bool {
-	for _, e := range r.ledger.all() {
-		if !e.accounted() {
-			return true
-		}
-	}
-	return false
 }

@@ -2,11 +2,14 @@ package runner
 
 import (
 	"context"
-	"fmt"
+	"net"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
-	amqp "github.com/rabbitmq/amqp091-go"
+	"dlxbench/scenarios"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -20,24 +23,59 @@ type client interface {
 // parallelDials is how many connections are opened at once.
 const parallelDials = 16
 
-// prepare declares the topology and connects every client. It returns all but the publishers.
-func (r *run) prepare(connected, publishing context.Context) ([]client, error) {
-	r.brokerVersion, _ = r.owner.connection.Properties["version"].(string)
-	if err := r.declare(); err != nil {
-		return nil, explain("declaring the topology", err)
+// set is all of a run's clients.
+type set struct {
+	*control
+	owner      *link // declares, and so owns the exclusive queues that have no consumer
+	publishers []*publisher
+	consumers  []*consumerGroup
+	poller     *poller
+	others     []client // all but the publishers
+
+	publishing                       context.Context
+	cutPublishers                    context.CancelFunc
+	censusGaps                       atomic.Int64 // clients that could not hand over all they were sent
+	publishersRunning, othersRunning sync.WaitGroup
+}
+
+// newSet makes the clients of an observed plan. admit puts a group's sockets under faults.
+func newSet(o *observer, names namespace, specs []queueSpec, d *dialer, admit map[string]func(net.Conn) (net.Conn, error)) *set {
+	c := &control{
+		observer: o, names: names, specs: specs, dialer: d, admit: admit,
+		exchanges:   map[string]string{scenarios.DefaultExchange: names.exchange(scenarios.DefaultExchange)},
+		stopSending: make(chan struct{}), stopWorking: make(chan struct{}), stopPolling: make(chan struct{}), leave: make(chan struct{}),
+		publisherDone: make(chan struct{}, 1), finalDepths: make(chan struct{}, 1),
 	}
-	others := []client{&poller{run: r}, &sink{witness: r.newWitness()}}
-	for _, g := range r.crews {
-		for _, c := range g.members {
-			others = append(others, c)
+	for _, e := range o.plan.Exchanges {
+		c.exchanges[e.Name] = names.exchange(e.Name)
+	}
+	s := &set{control: c, poller: &poller{control: c, queues: slices.DeleteFunc(slices.Clone(o.queueList), func(q *queue) bool { return !q.polled() })}}
+	s.others = []client{s.poller, &sink{control: c, report: o.newReporter(nil)}}
+	for _, source := range o.sources {
+		for member := range source.Count {
+			s.publishers = append(s.publishers, c.newPublisher(source, member))
 		}
 	}
-	for _, s := range r.shovels {
-		others = append(others, s)
+	for _, observed := range o.groups {
+		g := c.newConsumerGroup(observed)
+		s.consumers = append(s.consumers, g)
+		for _, member := range g.members {
+			s.others = append(s.others, member)
+		}
 	}
-	dials, failed := errgroup.WithContext(connected)
+	for _, r := range o.replays {
+		s.others = append(s.others, c.newShovel(r))
+	}
+	return s
+}
+
+// connect opens every client's connection, which lasts until ctx ends.
+func (s *set) connect(ctx context.Context, owner *link) error {
+	s.owner = owner
+	s.publishing, s.cutPublishers = context.WithCancel(ctx)
+	dials, failed := errgroup.WithContext(ctx)
 	dials.SetLimit(parallelDials)
-	connect := func(ctx context.Context, c client) {
+	dial := func(ctx context.Context, c client) {
 		dials.Go(func() error {
 			if err := failed.Err(); err != nil {
 				return err
@@ -45,70 +83,44 @@ func (r *run) prepare(connected, publishing context.Context) ([]client, error) {
 			return c.connect(ctx)
 		})
 	}
-	for _, c := range others {
-		connect(connected, c)
+	for _, c := range s.others {
+		dial(ctx, c)
 	}
-	for _, p := range r.publishers {
-		connect(publishing, p)
+	for _, p := range s.publishers {
+		dial(s.publishing, p)
 	}
-	if err := dials.Wait(); err != nil {
-		return nil, explain("connecting", err)
-	}
-	return others, nil
+	return dials.Wait()
 }
 
-func (r *run) declare() error {
-	// One exchange goes first: a user who may not declare may not delete either, and has left nothing.
-	err := blueprint{exchanges: r.blueprint.exchanges[:1]}.declareExchanges(r.owner)
-	if r.declaring = !hasCode(err, amqp.AccessRefused); err != nil {
-		return err
-	}
-	if err := (blueprint{exchanges: r.blueprint.exchanges[1:]}).declareExchanges(r.owner); err != nil {
-		return err
-	}
-	var queues []queueSpec
-	for _, spec := range r.blueprint.queues {
-		// An exclusive queue belongs to the connection that declares it.
-		if !spec.exclusive || len(r.topology.Consumers(r.declared[spec.name].Name)) == 0 {
-			queues = append(queues, spec)
-		}
-	}
-	return each(r.owner, adminChannels, queues, declareQueue)
-}
-
-// launch starts the clock and every client.
-func (r *run) launch(connected, publishing context.Context, others []client) {
-	r.sending.Store(int64(len(r.publishers)))
-	r.tracer = r.newTracer(r.options.Trace)
-	r.meters.tracer = r.tracer
-	r.memory.begin()
-	r.cpuAtStart, r.start = cpuTime(), time.Now()
-	for _, c := range others {
-		r.othersRunning.Go(func() {
-			if r.keepServing(connected, r.leave, c) {
+// launch starts every client. One that the broker refuses for good passes the reason to fail.
+func (s *set) launch(ctx context.Context, fail func(error)) {
+	s.sending.Store(int64(len(s.publishers)))
+	for _, c := range s.others {
+		s.othersRunning.Go(func() {
+			if s.keepServing(ctx, s.leave, c, fail) {
 				return
 			}
 			// What a manual-ack consumer was sent goes back to its queue, where the census finds it.
 			switch c := c.(type) {
 			case *sink:
-				r.censusGaps.Add(1)
+				s.censusGaps.Add(1)
 			case *consumer:
 				c.handOver()
 			}
 		})
 	}
-	for _, p := range r.publishers {
-		r.publishersRunning.Go(func() {
-			r.keepServing(publishing, r.stopSending, p)
+	for _, p := range s.publishers {
+		s.publishersRunning.Go(func() {
+			s.keepServing(s.publishing, s.stopSending, p, fail)
 			p.finish()
-			signal(r.publisherDone)
+			signal(s.publisherDone)
 		})
 	}
-	r.othersRunning.Go(func() { r.probeWakes(connected) })
+	s.othersRunning.Go(func() { s.probeWakes(ctx) })
 }
 
 // keepServing reconnects a client until it is done, which it reports, or no longer needed.
-func (r *run) keepServing(ctx context.Context, unneeded <-chan struct{}, c client) (done bool) {
+func (s *set) keepServing(ctx context.Context, unneeded <-chan struct{}, c client, fail func(error)) (done bool) {
 	connected := true
 	err := persist(ctx, func() error {
 		if !connected {
@@ -122,34 +134,30 @@ func (r *run) keepServing(ctx context.Context, unneeded <-chan struct{}, c clien
 		connected = false
 		err := c.serve(ctx)
 		if done = err == nil; !done {
-			r.reconnected.Store(true)
+			s.reconnected.Store(true)
 		}
 		return err
 	})
 	if err != nil && ctx.Err() == nil {
-		r.fail(explain("the broker ended a channel", err))
+		fail(explain("the broker ended a channel", err))
 	}
 	return done
 }
 
-// fail stops the run. Every reason is kept, since a later one may be an undo that failed.
-func (r *run) fail(err error) {
-	r.failuresMu.Lock()
-	defer r.failuresMu.Unlock()
-	if !slices.ContainsFunc(r.failures, func(known error) bool { return known.Error() == err.Error() }) {
-		r.failures = append(r.failures, err)
-	}
-	signal(r.failing)
-}
+const wakeProbe = 20 * time.Millisecond
 
-// together makes one line of the errors that are not nil.
-func together(errs ...error) (all error) {
-	for _, err := range errs {
-		if all == nil {
-			all = err
-		} else if err != nil {
-			all = fmt.Errorf("%w; %w", all, err)
+// probeWakes measures how late this process's timers fire: what any stamp may be late by.
+func (s *set) probeWakes(ctx context.Context) {
+	notes := s.newReporter(nil).notes
+	timer := time.NewTimer(never)
+	for due := s.now() + wakeProbe; s.mode() == working; due += wakeProbe {
+		// A missed probe fires at once, so a stall weighs by its length.
+		timer.Reset(due - s.now())
+		select {
+		case <-timer.C:
+			notes.note(wakeTiming, due, s.now())
+		case <-ctx.Done():
+			return
 		}
 	}
-	return all
 }

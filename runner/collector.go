@@ -17,19 +17,19 @@ type collector struct {
 }
 
 // subscribe consumes with a prefetch that keeps a few megabytes in flight, whatever the queue holds.
-func (r *run) subscribe(l *link, queue string) (collector, error) {
-	c := collector{link: l, prefetch: min(max((4<<20)/r.largestBody, 4), 2048)}
+func (c *control) subscribe(l *link, queue string) (collector, error) {
+	sub := collector{link: l, prefetch: min(max(int((4<<20)/c.backlog.largestBody), 4), 2048)}
 	err := l.within(callTimeout, func() (err error) {
-		if c.channel, err = l.connection.Channel(); err != nil {
+		if sub.channel, err = l.connection.Channel(); err != nil {
 			return err
 		}
-		if err := c.channel.Qos(c.prefetch, 0, false); err != nil {
+		if err := sub.channel.Qos(sub.prefetch, 0, false); err != nil {
 			return err
 		}
-		c.inbox, err = c.channel.Consume(queue, consumerTag, false, false, false, false, nil)
+		sub.inbox, err = sub.channel.Consume(queue, consumerTag, false, false, false, false, nil)
 		return err
 	})
-	return c, err
+	return sub, err
 }
 
 // collect passes each delivery to take until leave is closed. When it returns nil,
@@ -80,16 +80,17 @@ func (c collector) finish(take func(*amqp.Delivery)) error {
 
 // sink is the client that consumes the run's private sink.
 type sink struct {
-	witness
+	control *control
+	report  *reporter
 	collector
 }
 
 func (s *sink) connect(ctx context.Context) error {
-	l, err := s.run.dialer.dial(ctx, "sink")
+	l, err := s.control.dialer.dial(ctx, "sink")
 	if err != nil {
 		return err
 	}
-	if s.collector, err = s.run.subscribe(l, s.run.names.queue(sinkName)); err != nil {
+	if s.collector, err = s.control.subscribe(l, s.control.names.queue(sinkName)); err != nil {
 		l.close()
 	}
 	return err
@@ -97,9 +98,9 @@ func (s *sink) connect(ctx context.Context) error {
 
 func (s *sink) serve(context.Context) error {
 	defer s.link.close()
-	err := s.collect(s.run.leave, s.sunk)
+	err := s.collect(s.control.leave, func(d *amqp.Delivery) { s.report.sunk(s.control.read(d, new(delivery))) })
 	if err != nil {
-		s.run.sinkMissed.Store(true)
+		s.control.census.sinkMissed.Store(true)
 	}
 	return err
 }

@@ -23,12 +23,12 @@ var errCancelled = errors.New("the broker cancelled the consumer")
 // consumer is one connection and one handler. Its loop never sleeps: work is a time
 // on a running schedule, so that arrivals are stamped while the handler is busy.
 type consumer struct {
-	*crew
-	witness
-	exits map[exit]*flow
-	acks  *flow
-	wake  chan struct{} // signalled when the run's mode changes
-	timer *time.Timer
+	*consumerGroup
+	control *control
+	report  *reporter
+	spec    queueSpec
+	wake    chan struct{} // signalled when the run's mode changes
+	timer   *time.Timer
 	// crashBy is the time by which a fault wants it crashed, or noCrash.
 	crashBy atomic.Int64
 	serving atomic.Bool
@@ -47,19 +47,16 @@ type consumer struct {
 
 // job is a delivery that waits for the handler.
 type job struct {
-	sighting
-	tag           uint64
-	readyAt       time.Duration
-	since         stamp
-	holds         int64
-	busy          bool // counted in its queue's busy
-	redelivered   bool
-	expiring      bool
-	priority      uint8
-	persistence   uint8
-	key, exchange string
-	headers       amqp.Table
-	body          []byte // kept only to republish
+	seenMessage
+	tag         uint64
+	readyAt     time.Duration
+	holds       int64
+	busy        bool // counted in its group's busy
+	redelivered bool
+	priority    uint8
+	persistence uint8
+	headers     amqp.Table
+	body        []byte // kept only to republish
 }
 
 func (c *consumer) connect(ctx context.Context) (err error) {
@@ -70,15 +67,15 @@ func (c *consumer) connect(ctx context.Context) (err error) {
 		}
 	}
 	c.crashBy.Store(noCrash)
-	d := c.run.dialerOf(c.Name)
+	d := c.control.dialerOf(c.Name)
 	d.timesArrivals = true
 	if c.link, err = d.dial(ctx, "consumer "+c.Name); err != nil {
 		return err
 	}
 	err = c.link.within(callTimeout, c.subscribe)
-	if err == nil && c.republishes && c.run.mode() == working {
+	if err == nil && c.republishes && c.control.mode() == working {
 		// A connection of its own, because an alarm blocks every connection that publishes.
-		c.out, err = openOutbox[republish](ctx, c.run.dialerOf(c.Name), "republisher "+c.Name, c.run.republishReturned)
+		c.out, err = openOutbox[republish](ctx, c.control.dialerOf(c.Name), "republisher "+c.Name, c.control.returnedRepublish)
 	}
 	if err != nil {
 		c.link.close()
@@ -89,23 +86,21 @@ func (c *consumer) connect(ctx context.Context) (err error) {
 func (c *consumer) subscribe() (err error) {
 	// As applications do, it declares a queue that goes with its connection or its node.
 	if q := c.queue; q.Exclusive || q.AutoDelete || !q.Durable {
-		if err := declareQueue(c.link.Channel, q.spec); err != nil {
+		if err := declareQueue(c.link.Channel, c.spec); err != nil {
 			return err
 		}
 	}
 	if q := c.queue; !q.polled() && q.arrived.Load() > 0 && q.subscribers.Load() == 0 {
-		// What the queue lost while its consumers were away is no backlog.
-		state, err := c.link.QueueDeclarePassive(q.spec.name, false, false, false, false, nil)
+		state, err := c.link.QueueDeclarePassive(c.spec.name, false, false, false, false, nil)
 		if err != nil {
 			return err
 		}
-		q.vanished.Store(0)
-		q.vanished.Store(max(c.run.ledgerDepth(q)-int64(state.Messages+state.Consumers*c.Prefetch), 0))
+		c.control.resubscribed(q, int64(state.Messages+state.Consumers*c.Prefetch))
 	}
 	if err := c.link.Qos(c.Prefetch, 0, false); err != nil {
 		return err
 	}
-	c.inbox, err = c.link.Consume(c.queue.spec.name, consumerTag, c.AutoAck, false, false, false, nil)
+	c.inbox, err = c.link.Consume(c.spec.name, consumerTag, c.AutoAck, false, false, false, nil)
 	return err
 }
 
@@ -117,7 +112,7 @@ func (c *consumer) serve(context.Context) (err error) {
 	defer c.serving.Store(false)
 	defer func() { c.disconnect(errors.Is(err, errCrash)) }()
 	for err == nil {
-		if c.run.mode() == counting {
+		if c.control.mode() == counting {
 			return c.serveCensus()
 		}
 		err = c.turn()
@@ -142,21 +137,21 @@ func (c *consumer) turn() error {
 		wake = c.finishTime(c.jobs.first())
 	}
 	if crashBy := time.Duration(c.crashBy.Load()); crashBy != noCrash {
-		if crashBy <= c.run.now() {
+		if crashBy <= c.control.now() {
 			return errCrash
 		}
 		wake = min(wake, crashBy)
 	}
 	var workDone <-chan time.Time
 	if wake != never {
-		c.timer.Reset(wake - c.run.now())
+		c.timer.Reset(wake - c.control.now())
 		workDone = c.timer.C
 	}
 	select {
 	case d, open := <-c.inbox:
 		return c.receive(&d, open)
 	case <-workDone:
-		return c.work(c.run.now())
+		return c.work(c.control.now())
 	case <-c.out.answered():
 		return c.collectAnswers()
 	case <-c.wake:
@@ -194,41 +189,25 @@ func (c *consumer) receive(d *amqp.Delivery, open bool) error {
 	if !open {
 		return c.link.cause(errCancelled)
 	}
-	now := c.run.now()
+	now := c.control.now()
 	if d.DeliveryTag%stampProbe == 1 {
 		if at, known := c.link.wire.arrivals.readAt(d.DeliveryTag); known {
-			c.run.note(c.notes, stampTiming, at.Sub(c.run.start), now)
+			c.report.notes.note(stampTiming, at.Sub(c.control.start), now)
 		}
 	}
-	c.queue.held.Add(1)
-	s, ours := c.identify(d, c.queue)
+	m, ours := c.report.delivered(c.control.read(d, new(delivery)), now)
 	if !ours {
 		c.batch.settle(d.DeliveryTag, ack)
 		return nil
 	}
-	if c.run.tracer != nil {
-		c.traceSighting("deliver", &s, now, c.queue.traced.queue)
-	}
-	j := job{
-		sighting: s, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, expiring: d.Expiration != "",
-		priority: d.Priority, persistence: d.DeliveryMode, key: d.RoutingKey, exchange: d.Exchange, headers: d.Headers,
-	}
+	j := job{seenMessage: m, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, priority: d.Priority, persistence: d.DeliveryMode, headers: d.Headers}
 	if c.republishes {
 		j.body = d.Body
 	}
-	if !d.Redelivered {
-		c.queue.arrived.Add(1)
-		c.countBrokerMove(&s, d)
-	}
-	if len(s.lastFlow.Waits) > 0 {
-		if j.since = c.run.endWait(&s, d.Redelivered); !j.since.requeued || !d.Redelivered {
-			c.timeWait(&s, j.since, now, time.Duration(c.queue.queueing.Load()))
-		}
-	}
-	if !c.loopsPoison || !d.Redelivered || !s.luck().poison(&c.Fail) {
+	if !c.loopsPoison || !d.Redelivered || !m.draws().Poison(c.Fail.Poison) {
 		c.progress.Add(1)
 		if j.busy = c.loopsPoison; j.busy {
-			c.queue.busy.Add(1)
+			c.busy.Add(1)
 		}
 	}
 	c.jobs.push(j)
@@ -247,13 +226,13 @@ func (c *consumer) serveCensus() error {
 		return err
 	}
 	census := collector{c.link, c.link.Channel, c.inbox, c.Prefetch, c.AutoAck}
-	return census.collect(c.run.leave, func(d *amqp.Delivery) { c.counted(d, c.queue) })
+	return census.collect(c.control.leave, func(d *amqp.Delivery) { c.report.counted(c.control.read(d, new(delivery)), c.queue) })
 }
 
 func (c *consumer) handOver() {
 	for c.jobs.size > 0 {
 		j := c.takeJob()
-		c.found(&j.sighting, c.queue, false)
+		c.report.found(&j.seenMessage, c.queue, false)
 		c.batch.settle(j.tag, ack)
 	}
 }
@@ -261,7 +240,7 @@ func (c *consumer) handOver() {
 func (c *consumer) takeJob() job {
 	j := c.jobs.pop()
 	if j.busy {
-		c.queue.busy.Add(-1)
+		c.busy.Add(-1)
 	}
 	return j
 }
@@ -270,7 +249,7 @@ func (c *consumer) takeJob() job {
 // application's: they outlive a connection, but not a crash.
 func (c *consumer) disconnect(crashed bool) {
 	if crashed {
-		c.memory.clear()
+		c.rule.Crashed()
 		c.link.cut()
 		if c.out != nil {
 			c.out.cut()
@@ -279,18 +258,10 @@ func (c *consumer) disconnect(crashed bool) {
 	c.closeOutbox()
 	for c.jobs.size > 0 && (crashed || !c.AutoAck) {
 		j := c.takeJob()
-		if crashed {
-			if c.run.move(j.id, j.cell, c.exit(&j, &crashStep)); c.AutoAck {
-				c.run.settle(j.id, j.cell, 0)
-			}
-		} else if c.queue.atLeastOnce() {
-			// Its return may reach the delivery limit, and the queue may then hold it.
-			c.run.move(j.id, j.cell, c.exit(&j, &requeueStep))
-		}
-		c.queue.held.Add(-1)
+		c.report.abandoned(&j.seenMessage, crashed)
 	}
-	c.queue.held.Add(-int64(len(c.batch.settlements)))
-	c.run.republishing.Add(-int64(len(c.batch.afterAcks)))
+	c.report.released(len(c.batch.settlements))
+	c.control.republishing.Add(-int64(len(c.batch.afterAcks)))
 	c.batch.reset()
 	c.link.close()
 }

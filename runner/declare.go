@@ -4,48 +4,33 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
-	"golang.org/x/sync/errgroup"
 )
 
 const (
 	// adminChannels work side by side, since each durable object costs the broker a disk write.
-	adminChannels   = 8
-	itemsPerChannel = 16
-	// callTimeout bounds one request to the broker.
-	callTimeout    = 30 * time.Second
+	adminChannels  = 8
 	removalTimeout = 10 * time.Second
 )
 
-// each calls do for every item: on l's own channel and, for a long list, on up to channels in all.
-// A call that is not answered in time cuts l.
-func each[T any](l *link, channels int, items []T, do func(*amqp.Channel, T) error) error {
-	watchdog := time.AfterFunc(callTimeout, l.cut)
-	defer watchdog.Stop()
-	var next atomic.Int64
-	var workers errgroup.Group
-	for n := range min(channels, len(items)/itemsPerChannel+1) {
-		workers.Go(func() (err error) {
-			channel := l.Channel
-			if n > 0 {
-				if channel, err = l.connection.Channel(); err != nil {
-					return err
-				}
-				defer channel.Close() //nolint:errcheck // every call on it was answered
-			}
-			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
-				if err := do(channel, items[i]); err != nil {
-					return err
-				}
-				watchdog.Reset(callTimeout)
-			}
-			return nil
-		})
+// declare makes all but the exclusive queues that their consumers own. It returns false if the broker has nothing of the run.
+func (b blueprint) declare(l *link, consumed func(queue int) bool) (declared bool, err error) {
+	// One exchange goes first: a user who may not declare may not delete either, and has left nothing.
+	if err := (blueprint{exchanges: b.exchanges[:1]}).declareExchanges(l); err != nil {
+		return !hasCode(err, amqp.AccessRefused), err
 	}
-	return workers.Wait()
+	if err := (blueprint{exchanges: b.exchanges[1:]}).declareExchanges(l); err != nil {
+		return true, err
+	}
+	var queues []queueSpec
+	for i, spec := range b.queues {
+		if !spec.exclusive || !consumed(i) {
+			queues = append(queues, spec)
+		}
+	}
+	return true, each(l, adminChannels, queues, declareQueue)
 }
 
 func (b blueprint) declareExchanges(l *link) error {

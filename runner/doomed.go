@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	amqp "github.com/rabbitmq/amqp091-go"
-
 	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/scenarios"
@@ -27,25 +25,25 @@ type doomedKey struct {
 	label  routing.Label
 }
 
-func (r *run) noteIfDoomed(s *sighting, q *queue, d *amqp.Delivery) {
+func (o *observer) noteIfDoomed(s *seenMessage, q *queue, ownExpiration string) {
 	var lostAt *result.Route
 	if q.servedIn != nil && q.place.Role != scenarios.Dead && s.cell.read().has(poisoned) {
 		lostAt = q.servedIn.poisonLostAt.Load()
 	}
-	if lostAt == nil && q.TTL == nil && d.Expiration == "" {
+	if lostAt == nil && q.TTL == nil && ownExpiration == "" {
 		return
 	}
-	key := doomedKey{q, lostAt, r.label(s, d.RoutingKey, d.Exchange, d.Headers)}
+	key := doomedKey{q, lostAt, s.label}
 	var expiration *time.Duration
-	if millis, err := strconv.ParseInt(d.Expiration, 10, 64); err == nil {
-		key.label.Expiring, expiration = true, new(time.Duration(millis)*time.Millisecond)
+	if millis, err := strconv.ParseInt(ownExpiration, 10, 64); err == nil {
+		expiration = new(time.Duration(millis) * time.Millisecond)
 	}
-	all := &r.doomed
+	all := &o.census.doomed
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	doomed, known := all.known[key]
 	if !known {
-		if ahead := r.topology.Expiries(routing.Hop{Route: result.Route{To: []string{q.Name}}, Label: key.label}); ahead.Doomed {
+		if ahead := o.topology.Expiries(routing.Hop{Route: result.Route{To: []string{q.Name}}, Label: key.label}); ahead.Doomed {
 			last := slices.IndexFunc(ahead.Waits, func(w routing.Wait) bool { return w.Queue == ahead.DeadEnd.From })
 			doomed = &result.Doomed{Queue: q.Name, End: *ahead.DeadEnd, Within: ahead.Waits[last].Nominal(expiration).Seconds()}
 		} else if lostAt != nil {
@@ -63,7 +61,7 @@ func (r *run) noteIfDoomed(s *sighting, q *queue, d *amqp.Delivery) {
 		return
 	}
 	doomed.Count++
-	if e := s.cell.read(); !e.has(processed) && r.kindOf(s.id, e) == goodKind {
+	if e := s.cell.read(); !e.has(processed) && o.kindOf(s.id, e) == goodKind {
 		doomed.Good++
 	}
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 
+	"dlxbench/internal/retry"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -35,5 +36,5 @@ func RunWithFates(ctx context.Context, plan *scenarios.Plan, options Options) (*
 
 // Fails tells whether an attempt on a message fails.
 func Fails(seed int64, message Copy, fail *scenarios.Fail, attempt int64) bool {
-	return messageLuck(groupLuck(seed, message.Publisher), message.Number).fails(fail, attempt)
+	return retry.SeedOf(seed, message.Publisher).Draws(message.Number).Fails(fail, attempt)
 }

@@ -19,16 +19,16 @@ import (
 const undoTimeout = 2 * time.Minute
 
 // injector breaks one thing and returns how to mend it. An undo that comes with an error is still run.
-type injector func(context.Context, *blow) (undo func(context.Context) error, err error)
+type injector func(context.Context, *occurrence) (undo func(context.Context) error, err error)
 
 var injectors = map[scenarios.FaultKind]injector{
-	scenarios.ConsumerCrash:    crashAndWait,
-	scenarios.ConsumerPause:    onCrews(pauseConsumers),
-	scenarios.ConsumerSlow:     onCrews(slowConsumers),
-	scenarios.DependencyOutage: onCrews(failDependency),
-	scenarios.ConnectionCut:    onNetworks(func(n *network, _ *blow) func() { return n.cut() }),
-	scenarios.NetworkStall:     onNetworks(func(n *network, _ *blow) func() { return n.stall() }),
-	scenarios.NetworkDelay:     onNetworks(func(n *network, b *blow) func() { return n.slow(b.Delay) }),
+	scenarios.ConsumerCrash:    crashConsumers,
+	scenarios.ConsumerPause:    onConsumers(func(c consumers, _ *occurrence) func() { return c.Pause() }),
+	scenarios.ConsumerSlow:     onConsumers(func(c consumers, b *occurrence) func() { return c.Slow(b.Work) }),
+	scenarios.DependencyOutage: onConsumers(func(c consumers, _ *occurrence) func() { return c.FailDependency() }),
+	scenarios.ConnectionCut:    onNetworks(func(n *network, _ *occurrence) func() { return n.cut() }),
+	scenarios.NetworkStall:     onNetworks(func(n *network, _ *occurrence) func() { return n.stall() }),
+	scenarios.NetworkDelay:     onNetworks(func(n *network, b *occurrence) func() { return n.slow(b.Delay) }),
 	scenarios.BrokerKill:       killNode,
 	scenarios.BrokerRestart:    restartNode,
 	scenarios.BrokerFreeze:     freezeNode,
@@ -36,13 +36,23 @@ var injectors = map[scenarios.FaultKind]injector{
 	scenarios.Exec:             runCommand,
 }
 
-// blow is one occurrence of a fault.
-type blow struct {
+// targets are what faults act on.
+type targets struct {
+	consumers map[string]consumers // by group
+	networks  map[string]*network  // likewise
+	nodes     Nodes
+	prefix    string // of the run's queues on the broker
+	// beforeLeaving, if set, is given a step that must run even if the process leaves at once.
+	beforeLeaving func(step func() error)
+}
+
+// occurrence is one strike of a fault.
+type occurrence struct {
 	*scenarios.Fault
-	run  *run
+	*targets
 	node int
 
-	// Guarded by chaos.mu.
+	// Guarded by player.mu.
 	at, end time.Duration // end is never while it lasts
 
 	// The run's own goroutine's.
@@ -51,79 +61,86 @@ type blow struct {
 	late     result.Recorder
 }
 
-// chaos plays a plan's faults.
-type chaos struct {
+// player plays a plan's faults.
+type player struct {
+	targets
+	now      func() time.Duration
+	loadOver <-chan struct{}
+	// repeatUntil is when the load is due to end, and repeats with it.
+	repeatUntil time.Duration
+
 	stop    context.CancelFunc
 	running sync.WaitGroup
 	// unfinished counts the faults that may still strike, and silencing those that may keep the broker from answering.
 	unfinished, silencing atomic.Int64
 
-	mu    sync.Mutex
-	blows []*blow
+	mu          sync.Mutex
+	occurrences []*occurrence
+	recovery    recovery
 }
 
-func (r *run) startFaults(ctx context.Context) {
-	ctx, r.chaos.stop = context.WithCancel(ctx)
-	for i := range r.plan.Faults {
-		r.chaos.unfinished.Add(1)
-		r.chaos.running.Go(func() {
-			defer r.chaos.unfinished.Add(-1)
-			if err := r.playFault(ctx, &r.plan.Faults[i]); err != nil {
-				r.fail(fmt.Errorf("fault %s: %w", r.plan.Faults[i].Do, err))
+// startFaults plays each in its own time, and passes its error to fail.
+func (p *player) startFaults(ctx context.Context, faults []scenarios.Fault, fail func(error)) {
+	ctx, p.stop = context.WithCancel(ctx)
+	for i := range faults {
+		p.unfinished.Add(1)
+		p.running.Go(func() {
+			defer p.unfinished.Add(-1)
+			if err := p.playFault(ctx, &faults[i]); err != nil {
+				fail(fmt.Errorf("fault %s: %w", faults[i].Do, err))
 			}
 		})
 	}
 }
 
 // endFaults cuts short those under way, and returns once all are undone.
-func (c *chaos) endFaults() {
-	c.stop()
-	c.running.Wait()
+func (p *player) endFaults() {
+	p.stop()
+	p.running.Wait()
 }
 
 // leaderLead is how long before its fault a leader is looked up, since that takes a while.
 const leaderLead = 2 * time.Second
 
-func (r *run) playFault(ctx context.Context, fault *scenarios.Fault) error {
+func (p *player) playFault(ctx context.Context, fault *scenarios.Fault) error {
 	var over <-chan struct{} // only repeats end with the load
-	for at := fault.At; ; at, over = at+fault.Every, r.stopSending {
+	for at := fault.At; ; at, over = at+fault.Every, p.loadOver {
 		until := func(t time.Duration) bool {
 			select {
-			case <-time.After(t - r.now()):
+			case <-time.After(t - p.now()):
 				return ctx.Err() == nil && !isClosed(over)
 			case <-over:
 			case <-ctx.Done():
 			}
 			return false
 		}
-		b := &blow{Fault: fault, run: r, node: fault.Node, end: never}
+		b := &occurrence{Fault: fault, targets: &p.targets, node: fault.Node, end: never}
 		if fault.LeaderOf != "" && until(at-leaderLead) {
 			var err error
-			if b.node, err = r.options.Nodes.Leader(ctx, r.names.queue(fault.LeaderOf)); err != nil && ctx.Err() == nil {
+			if b.node, err = p.nodes.Leader(ctx, p.prefix+fault.LeaderOf); err != nil && ctx.Err() == nil {
 				return err
 			}
 		}
-		if over != nil && !r.anyAtMax() && at >= r.plannedEnd || !until(at) {
+		if over != nil && at >= p.repeatUntil || !until(at) {
 			return nil
 		}
-		if err := b.strike(ctx); err != nil || fault.Every == 0 {
+		if err := p.strike(ctx, b); err != nil || fault.Every == 0 {
 			return err
 		}
 		// Occurrences that fell due while this one was being undone are skipped.
-		at += max(r.now()-at, 0) / fault.Every * fault.Every
+		at += max(p.now()-at, 0) / fault.Every * fault.Every
 	}
 }
 
-func (b *blow) strike(ctx context.Context) error {
-	r, c := b.run, &b.run.chaos
+func (p *player) strike(ctx context.Context, b *occurrence) error {
 	if b.Do.OnBroker() || b.Do == scenarios.Exec {
-		c.silencing.Add(1)
-		defer c.silencing.Add(-1)
+		p.silencing.Add(1)
+		defer p.silencing.Add(-1)
 	}
 	begin := sync.OnceFunc(func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		b.at, c.blows = r.now(), append(c.blows, b)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		b.at, p.occurrences = p.now(), append(p.occurrences, b)
 	})
 	// An alarm bites when the call that sets it is about to return; all else from the start of the call.
 	if b.Do != scenarios.MemoryAlarm {
@@ -145,46 +162,46 @@ func (b *blow) strike(ctx context.Context) error {
 			err = errors.Join(err, fmt.Errorf("undoing it: %w", undoErr))
 		}
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	b.end = r.now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	b.end = p.now()
 	return err
 }
 
-// overlapping lists the blows that had not ended by since, as they stand.
-func (c *chaos) overlapping(since time.Duration) (spans []blowSpan) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, b := range c.blows {
+// overlapping lists the occurrences that had not ended by since, as they stand.
+func (p *player) overlapping(since time.Duration) (spans []occurrenceSpan) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, b := range p.occurrences {
 		if b.end >= since {
-			spans = append(spans, blowSpan{b, b.at, b.end})
+			spans = append(spans, occurrenceSpan{b, b.at, b.end})
 		}
 	}
 	return spans
 }
 
-type blowSpan struct {
-	blow    *blow
-	at, end time.Duration
+type occurrenceSpan struct {
+	occurrence *occurrence
+	at, end    time.Duration
 }
 
-// recordWaits gives each blow the lateness of the waits that overlapped it.
-func (c *chaos) recordWaits(waits []waitTiming) {
+// recordWaits gives each occurrence the lateness of the waits that overlapped it.
+func (p *player) recordWaits(waits []waitTiming) {
 	if len(waits) == 0 {
 		return
 	}
-	for _, span := range c.overlapping(slices.MinFunc(waits, func(a, b waitTiming) int { return cmp.Compare(a.start, b.start) }).start) {
+	for _, span := range p.overlapping(slices.MinFunc(waits, func(a, b waitTiming) int { return cmp.Compare(a.start, b.start) }).start) {
 		for _, w := range waits {
 			if w.start <= span.end && w.arrival >= span.at {
-				span.blow.late.Record(w.late())
+				span.occurrence.late.Record(w.late())
 			}
 		}
 	}
 }
 
-func (c *chaos) totals(dist func(*result.Recorder) *result.Dist) (faults []result.Fault) {
-	for _, span := range c.overlapping(math.MinInt64) {
-		b := span.blow
+func (p *player) totals(dist func(*result.Recorder) *result.Dist) (faults []result.Fault) {
+	for _, span := range p.overlapping(math.MinInt64) {
+		b := span.occurrence
 		fault := result.Fault{Do: string(b.Do), Target: b.Group, At: seconds(span.at), Recovery: b.recovery, Late: dist(&b.late)}
 		if b.Do.OnBroker() {
 			fault.Target = fmt.Sprintf("node %d", b.node)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"dlxbench/internal/retry"
 	"dlxbench/result"
 )
 
@@ -20,81 +21,70 @@ const (
 )
 
 // firstServedIn is the queue whose consumers are the first to meet a message; nil if none do.
-func (r *run) firstServedIn(id messageID) *queue {
-	if targets := r.sources[id.group()].flow.targets; len(targets) > 0 {
+func (o *observer) firstServedIn(id messageID) *queue {
+	if targets := o.sources[id.group()].flow.targets; len(targets) > 0 {
 		return targets[id.copyIndex()].servedIn
 	}
 	return nil
 }
 
 // servedIn is the queue whose consumers last failed on a message, or else are the first to meet it.
-func (r *run) servedIn(id messageID, e entry) *queue {
+func (o *observer) servedIn(id messageID, e entry) *queue {
 	if e.has(failed) {
-		last := r.flows.all()[e.flow()]
-		if q := r.queues[last.From]; last.Move != result.MovePublish && q.servedIn != nil {
+		last := o.flows.all()[e.flow()]
+		if q := o.queues[last.From]; last.Move != result.MovePublish && q.servedIn != nil {
 			return q.servedIn
 		}
 	}
-	return r.firstServedIn(id)
+	return o.firstServedIn(id)
 }
 
 // kindOf asks, for a message that no handler met, the first that would have.
-func (r *run) kindOf(id messageID, e entry) kind {
+func (o *observer) kindOf(id messageID, e entry) kind {
 	switch {
 	case e.has(poisoned):
 		return poisonKind
 	case e.has(processed | failed):
 		return goodKind
 	}
-	switch q := r.firstServedIn(id); {
+	switch q := o.firstServedIn(id); {
 	case q == nil:
 		return unserved
-	case r.luckOf(id).draw(0) < q.poisonShare:
+	case o.drawsOf(id).Poison(q.poisonShare):
 		return poisonKind
 	default:
 		return goodKind
 	}
 }
 
-func (r *run) luckOf(id messageID) luck { return messageLuck(r.sources[id.group()].luck, id.number()) }
+func (o *observer) drawsOf(id messageID) retry.Draws {
+	return o.sources[id.group()].seed.Draws(id.number())
+}
 
 // timeUnfinished enters a good message that was not processed into the latencies at its age, count times.
-func (r *run) timeUnfinished(id messageID, e entry, scheduled time.Duration, count int64) {
-	q, age := r.servedIn(id, e), max(r.ended-scheduled, 0)
-	if q == nil || r.kindOf(id, e) != goodKind {
+func (o *observer) timeUnfinished(id messageID, e entry, scheduled time.Duration, count int64) {
+	q, age := o.servedIn(id, e), max(o.window.ended-scheduled, 0)
+	if q == nil || o.kindOf(id, e) != goodKind {
 		return
 	}
-	if s := r.replayOf(id); s != nil {
+	if s := o.replayOf(id); s != nil {
 		s.time(&s.unfinished, age)
 		return
 	}
-	if scheduled < r.plan.Warmup {
+	if scheduled < o.plan.Warmup {
 		return
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if e.has(parked|dropped|failed) || r.luckOf(id).fails(&q.place.Consumer.Fail, 1) {
+	if e.has(parked|dropped|failed) || o.drawsOf(id).Fails(&q.place.Consumer.Fail, 1) {
 		q.unfinished.RecordMany(age, count)
 	} else {
 		q.starved.RecordMany(age, count)
 	}
 }
 
-// latency joins times to success with the ages of messages that had none.
-func latency(dist func(*result.Recorder) *result.Dist, done, unfinished []*result.Recorder) *result.Latency {
-	d := dist(result.Union(slices.Concat(done, unfinished)...))
-	if d == nil {
-		return nil
-	}
-	out := &result.Latency{Dist: *d}
-	if ages := result.Union(unfinished...).Summary(); ages != nil {
-		out.Unfinished, out.Youngest = ages.Count, &ages.Min
-	}
-	return out
-}
-
 // timesOf lists the recorders of some groups, with those of a queue that they share only once.
-func timesOf(groups []*crew) (healthy, retried, starved, unfinished []*result.Recorder) {
+func timesOf(groups []*group) (healthy, retried, starved, unfinished []*result.Recorder) {
 	seen := map[*queue]bool{}
 	for _, g := range groups {
 		healthy, retried = append(healthy, &g.healthy), append(retried, &g.retried)
@@ -105,26 +95,26 @@ func timesOf(groups []*crew) (healthy, retried, starved, unfinished []*result.Re
 	return healthy, retried, starved, unfinished
 }
 
-func groupLatencies(dist func(*result.Recorder) *result.Dist, groups ...*crew) (*result.Latency, *result.Dist) {
+func groupLatencies(dist func(*result.Recorder) *result.Dist, groups ...*group) (*result.Latency, *result.Dist) {
 	healthy, retried, starved, _ := timesOf(groups)
 	return latency(dist, healthy, starved), dist(result.Union(retried...))
 }
 
-func goodLatency(groups ...*crew) *result.Latency {
+func goodLatency(groups ...*group) *result.Latency {
 	healthy, retried, starved, unfinished := timesOf(groups)
 	return latency((*result.Recorder).Dist, append(healthy, retried...), append(starved, unfinished...))
 }
 
 // loadOn tells whether all that feeds a consumed queue keeps its rate, within a tenth, over the last two thirds of publishing.
-func (r *run) loadOn(q *queue) result.Load {
-	feeding := slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool {
+func (o *observer) loadOn(q *queue) result.Load {
+	feeding := slices.DeleteFunc(slices.Clone(o.sources), func(s *source) bool {
 		return !slices.ContainsFunc(s.flow.targets, func(to *queue) bool { return to.servedIn == q })
 	})
 	if len(feeding) == 0 { // it gets only what fails elsewhere
-		feeding = r.sources
+		feeding = o.sources
 	}
 	const parts = 12
-	part, load := cmp.Or(r.plan.Duration, r.plannedEnd)/parts, result.EvenLoad
+	part, load := cmp.Or(o.plan.Duration, o.window.scheduleEnd)/parts, result.EvenLoad
 	for _, s := range feeding {
 		if s.Max && s.Messages == 0 || s.Max && time.Duration(s.lastSent.Load()) >= parts/3*part {
 			return ""
@@ -135,14 +125,14 @@ func (r *run) loadOn(q *queue) result.Load {
 				return ""
 			}
 		}
-		if burst := s.Messages > 0 && r.plan.Duration == 0 && due(parts-1) > 0; burst {
+		if burst := s.Messages > 0 && o.plan.Duration == 0 && due(parts-1) > 0; burst {
 			return ""
 		}
 		if s.Poisson {
 			load = result.PoissonLoad
 		}
 	}
-	for _, s := range r.shovels {
+	for _, s := range o.replays {
 		if s.from.servedIn == q && s.moved > 0 && (s.ended == 0 || s.ended > parts/3*part) {
 			return ""
 		}

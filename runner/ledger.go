@@ -4,6 +4,8 @@ import (
 	"iter"
 	"sync"
 	"sync/atomic"
+
+	"dlxbench/internal/idmap"
 )
 
 // entry is all that is known of one message, in four bytes: from the top, its attempts
@@ -32,11 +34,6 @@ const (
 
 func (e entry) has(facts entry) bool { return e&facts != 0 }
 
-// refused is false for a copy that was seen: a nack does not say which queue refused.
-func (e entry) refused() bool { return e.has(returned) || e.has(turnedDown) && !e.has(accepted) }
-
-func (e entry) accounted() bool { return e.has(processed|parked|pending|dropped) || e.refused() }
-
 func (e entry) flow() int { return int(e>>flowShift&maxFlows) - 1 }
 
 // cell is the place of an entry in the ledger.
@@ -48,10 +45,10 @@ func (c *cell) read() entry { return entry(c.word.Load()) }
 func (c *cell) mark(facts entry) entry { return entry(c.word.Or(uint32(facts))) }
 
 // move sets the last known flow, and returns the entry as it was before.
-func (c *cell) move(f *flow) entry {
+func (c *cell) move(flow int) entry {
 	for {
 		old := c.word.Load()
-		if c.word.CompareAndSwap(old, old&^(maxFlows<<flowShift)|uint32(f.index+1)<<flowShift) {
+		if c.word.CompareAndSwap(old, old&^(maxFlows<<flowShift)|uint32(flow+1)<<flowShift) {
 			return entry(old)
 		}
 	}
@@ -70,7 +67,7 @@ type book struct {
 type ledger struct {
 	shard, shards int64 // it has the numbers that leave shard when divided by shards
 	books         []*book
-	extraAttempts sharded[int64]
+	extraAttempts idmap.Map[messageID, int64]
 }
 
 func (l *ledger) addBook(copies int) {
@@ -110,7 +107,7 @@ func (l *ledger) attempt(id messageID, c *cell) int64 {
 	for {
 		old := c.word.Load()
 		if old>>attemptsShift == inlineAttempts {
-			return inlineAttempts + increment(&l.extraAttempts, id)
+			return inlineAttempts + idmap.Increment(&l.extraAttempts, id)
 		}
 		if c.word.CompareAndSwap(old, old+1<<attemptsShift) {
 			return int64(old>>attemptsShift) + 1
@@ -120,7 +117,7 @@ func (l *ledger) attempt(id messageID, c *cell) int64 {
 
 func (l *ledger) attempts(id messageID, e entry) int64 {
 	if e>>attemptsShift == inlineAttempts {
-		return inlineAttempts + l.extraAttempts.get(id)
+		return inlineAttempts + l.extraAttempts.Get(id)
 	}
 	return int64(e >> attemptsShift)
 }

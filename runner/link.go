@@ -34,20 +34,13 @@ type dialer struct {
 	runID         string
 	turn          *atomic.Uint32
 	blocked       *blockedClock
-	network       *network // nil where no fault can reach
+	admit         func(net.Conn) (net.Conn, error) // puts a socket under faults; nil where none can reach
 	timesArrivals bool
 	unbatched     bool
 }
 
 func newDialer(endpoints []Endpoint, runID string) *dialer {
 	return &dialer{endpoints: endpoints, runID: runID, turn: new(atomic.Uint32), blocked: new(blockedClock)}
-}
-
-// dialerOf is for a publisher or consumer group, whose connections faults can reach.
-func (r *run) dialerOf(group string) *dialer {
-	d := *r.dialer
-	d.network = r.networks[group]
-	return &d
 }
 
 // dial connects under a name that an operator will recognise. The end of ctx cuts the
@@ -68,8 +61,8 @@ func (d *dialer) connect(ctx context.Context, endpoint Endpoint, name string) (*
 	handshake, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	raw, err := new(net.Dialer).DialContext(handshake, "tcp", endpoint.address)
-	if err == nil && d.network != nil {
-		raw, err = d.network.admit(raw)
+	if err == nil && d.admit != nil {
+		raw, err = d.admit(raw)
 	}
 	if err != nil {
 		return nil, err
@@ -141,75 +134,4 @@ func (l *link) cause(err error) error {
 	default:
 	}
 	return err
-}
-
-// closeError turns a close notice, which is nil when no reason came with it, into an error.
-func closeError(reason *amqp.Error) error {
-	if reason == nil {
-		return amqp.ErrClosed
-	}
-	return reason
-}
-
-func explainDial(err error) error {
-	var network *net.OpError
-	switch {
-	case errors.Is(err, amqp.ErrCredentials):
-		return errors.New("the broker refused the login; check the user and password")
-	case errors.Is(err, amqp.ErrVhost):
-		return errors.New("the broker refused the vhost; check that it exists and that this user has permissions on it")
-	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("no AMQP answer within %v; check the host, the port and amqp:// or amqps://", dialTimeout)
-	case errors.Is(err, amqp.ErrSASL):
-		return errors.New("the broker does not offer that login mechanism; check auth_mechanism, and that a client certificate is given for external")
-	case errors.As(err, &network) && network.Op == "dial":
-		return fmt.Errorf("%w; check the host and port, and that the broker is up", network.Err)
-	default:
-		return fmt.Errorf("the handshake failed: %w; check the port, the certificates and amqp:// or amqps://", err)
-	}
-}
-
-func hasCode(err error, code int) bool {
-	var refusal *amqp.Error
-	return errors.As(err, &refusal) && refusal.Code == code
-}
-
-// explain words a refusal by the broker as one line with its fix.
-func explain(doing string, err error) error {
-	var refusal *amqp.Error
-	switch {
-	case !errors.As(err, &refusal):
-		return fmt.Errorf("%s: %w", doing, err)
-	case refusal.Code == amqp.AccessRefused:
-		return fmt.Errorf(`%s: %s; on ^dlxbench\. the user needs configure, write and read permission`, doing, refusal.Reason)
-	default:
-		return fmt.Errorf("%s: %s", doing, refusal.Reason)
-	}
-}
-
-// persist calls try, with backoff, until it returns nil, ctx ends or the broker refuses for good.
-func persist(ctx context.Context, try func() error) error {
-	for backoff := firstBackoff; ; backoff = min(2*backoff, maxBackoff) {
-		began := time.Now()
-		err := try()
-		if err == nil || hasCode(err, amqp.AccessRefused) || hasCode(err, amqp.PreconditionFailed) {
-			return err
-		}
-		if time.Since(began) > 2*firstBackoff {
-			backoff = firstBackoff
-		}
-		if !sleep(ctx, backoff) {
-			return err
-		}
-	}
-}
-
-// sleep waits for d, and returns false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
 }

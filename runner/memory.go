@@ -1,35 +1,45 @@
 package runner
 
 import (
+	"cmp"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-// memoryPeak is the most that the process held during one run. The system keeps only the peak of its whole life.
-type memoryPeak struct {
-	self            *process.Process
-	before, sampled int64
+// usage is what one run cost the process. The system keeps only the peak memory of its whole life.
+type usage struct {
+	cpuAtStart, cpuUsed time.Duration
+	self                *process.Process
+	before, sampled     int64
 }
 
-func (m *memoryPeak) begin() {
+func (u *usage) begin() {
 	debug.FreeOSMemory() // what earlier runs left
-	m.self, m.before = &process.Process{Pid: int32(os.Getpid())}, lifetimePeak()
+	u.self, u.before = &process.Process{Pid: int32(os.Getpid())}, lifetimePeak()
+	u.cpuAtStart = cpuTime()
 }
 
-func (m *memoryPeak) sample() {
-	if info, err := m.self.MemoryInfo(); err == nil {
-		m.sampled = max(m.sampled, int64(info.RSS))
+// stopCPU leaves the rest of the run out of cpu.
+func (u *usage) stopCPU() { u.cpuUsed = u.cpu() }
+
+// cpu is the time used since begin.
+func (u *usage) cpu() time.Duration { return cmp.Or(u.cpuUsed, cpuTime()-u.cpuAtStart) }
+
+func (u *usage) sample() {
+	if info, err := u.self.MemoryInfo(); err == nil {
+		u.sampled = max(u.sampled, int64(info.RSS))
 	}
 }
 
-func (m *memoryPeak) read() *int64 {
-	if peak := lifetimePeak(); peak > m.before {
+func (u *usage) peakMemory() *int64 {
+	if peak := lifetimePeak(); peak > u.before {
 		return &peak
 	}
-	if m.sampled == 0 {
+	if u.sampled == 0 {
 		return nil
 	}
-	return new(m.sampled)
+	return new(u.sampled)
 }

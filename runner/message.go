@@ -1,76 +1,68 @@
 package runner
 
 import (
-	"encoding/binary"
-	"time"
-
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"dlxbench/internal/retry"
+	"dlxbench/internal/routing"
 	"dlxbench/scenarios"
 )
 
-// messageID is one copy of one publish. From the top: the publisher group (12 bits),
-// the copy (14) and the number in the group's schedule (37).
-type messageID uint64
+// retriesHeader is the imitated application's own count.
+const retriesHeader = "x-retry-count"
 
-const (
-	numberBits = 37
-	copyBits   = 14
-	// strippedBit is set in a body whose publisher's headers were dropped by a republish.
-	strippedBit = 1 << 63
-	// anyCopy is in the body of a publish that fans out, until a republish writes the real one.
-	anyCopy = 1<<copyBits - 1
-)
-
-func newID(group, copyIndex int, number int64) messageID {
-	return messageID(group)<<(numberBits+copyBits) | messageID(copyIndex)<<numberBits | messageID(number)
-}
-
-func (id messageID) group() int     { return int(id >> (numberBits + copyBits)) }
-func (id messageID) copyIndex() int { return int(id >> numberBits & anyCopy) }
-func (id messageID) number() int64  { return int64(id & (1<<numberBits - 1)) }
-
-func (id messageID) withCopy(index int) messageID { return newID(id.group(), index, id.number()) }
-
-// preamble is the first bytes of a body. It is there, and not in headers, to survive any republish.
-type preamble struct {
-	id        messageID
-	scheduled time.Duration
-	stripped  bool
-	round     uint8 // raised by each republish; it shares a word with scheduled
-}
-
-func (p preamble) write(body []byte) {
-	word := uint64(p.id)
-	if p.stripped {
-		word |= strippedBit
+// read fills in what a delivery shows, and returns nil for a body that is none of ours.
+func (c *control) read(from *amqp.Delivery, d *delivery) *delivery {
+	m, ours := readMarker(from.Body)
+	if !ours {
+		return nil
 	}
-	binary.BigEndian.PutUint64(body, word)
-	binary.BigEndian.PutUint64(body[8:], uint64(p.scheduled)<<8|uint64(p.round))
-}
-
-func readPreamble(body []byte) (preamble, bool) {
-	if len(body) < scenarios.HeaderSize {
-		return preamble{}, false
+	*d = delivery{marker: m, key: from.RoutingKey, expiration: from.Expiration, redelivered: from.Redelivered}
+	list := deathsIn(from.Headers)
+	if len(list) > 0 {
+		latest, _ := list[0].(amqp.Table)
+		d.deaths, d.death = int32(countDeaths(list)), death{queue: c.names.own(text(latest["queue"])), reason: text(latest["reason"])}
+		if keys, _ := latest["routing-keys"].([]any); len(keys) > 0 {
+			d.death.key, d.death.exchange = text(keys[0]), c.names.own(text(latest["exchange"]))
+		}
 	}
-	first, second := binary.BigEndian.Uint64(body), binary.BigEndian.Uint64(body[8:])
-	return preamble{messageID(first &^ strippedBit), time.Duration(second >> 8), first&strippedBit != 0, uint8(second)}, true
+	if m.id.copyIndex() == anyCopy {
+		d.firstDiedIn = c.names.own(text(from.Headers["x-first-death-queue"]))
+	}
+	if c.topology.RoutesByDeath() {
+		d.exchange, d.deathHeaders = c.names.own(from.Exchange), scenarios.Table{}
+		for _, name := range routing.DeathHeaders {
+			if value, has := from.Headers[name].(string); has {
+				d.deathHeaders[name] = c.names.own(value)
+			}
+		}
+	}
+	return d
 }
 
-// death is one entry of x-death.
-type death struct {
-	queue         string // as the broker names it
-	reason        string
-	count         int64
-	key, exchange string // by which it had come to that queue
+// evidenceIn is what an application reads from the headers of a delivery from a queue.
+func evidenceIn(headers amqp.Table, queue string) (e retry.Evidence) {
+	list := deathsIn(headers)
+	e.Header, e.DeliveryCount = integer(headers[retriesHeader]), integer(headers["x-delivery-count"])
+	e.Deaths, e.DeathEntries = countDeaths(list), int64(len(list))
+	for _, entry := range list {
+		if fields, _ := entry.(amqp.Table); text(fields["queue"]) == queue && text(fields["reason"]) == reasonRejected {
+			e.Rejections = integer(fields["count"])
+			break
+		}
+	}
+	return e
 }
 
-const reasonRejected = "rejected"
-
-// deaths lists x-death, the latest first.
-func deaths(headers amqp.Table) []any {
+// deathsIn lists x-death, the latest first.
+func deathsIn(headers amqp.Table) []any {
 	list, _ := headers["x-death"].([]any)
 	return list
+}
+
+func text(field any) string {
+	s, _ := field.(string)
+	return s
 }
 
 func countDeaths(list []any) (sum int64) {
@@ -79,18 +71,6 @@ func countDeaths(list []any) (sum int64) {
 		sum += integer(fields["count"])
 	}
 	return sum
-}
-
-func readDeath(entry any) (d death) {
-	fields, _ := entry.(amqp.Table)
-	d.queue, _ = fields["queue"].(string)
-	d.reason, _ = fields["reason"].(string)
-	d.exchange, _ = fields["exchange"].(string)
-	d.count = integer(fields["count"])
-	if keys, _ := fields["routing-keys"].([]any); len(keys) > 0 {
-		d.key, _ = keys[0].(string)
-	}
-	return d
 }
 
 // integer reads a header that brokers write in different widths; anything else is 0.

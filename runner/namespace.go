@@ -79,16 +79,7 @@ type blueprint struct {
 	queues    []queueSpec // the plan's in its order, then the sink and its spill
 }
 
-// tapped tells whether a queue's dead letters are copied to the sink, because no consumer would see them expire.
-func tapped(q *scenarios.Queue, place *routing.Place) bool {
-	if q.DeadLetter == nil || !place.Expires || place.Returns {
-		return false
-	}
-	// An at-least-once queue holds what it cannot route, and a tap would give it a route.
-	return !q.DeadLetter.AtLeastOnce || !place.Strands
-}
-
-func (n namespace) blueprint(plan *scenarios.Plan, survey *routing.Survey) blueprint {
+func (n namespace) blueprint(plan *scenarios.Plan, tapped func(queue string) bool) blueprint {
 	sink := n.queueSpec(&scenarios.Queue{
 		Name: sinkName, Type: scenarios.Classic, Durable: true,
 		Overflow: scenarios.DropHead, DeadLetter: &scenarios.DeadLetter{Key: new(spillName)}, Bind: []scenarios.Binding{{Exchange: sinkName}},
@@ -107,7 +98,7 @@ func (n namespace) blueprint(plan *scenarios.Plan, survey *routing.Survey) bluep
 	tapsInto := map[string][]scenarios.Binding{}
 	for i := range plan.Queues {
 		q, tap := &plan.Queues[i], ""
-		if tapped(q, survey.Queues[q.Name]) {
+		if tapped(q.Name) {
 			// The tap is a fanout in front of the real exchange, which sees the same key and headers.
 			tap = tapPrefix + q.Name
 			exchanges = append(exchanges, scenarios.Exchange{Name: tap, Type: scenarios.Fanout})

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"os/exec"
 	"time"
 
 	"golang.org/x/sys/windows"
@@ -17,8 +16,3 @@ func cpuTime() time.Duration {
 
 // lifetimePeak is not known here.
 func lifetimePeak() int64 { return 0 }
-
-// detach keeps the console's Ctrl-C from a command.
-func detach(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
-}

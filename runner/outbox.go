@@ -7,17 +7,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-// outcome is the broker's answer to a publish.
-type outcome int
-
-const (
-	confirmed outcome = iota
-	nacked
-	unanswered // the channel closed first
-)
-
 // outbox publishes with confirms and never waits for one. Each publish has a note of type T
-// that comes back with its outcome, in the order of sending.
+// that comes back with its answer, in the order of sending.
 type outbox[T any] struct {
 	*link
 	unconfirmed ring[sent[T]]
@@ -71,8 +62,8 @@ func (o *outbox[T]) answered() <-chan struct{} {
 	return o.unconfirmed.first().confirmation.Done()
 }
 
-// next returns the oldest publish if it has its outcome.
-func (o *outbox[T]) next() (note T, answer outcome, ok bool) {
+// next returns the oldest publish if it has its answer.
+func (o *outbox[T]) next() (note T, a answer, ok bool) {
 	select {
 	case <-o.answered():
 	default:
@@ -89,7 +80,7 @@ func (o *outbox[T]) next() (note T, answer outcome, ok bool) {
 	}
 }
 
-// close ends the connection; every publish then has its outcome, and every return was seen.
+// close ends the connection; every publish then has its answer, and every return was seen.
 func (o *outbox[T]) close() {
 	o.link.close()
 	o.listeners.Wait()

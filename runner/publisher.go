@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -22,16 +21,22 @@ const (
 	messageWeight = 3 << 10
 )
 
+// backlogWait is how often a publisher that waits for room looks again.
+const backlogWait = time.Millisecond
+
 // publisher is one connection that sends its share of a source's schedule.
 type publisher struct {
-	run *run
 	*source
+	control *control
+	report  *reporter
 	pacer   *pacer
 	out     *outbox[firstPublish]
-	notes   *notebook
-	message amqp.Publishing
-	body    []byte
 	timer   *time.Timer
+
+	exchange    string
+	expirations []string
+	message     amqp.Publishing
+	body        []byte
 
 	finished bool // it sends no more
 }
@@ -41,17 +46,20 @@ type firstPublish struct {
 	at     time.Duration
 }
 
-func (r *run) newPublisher(s *source, member int) *publisher {
-	first, stride := int64(member)*r.ledger.shards+r.ledger.shard, int64(s.Count)*r.ledger.shards
+func (c *control) newPublisher(s *source, member int) *publisher {
+	first, stride := int64(member)*c.ledger.shards+c.ledger.shard, int64(s.Count)*c.ledger.shards
 	var chance *rand.Rand
 	if s.Poisson {
-		chance = rand.New(rand.NewPCG(s.luck, uint64(first)))
+		chance = rand.New(rand.NewPCG(uint64(s.seed), uint64(first)))
 	}
 	p := &publisher{
-		run: r, source: s, notes: r.meters.newNotebook(), body: make([]byte, slices.Max(s.Size)),
-		pacer: newPacer(s.schedule, first, stride, chance), timer: time.NewTimer(never),
+		source: s, control: c, report: c.newReporter(nil), body: make([]byte, slices.Max(s.Size)),
+		pacer: newPacer(s.schedule, first, stride, chance), timer: time.NewTimer(never), exchange: c.names.exchange(s.To.Exchange),
 	}
 	copy(p.body[scenarios.HeaderSize:], s.Body)
+	for _, expiration := range s.Expiration {
+		p.expirations = append(p.expirations, milliseconds(expiration))
+	}
 	if s.Persistent {
 		p.message.DeliveryMode = amqp.Persistent
 	}
@@ -62,10 +70,9 @@ func (r *run) newPublisher(s *source, member int) *publisher {
 }
 
 func (p *publisher) connect(ctx context.Context) (err error) {
-	p.out, err = openOutbox[firstPublish](ctx, p.run.dialerOf(p.Name), "publisher "+p.Name, func(r *amqp.Return) {
-		if header, ok := readPreamble(r.Body); ok {
-			p.flow.returned.Add(1)
-			p.markCopies(header.id.number(), returned, "return", p.run.now())
+	p.out, err = openOutbox[firstPublish](ctx, p.control.dialerOf(p.Name), "publisher "+p.Name, func(r *amqp.Return) {
+		if m, ok := readMarker(r.Body); ok {
+			p.report.publishReturned(p.source, m)
 		}
 	})
 	return err
@@ -88,16 +95,16 @@ func (p *publisher) serve(ctx context.Context) error {
 		}
 		var due <-chan time.Time
 		if wake != never {
-			p.timer.Reset(wake - p.run.now())
+			p.timer.Reset(wake - p.control.now())
 			due = p.timer.C
 		}
-		stopped := p.run.stopSending
+		stopped := p.control.stopSending
 		if p.finished {
 			stopped = nil
 		}
 		select {
 		case <-due:
-			p.run.note(p.notes, pacerTiming, wake, p.run.now())
+			p.report.notes.note(pacerTiming, wake, p.control.now())
 		case <-p.out.answered():
 		case <-stopped:
 		case reason := <-p.out.closed:
@@ -119,20 +126,20 @@ func (p *publisher) sendDue() (wake time.Duration, err error) {
 			p.collectAnswers()
 			sent = 0
 		}
-		now := p.run.now()
+		now := p.control.now()
 		due := p.pacer.due
 		if p.Max {
 			due = now
 		}
 		switch {
-		case p.finished, due >= p.end, p.Messages > 0 && p.pacer.number >= p.Messages, now-catchUp > p.end, isClosed(p.run.stopSending):
+		case p.finished, due >= p.end, p.Messages > 0 && p.pacer.number >= p.Messages, now-catchUp > p.end, isClosed(p.control.stopSending):
 			p.finish()
 			return never, p.out.wire.flush()
 		case p.out.unconfirmed.size >= p.InFlight:
 			return never, p.out.wire.flush()
 		case due > now:
 			return due, p.out.wire.flush()
-		case p.Max && p.run.backlog.full(now):
+		case p.Max && p.control.backlog.full(now):
 			return now + backlogWait, p.out.wire.flush()
 		}
 		if err := p.send(due, now); err != nil {
@@ -142,81 +149,33 @@ func (p *publisher) sendDue() (wake time.Duration, err error) {
 }
 
 func (p *publisher) send(due, now time.Duration) error {
-	number := p.pacer.number
+	number, turn, expiration := p.pacer.number, p.control.turnOf(p.pacer.number), time.Duration(noExpiration)
 	p.pacer.advance()
-	id := newID(p.index, 0, number)
-	header := preamble{id: id, scheduled: due}
-	if p.copies > 1 {
-		header.id = id.withCopy(anyCopy)
-	}
-	header.write(p.body)
-	turn := number / p.run.ledger.shards // so that every shard goes through all of a list
 	p.message.Body = p.body[:p.Size[turn%int64(len(p.Size))]]
-	since := stamp{flow: p.flow, at: now, expiration: noExpiration}
 	if len(p.Expiration) > 0 {
 		i := turn % int64(len(p.Expiration))
-		since.expiration, p.message.Expiration = p.Expiration[i], p.expirations[i]
+		expiration, p.message.Expiration = p.Expiration[i], p.expirations[i]
 	}
 	if len(p.Priority) > 0 {
 		p.message.Priority = p.Priority[turn%int64(len(p.Priority))]
 	}
-	p.run.backlog.bytes.Add(int64(p.copies * len(p.message.Body)))
-	for i := range p.copies {
-		p.run.move(id.withCopy(i), p.run.ledger.open(id.withCopy(i)), p.flow)
-		if t := p.run.tracer; t != nil {
-			t.note(p.notes, event{at: now, name: "publish", id: id.withCopy(i), key: `,"scheduled":`, time: due})
-		}
-		p.run.startWait(p.notes, id.withCopy(i), since)
+	p.report.published(p.source, number, len(p.message.Body), expiration, due, now).write(p.body)
+	err := p.out.publish(p.exchange, p.To.Key, &p.message, firstPublish{number, now})
+	if err != nil {
+		p.report.answered(p.source, number, unanswered, now, now)
 	}
-	if !p.Max {
-		p.run.note(p.notes, lagTiming, due, now)
-	}
-	p.lastSent.Store(int64(now))
-	p.sent.Add(1)
-	p.flow.count.Add(1)
-	p.bytes.Add(int64(len(p.message.Body)))
-	if err := p.out.publish(p.exchange, p.To.Key, &p.message, firstPublish{number, now}); err != nil {
-		return err
-	}
-	p.unconfirmed.Add(1)
-	return nil
+	return err
 }
 
 func (p *publisher) collectAnswers() {
-	now := p.run.now()
+	now := p.control.now()
 	for {
-		publish, answer, ok := p.out.next()
+		publish, a, ok := p.out.next()
 		if !ok {
 			return
 		}
-		p.unconfirmed.Add(-1)
-		switch answer {
-		case confirmed:
-			p.markCopies(publish.number, accepted, "confirm", now)
-			p.run.note(p.notes, confirmTiming, publish.at, now)
-			p.run.lastConfirm.Store(int64(now))
-		case nacked:
-			p.flow.nacked.Add(1)
-			p.markCopies(publish.number, turnedDown, "nack", now)
-			p.run.lastConfirm.Store(int64(now))
-		case unanswered:
-		}
-	}
-}
-
-func (p *publisher) markCopies(number int64, facts entry, answer string, now time.Duration) {
-	for i := range p.copies {
-		id := newID(p.index, i, number)
-		if c := p.run.ledger.cell(id); c != nil {
-			// The other queues of a nacked publish have their copies.
-			if facts == returned || facts == turnedDown && (p.copies == 1 || p.flow.targets[i].refuses()) {
-				p.run.settle(id, c, facts)
-			} else {
-				c.mark(facts)
-			}
-			if t := p.run.tracer; t != nil {
-				t.note(p.notes, event{at: now, name: answer, id: id})
-			}
+		if p.report.answered(p.source, publish.number, a, publish.at, now); a != unanswered {
+			p.control.lastConfirm.Store(int64(now))
 		}
 	}
 }
@@ -225,37 +184,7 @@ func (p *publisher) markCopies(number int64, facts entry, answer string, now tim
 func (p *publisher) finish() {
 	if !p.finished {
 		p.finished = true
-		p.run.sending.Add(-1)
-		signal(p.run.publisherDone)
-	}
-}
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
-
-// unsent is the number of this publisher's messages that were due before t and never left.
-func (p *publisher) unsent(t time.Duration) int64 {
-	if p.Max || p.pacer.due >= min(t, p.end) {
-		return 0
-	}
-	return max(int64(math.Ceil((p.offered(t)-p.pacer.position)/float64(p.pacer.stride)-1e-6)), 0)
-}
-
-// mostUnsentTimed bounds the work on a schedule that was far out of reach; beyond it, one message stands for several.
-const mostUnsentTimed = 100_000
-
-// timeUnsent enters the messages that never left at their age, since their users would still be waiting.
-func (p *publisher) timeUnsent(count int64) {
-	for weight := count/mostUnsentTimed + 1; count > 0; count -= weight {
-		for i := range p.flow.targets {
-			p.run.timeUnfinished(newID(p.index, i, p.pacer.number), 0, p.pacer.due, min(weight, count))
-		}
-		p.pacer.skip(weight)
+		p.control.sending.Add(-1)
+		signal(p.control.publisherDone)
 	}
 }

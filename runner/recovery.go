@@ -1,12 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
 
 	"dlxbench/result"
-	"dlxbench/scenarios"
 )
 
 const (
@@ -28,48 +28,30 @@ type steadyState struct {
 // recovery follows the samples, and notes when each fault's effects have passed.
 type recovery struct {
 	recent  ring[steadyState] // from undisturbed times only
-	overdue float64           // publishes that are due and not sent
-	waiting []*blow
+	waiting []*occurrence
 	noticed int
 }
 
-func (r *run) followRecovery(s *result.Sample) {
-	if len(r.plan.Faults) == 0 {
-		return
-	}
-	rec := &r.recovery
-	now := steadyState{known: true, load: s.Span, processed: float64(s.Processed)}
-	if s.Offered != nil {
-		rec.overdue += *s.Offered - float64(s.Published)
-		now.load = *s.Offered
-	}
-	if r.anyPoisson() {
-		rec.overdue = 0 // the schedule strays from its mean, so the lag has to tell
-		now.known = s.Published > 0 && r.meters.latestLag < tick || now.load == 0
-	}
-	now.backlog = max(rec.overdue, 0) + float64(r.unconfirmed(false))
-	for _, q := range r.queueList {
-		if depth, polled := s.Depth[q.Name]; q.place.Role != scenarios.Dead && !r.mayBeGone(q) {
-			now.known, now.backlog = now.known && polled, now.backlog+float64(depth)
-		}
-	}
-
-	r.chaos.mu.Lock()
-	defer r.chaos.mu.Unlock()
-	for _, b := range r.chaos.blows[rec.noticed:] {
+// followRecovery takes each sample with the work that was left at its end. Depths are up to depthAge old.
+func (p *player) followRecovery(s *result.Sample, left float64, known bool, depthAge time.Duration) {
+	rec := &p.recovery
+	now := steadyState{known, *cmp.Or(s.Offered, &s.Span), float64(s.Processed), left}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, b := range p.occurrences[rec.noticed:] {
 		b.before, rec.waiting = rec.normal(), append(rec.waiting, b)
 	}
-	rec.noticed = len(r.chaos.blows)
+	rec.noticed = len(p.occurrences)
 	if len(rec.waiting) == 0 {
 		if rec.recent.push(now); rec.recent.size > steadySamples {
 			rec.recent.pop()
 		}
 		return
 	}
-	rec.waiting = slices.DeleteFunc(rec.waiting, func(b *blow) bool {
+	rec.waiting = slices.DeleteFunc(rec.waiting, func(b *occurrence) bool {
 		// Depths are read a little before the sample ends, and must be from after the fault.
 		since := result.Duration(s.T) - b.end
-		if since < pollLead || !now.isBack(b.before, s.Span, isClosed(r.stopSending)) {
+		if since < depthAge || !now.isBack(b.before, s.Span, isClosed(p.loadOver)) {
 			return false
 		}
 		b.recovery = new(seconds(since))
@@ -92,8 +74,4 @@ func (s steadyState) isBack(normal steadyState, span float64, loadOver bool) boo
 	}
 	slack := max(5, s.processed/span*backlogSlack.Seconds())
 	return s.known && s.backlog <= backlogBack*normal.backlog+slack && s.processed >= goodputBack*expected-math.Sqrt(expected)
-}
-
-func (r *run) anyPoisson() bool {
-	return slices.ContainsFunc(r.sources, func(s *source) bool { return s.Poisson })
 }

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"maps"
-	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -11,20 +10,20 @@ import (
 
 // republish is a failed delivery on its way out again.
 type republish struct {
-	id   messageID
-	cell *cell
-	tag  uint64
-	step *scenarios.Step
-	stamp
+	move
+	tag     uint64
+	step    *scenarios.Step
 	message *amqp.Publishing // nil once sent
 }
 
-func (c *consumer) republish(j *job, step *scenarios.Step, f *flow, attempt int64) error {
-	r := republish{id: j.id, cell: j.cell, tag: j.tag, step: step, stamp: stamp{flow: f, expiration: noExpiration, round: uint8(attempt)}}
-	preamble{j.id, j.scheduled, j.stripped || step.DropHeaders, r.round}.write(j.body)
-	c.outgoing = amqp.Publishing{Body: j.body, DeliveryMode: j.persistence, Priority: j.priority, Headers: c.headersFor(j, step)}
+// republish sends a job on, with count as the application's own count of its failures.
+func (c *consumer) republish(j *job, step *scenarios.Step, next move, count int64) error {
+	r := republish{move: next, tag: j.tag, step: step}
+	r.round = uint8(j.attempt)
+	marker{id: j.id, scheduled: j.scheduled, stripped: j.stripped || step.DropHeaders, round: r.round}.write(j.body)
+	c.outgoing = amqp.Publishing{Body: j.body, DeliveryMode: j.persistence, Priority: j.priority, Headers: c.headersFor(j, step, count)}
 	if step.Expiration != nil {
-		r.expiration = time.Duration(float64(*step.Expiration) * (1 - step.Jitter*j.luck().draw(-attempt))).Round(time.Millisecond)
+		r.expiration = j.draws().Expiration(step, j.attempt)
 		c.outgoing.Expiration = milliseconds(r.expiration)
 	}
 	if step.AckFirst {
@@ -32,7 +31,7 @@ func (c *consumer) republish(j *job, step *scenarios.Step, f *flow, attempt int6
 		r.message.Headers = maps.Clone(r.message.Headers)
 		c.batch.settle(j.tag, ack)
 		c.batch.afterAcks = append(c.batch.afterAcks, r)
-		c.run.republishing.Add(1)
+		c.control.republishing.Add(1)
 		return nil
 	}
 	r.message = &c.outgoing
@@ -40,8 +39,7 @@ func (c *consumer) republish(j *job, step *scenarios.Step, f *flow, attempt int6
 	return c.send(&r)
 }
 
-func (c *consumer) headersFor(j *job, step *scenarios.Step) amqp.Table {
-	count := integer(j.headers[retriesHeader]) + j.holds + 1
+func (c *consumer) headersFor(j *job, step *scenarios.Step, count int64) amqp.Table {
 	headers := j.headers
 	if step.DropHeaders {
 		headers = nil
@@ -56,53 +54,39 @@ func (c *consumer) headersFor(j *job, step *scenarios.Step) amqp.Table {
 }
 
 func (c *consumer) send(r *republish) error {
-	r.at = c.run.now()
-	c.run.startWait(c.notes, r.id, r.stamp)
+	c.report.written(&r.move, c.control.now())
 	message := r.message
 	r.message = nil
-	if err := c.out.publish(c.run.exchanges[r.step.To.Exchange], r.step.To.Key, message, *r); err != nil {
+	if err := c.out.publish(c.control.exchanges[r.step.To.Exchange], r.step.To.Key, message, *r); err != nil {
 		c.conclude(r, unanswered)
 		return err
 	}
-	c.run.republishing.Add(1)
+	c.control.republishing.Add(1)
 	return nil
 }
 
 func (c *consumer) collectAnswers() (err error) {
 	for {
-		r, answer, ok := c.out.next()
+		r, a, ok := c.out.next()
 		if !ok {
 			return err
 		}
-		c.run.republishing.Add(-1)
-		c.conclude(&r, answer)
-		if answer == unanswered {
+		c.control.republishing.Add(-1)
+		c.conclude(&r, a)
+		if a == unanswered {
 			err = c.out.cause(amqp.ErrClosed)
 		}
 	}
 }
 
 // conclude settles the original. A returned republish is confirmed too, so the application acks it and never knows.
-func (c *consumer) conclude(r *republish, answer outcome) {
-	if answer == nacked {
-		r.flow.nacked.Add(1)
-	}
-	switch {
-	case r.step.AckFirst && answer == unanswered && c.run.mode() != working:
-		r.cell.mark(inDoubt)
+func (c *consumer) conclude(r *republish, a answer) {
+	switch c.report.republished(&r.move, a, r.step.AckFirst); {
 	case r.step.AckFirst:
-	case answer == confirmed:
+	case a == confirmed:
 		c.batch.settle(r.tag, ack)
 	default:
 		c.batch.settle(r.tag, nackRequeue)
-	}
-}
-
-func (r *run) republishReturned(returned *amqp.Return) {
-	header, _ := readPreamble(returned.Body)
-	if cell := r.ledger.cell(header.id); cell != nil {
-		r.flows.all()[cell.read().flow()].returned.Add(1)
-		r.stamps.take(header.id)
 	}
 }
 

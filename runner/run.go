@@ -7,11 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
+	"net"
+	"slices"
 	"time"
 
-	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -37,85 +36,17 @@ type Options struct {
 	BeforeLeaving func(step func() error)
 }
 
-// mode is what consumers do with a delivery.
-type mode int32
-
-const (
-	working  mode = iota
-	frozen        // they keep it, while the last confirms and depths come in
-	counting      // they hand it to the census
-)
-
-// run is the state of one Run.
+// run joins the parts of one Run.
 type run struct {
-	options                   Options
-	plan                      *scenarios.Plan
-	topology                  *routing.Topology
-	names                     namespace
-	blueprint                 blueprint
-	dialer                    *dialer
-	networks                  map[string]*network // by group; empty unless the plan has network faults
-	largestBody, smallestBody int
-	plannedEnd                time.Duration // of the publishers that have a schedule
-
-	queueList, polled []*queue
-	queues, declared  map[string]*queue // by the scenario's name, and by the broker's
-	exchanges         map[string]string // the broker's names
-	sources           []*source
-	publishers        []*publisher
-	crews             []*crew
-	owner             *link // declares, and so owns the exclusive queues that have no consumer
-
-	ledger     ledger
-	stamps     sharded[stamp]
-	flows      flows
-	meters     meters
-	tracer     *tracer
-	chaos      chaos
-	backlog    backlog
-	shovels    []*shovel
-	replayedBy sharded[*shovel]
-	doomed     doomedMessages
-
-	start                                        time.Time
-	currentMode                                  atomic.Int32
-	stopSending, stopWorking, stopPolling, leave chan struct{}
-	publisherDone, finalDepths                   chan struct{}
-	failing                                      chan struct{}
-	failuresMu                                   sync.Mutex
-	failures                                     []error
-	sending, republishing, replaying             atomic.Int64
-	sightings, pollRounds                        atomic.Int64
-	lastContact, lastConfirm                     atomic.Int64
-	reconnected, sinkMissed, sinkLimited         atomic.Bool
-	copiesFound                                  atomic.Int64
-	censusGaps                                   atomic.Int64 // clients that could not hand over all they were sent
-	publishersRunning, othersRunning             sync.WaitGroup
-
-	// Written by the run's own goroutine only.
-	declaring      bool // the broker may have something of this run
-	brokerVersion  string
-	phase          result.Progress
-	phaseBegan     time.Time
-	recovery       recovery
-	sampler        sampler
-	scheduleEnd    time.Duration // plannedEnd, or when publishing was cut short
-	inWindow       counts
-	ended          time.Duration // when consumers stopped working
-	censusFinished bool
-	memory         memoryPeak
-	cpuAtStart     time.Duration
-	cpu            time.Duration
-}
-
-func (r *run) now() time.Duration { return time.Since(r.start) }
-func (r *run) mode() mode         { return mode(r.currentMode.Load()) }
-
-func (r *run) setMode(m mode) {
-	r.currentMode.Store(int32(m))
-	for _, g := range r.crews {
-		g.wakeAll()
-	}
+	*observer
+	options   Options
+	names     namespace
+	blueprint blueprint
+	dialer    *dialer
+	clients   *set
+	faults    *player
+	failures  failures
+	progress  progress
 }
 
 // Run plays a plan and removes all that it declared. The end of ctx is an interrupt: the run
@@ -127,6 +58,40 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*result.Ru
 		return nil, err
 	}
 	return r.execute(ctx)
+}
+
+// newRun builds all of a run that needs no broker.
+func newRun(plan *scenarios.Plan, options Options) (*run, error) {
+	for _, f := range plan.Faults {
+		if f.Do.OnBroker() && options.Nodes == nil {
+			return nil, fmt.Errorf("fault %s needs a broker that dlxbench started", f.Do)
+		}
+	}
+	o, err := newObserver(plan, options.Trace)
+	if err != nil {
+		return nil, err
+	}
+	options.Patience = cmp.Or(options.Patience, 30*time.Second)
+	r := &run{observer: o, options: options, names: newNamespace(), failures: failures{added: make(chan struct{}, 1)}}
+	r.blueprint = r.names.blueprint(plan, func(queue string) bool { return o.queues[queue].tapped() })
+	r.dialer = newDialer(options.Endpoints, r.names.id)
+	r.dialer.unbatched = options.Unbatched
+
+	reach := targets{consumers: map[string]consumers{}, networks: networksOf(plan), nodes: options.Nodes, prefix: r.names.prefix, beforeLeaving: options.BeforeLeaving}
+	admit := map[string]func(net.Conn) (net.Conn, error){}
+	for group, n := range reach.networks {
+		admit[group] = n.admit
+	}
+	r.clients = newSet(o, r.names, r.blueprint.queues, r.dialer, admit)
+	for _, g := range r.clients.consumers {
+		reach.consumers[g.Name] = g
+	}
+	r.faults = &player{targets: reach, now: o.now, loadOver: r.clients.stopSending, repeatUntil: o.window.scheduleEnd}
+	if o.anyAtMax() {
+		r.faults.repeatUntil = never
+	}
+	o.meters.recordWaits = r.faults.recordWaits
+	return r, nil
 }
 
 func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
@@ -141,36 +106,39 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	}
 	r.enter(result.Declaring, 0)
 	abandon := context.AfterFunc(ctx, disconnect)
-	if r.owner, err = r.dialer.dial(connected, "topology"); err != nil {
+	owner, err := r.dialer.dial(connected, "topology")
+	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	entry, err := r.options.Journal.record(r.names.id, r.dialer.endpoints, r.blueprint.objects())
+	record, err := r.options.Journal.record(r.names.id, r.dialer.endpoints, r.blueprint.objects())
 	if err != nil {
-		r.owner.close()
+		owner.close()
 		return nil, err
 	}
-	publishing, cutPublishers := context.WithCancel(connected)
-	defer cutPublishers()
-	others, err := r.prepare(connected, publishing)
-	if wait := time.Until(r.options.StartAt); err == nil && wait > 0 {
+	declared, err := r.blueprint.declare(owner, func(queue int) bool { return queue < len(r.queueList) && r.queueList[queue].consumed })
+	if err != nil {
+		err = explain("declaring the topology", err)
+	} else if err = r.clients.connect(connected, owner); err != nil {
+		err = explain("connecting", err)
+	} else if wait := time.Until(r.options.StartAt); wait > 0 {
 		sleep(ctx, wait)
 	}
 	if abandon() && err == nil {
-		r.launch(connected, publishing, others)
-		outcome, err = r.play(ctx, connected, cutPublishers, disconnect)
+		version, _ := owner.connection.Properties["version"].(string)
+		outcome, err = r.play(ctx, connected, version, disconnect)
 	}
 	r.enter(result.Cleaning, 0)
-	r.owner.close()
+	owner.close()
 	disconnect()
 	var leftovers error
-	if r.declaring {
+	if declared {
 		leftovers = r.blueprint.objects().remove(r.dialer)
 	}
-	if entry != nil && leftovers != nil {
-		entry.Release()
+	if record != nil && leftovers != nil {
+		record.Release()
 		leftovers = fmt.Errorf("%w; run dlxbench clean when the broker is back", leftovers)
-	} else if entry != nil {
-		entry.forget()
+	} else if record != nil {
+		record.forget()
 	}
 	if outcome == nil && ctx.Err() != nil {
 		return nil, cmp.Or(leftovers, ctx.Err())
@@ -190,8 +158,11 @@ func (r *run) setUpLead() time.Duration {
 }
 
 // play takes the run from its first publish to its totals.
-func (r *run) play(interrupt, connected context.Context, cutPublishers, disconnect func()) (*result.Run, error) {
-	r.startFaults(interrupt)
+func (r *run) play(interrupt, connected context.Context, brokerVersion string, disconnect func()) (*result.Run, error) {
+	r.progress.usage.begin()
+	r.begin(brokerVersion)
+	r.clients.launch(connected, r.failures.add)
+	r.faults.startFaults(interrupt, r.plan.Faults, r.failures.add)
 	stopped := r.publish(interrupt)
 	switch {
 	case stopped == nil:
@@ -199,46 +170,28 @@ func (r *run) play(interrupt, connected context.Context, cutPublishers, disconne
 	case errors.Is(stopped, errInterrupted):
 		_ = r.drain(connected, min(r.plan.Drain, interruptedDrain)) // the interrupt stays the reason
 	}
-	r.setMode(frozen)
-	r.ended, r.cpu = r.now(), cpuTime()-r.cpuAtStart
-	close(r.stopWorking)
-	r.sample()
+	r.clients.freeze()
+	r.progress.usage.stopCPU()
+	r.takeSample()
 
 	r.enter(result.Counting, 0)
-	r.chaos.endFaults()
-	r.failuresMu.Lock()
-	failure := together(r.failures...)
-	r.failuresMu.Unlock()
-	censusErr := stopped
-	if !errors.Is(stopped, errBrokerGone) {
-		r.awaitAnswers(connected)
-		// A publish confirmed after the census would read as lost.
-		cutPublishers()
-		r.publishersRunning.Wait()
-		r.takeFinalDepths()
-		r.setMode(counting)
-		censusErr = r.census(connected)
+	r.faults.endFaults()
+	failure, censusErr := r.failures.all(), stopped
+	if errors.Is(stopped, errBrokerGone) {
+		failure = together(stopped, failure)
+	} else {
+		r.clients.quieten(connected)
+		if censusErr = r.clients.takeCensus(connected, r.options.Patience, func() { r.report(nil) }); censusErr != nil {
+			failure = together(failure, explain("taking the census", censusErr))
+		}
 	}
-	close(r.leave)
 	if censusErr != nil {
 		disconnect()
 	}
-	limit := time.AfterFunc(leaveTimeout, disconnect)
-	r.publishersRunning.Wait()
-	r.othersRunning.Wait()
-	limit.Stop()
-
-	r.censusFinished = censusErr == nil && (r.censusGaps.Load() == 0 || !r.anyMissing())
-	outcome := r.finalTotals()
-	if r.tracer != nil {
-		if r.traceMissing(); r.tracer.err != nil {
-			failure = together(failure, fmt.Errorf("writing the trace: %w", r.tracer.err))
-		}
-	}
-	if errors.Is(stopped, errBrokerGone) {
-		failure = together(stopped, failure)
-	} else if censusErr != nil {
-		failure = together(failure, explain("taking the census", censusErr))
+	outcome := r.complete(r.finalTotals(r.clients.dismiss(disconnect) && censusErr == nil), (*result.Recorder).Dist)
+	outcome.Expanded, outcome.Series = withoutArguments(r.plan.Whole()).YAML(), r.progress.series.Samples
+	if err := r.endTrace(); err != nil {
+		failure = together(failure, fmt.Errorf("writing the trace: %w", err))
 	}
 	if stopped = cmp.Or(failure, stopped); stopped != nil {
 		outcome.Stopped = stopped.Error()
@@ -247,22 +200,16 @@ func (r *run) play(interrupt, connected context.Context, cutPublishers, disconne
 	return outcome, failure
 }
 
-const answerTimeout = 5 * time.Second
-
-// awaitAnswers gives the last publishes a moment to be confirmed.
-func (r *run) awaitAnswers(ctx context.Context) {
-	deadline := r.now() + answerTimeout
-	for sleep(ctx, censusPause) && r.now() < deadline {
-		if r.unconfirmed(false) == 0 && r.republishing.Load() == 0 {
-			return
+// withoutArguments is the plan as a result may store it.
+func withoutArguments(plan *scenarios.Plan) *scenarios.Plan {
+	stored := *plan
+	stored.Faults = slices.Clone(plan.Faults)
+	for i := range stored.Faults {
+		for _, command := range []*[]string{&stored.Faults[i].Command, &stored.Faults[i].Undo} {
+			if len(*command) > 1 {
+				*command = []string{(*command)[0], "(arguments are not stored)"}
+			}
 		}
 	}
-}
-
-func (r *run) takeFinalDepths() {
-	close(r.stopPolling)
-	select {
-	case <-r.finalDepths:
-	case <-time.After(answerTimeout + time.Duration(len(r.polled))*5*time.Millisecond):
-	}
+	return &stored
 }

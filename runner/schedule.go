@@ -9,8 +9,6 @@ import (
 	"dlxbench/scenarios"
 )
 
-const never = time.Duration(math.MaxInt64)
-
 // schedule answers when message n is due, in closed form, so that no error accumulates.
 type schedule []stretch
 
@@ -101,4 +99,9 @@ func (p *pacer) skip(count int64) {
 	p.number += count * p.stride
 	p.position += float64(count * p.stride)
 	p.due = p.schedule.due(p.position)
+}
+
+// leftBefore is how many of its messages lie before this count of the whole schedule.
+func (p *pacer) leftBefore(count float64) int64 {
+	return max(int64(math.Ceil((count-p.position)/float64(p.stride)-1e-6)), 0)
 }

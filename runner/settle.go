@@ -21,15 +21,10 @@ type settlement struct {
 	verb verb
 }
 
-type waitAhead struct {
-	id messageID
-	stamp
-}
-
 // batch is the finished work that a consumer has not yet written.
 type batch struct {
 	settlements []settlement
-	waits       []waitAhead // rejected messages, to be stamped just before the write
+	waits       []move      // rejected messages, to be stamped just before the write
 	afterAcks   []republish // ack-first republishes
 	corked      int         // confirm-first republishes, in the outbox's wire
 }
@@ -37,17 +32,6 @@ type batch struct {
 func (b *batch) size() int { return len(b.settlements) + b.corked }
 
 func (b *batch) settle(tag uint64, v verb) { b.settlements = append(b.settlements, settlement{tag, v}) }
-
-func (b *batch) reject(j *job, f *flow) {
-	b.settle(j.tag, discard)
-	if len(f.Waits) > 0 {
-		since := stamp{flow: f, expiration: noExpiration, round: j.round}
-		if j.diedIn != nil { // an x-death that a republish copied may be started afresh
-			since.deaths = j.deaths
-		}
-		b.waits = append(b.waits, waitAhead{j.id, since})
-	}
-}
 
 func (b *batch) reset() {
 	clear(b.afterAcks)
@@ -63,10 +47,9 @@ func (c *consumer) batchLimit() int {
 }
 
 func (c *consumer) flush() error {
-	now := c.run.now()
-	for _, wait := range c.batch.waits {
-		wait.at = now
-		c.run.startWait(c.notes, wait.id, wait.stamp)
+	now := c.control.now()
+	for i := range c.batch.waits {
+		c.report.written(&c.batch.waits[i], now)
 	}
 	if !c.AutoAck && len(c.batch.settlements) > 0 {
 		c.link.wire.cork()
@@ -93,8 +76,8 @@ func (c *consumer) flush() error {
 			return errCrash
 		}
 	}
-	c.queue.held.Add(-int64(len(c.batch.settlements)))
-	c.run.republishing.Add(-int64(len(c.batch.afterAcks)))
+	c.report.released(len(c.batch.settlements))
+	c.control.republishing.Add(-int64(len(c.batch.afterAcks)))
 	c.batch.reset()
 	return nil
 }

@@ -1,10 +1,10 @@
 package runner
 
 import (
-	"strconv"
 	"sync/atomic"
 	"time"
 
+	"dlxbench/internal/retry"
 	"dlxbench/internal/routing"
 	"dlxbench/scenarios"
 )
@@ -12,37 +12,61 @@ import (
 // source is a publisher group.
 type source struct {
 	*scenarios.Publisher
-	index       int
-	luck        uint64
-	label       routing.Label
-	flow        *flow
-	copies      int // in the ledger for each publish: one for each queue reached, or one if none is
-	schedule    schedule
-	end         time.Duration // nothing is due from then on
-	exchange    string
-	expirations []string
+	index    int
+	seed     retry.Seed
+	label    routing.Label
+	flow     *flow
+	copies   int // in the ledger for each publish: one for each queue reached, or one if none is
+	schedule schedule
+	end      time.Duration // nothing is due from then on
 
 	sent, bytes, unconfirmed, lastSent atomic.Int64
+	unsent                             int64
 }
 
-func (r *run) newSource(index int) *source {
-	p := &r.plan.Publishers[index]
-	hop := r.topology.Publish(p)
+func (o *observer) addSource(p *scenarios.Publisher) {
+	hop := o.topology.Publish(p)
 	s := &source{
-		Publisher: p, index: index, luck: groupLuck(r.plan.Seed, p.Name), label: hop.Label, flow: r.flows.of(hop),
-		copies: max(len(hop.To), 1), schedule: newSchedule(p), exchange: r.names.exchange(p.To.Exchange),
+		Publisher: p, index: len(o.sources), seed: retry.SeedOf(o.plan.Seed, p.Name), label: hop.Label, flow: o.flows.of(hop),
+		copies: max(len(hop.To), 1), schedule: newSchedule(p),
 	}
-	if s.end = s.schedule.end(); r.plan.Duration > 0 {
-		s.end = min(s.end, r.plan.Duration)
+	if s.end = s.schedule.end(); o.plan.Duration > 0 {
+		s.end = min(s.end, o.plan.Duration)
 	}
-	for _, expiration := range p.Expiration {
-		s.expirations = append(s.expirations, milliseconds(expiration))
-	}
-	r.ledger.addBook(s.copies)
-	return s
+	o.ledger.addBook(s.copies)
+	o.sources, o.window.scheduleEnd = append(o.sources, s), max(o.window.scheduleEnd, s.scheduleEnd())
 }
 
-func milliseconds(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
+// turnOf counts a shard's messages from 0, so that every shard goes through all of a list such as size.
+func (o *observer) turnOf(number int64) int64 { return number / o.ledger.shards }
+
+// unconfirmed counts the publishes that await an answer: all, or those of publishers at max.
+func (o *observer) unconfirmed(onlyAtMax bool) (count int64) {
+	for _, s := range o.sources {
+		if s.Max || !onlyAtMax {
+			count += s.unconfirmed.Load()
+		}
+	}
+	return count
+}
+
+// mostUnsentTimed bounds the work on a schedule that was far out of reach; beyond it, one message stands for several.
+const mostUnsentTimed = 100_000
+
+// neverSent takes the rest of a publisher's schedule. Those messages enter the latencies at their age, since their users would still be waiting.
+func (o *observer) neverSent(s *source, rest *pacer) {
+	if s.Max || rest.due >= min(o.window.scheduleEnd, s.end) {
+		return
+	}
+	count := rest.leftBefore(s.offered(o.window.scheduleEnd))
+	s.unsent += count
+	for weight := count/mostUnsentTimed + 1; count > 0; count -= weight {
+		for i := range s.flow.targets {
+			o.timeUnfinished(newID(s.index, i, rest.number), 0, rest.due, min(weight, count))
+		}
+		rest.skip(weight)
+	}
+}
 
 // scheduleEnd is when the group is due to finish; 0 if it has no schedule.
 func (s *source) scheduleEnd() time.Duration {

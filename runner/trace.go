@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"dlxbench/result"
+	"dlxbench/scenarios"
 )
 
 // Trace is where a run writes what happens to each message, as JSON lines.
@@ -45,17 +46,20 @@ type tracer struct {
 	err      error
 }
 
-func (r *run) newTracer(t *Trace) *tracer {
+func (o *observer) newTracer(t *Trace) *tracer {
 	if t == nil {
 		return nil
 	}
 	tr := &tracer{Writer: t.Writer, opening: fmt.Sprintf(`{"run":%d,"t":`, t.Run)}
-	for _, s := range r.sources {
+	for _, s := range o.sources {
 		tr.idStarts = append(tr.idStarts, strings.TrimSuffix(field("id", s.Name+"/"), `"`))
 		tr.fansOut = append(tr.fansOut, s.copies > 1)
 	}
-	tr.write(fmt.Appendf(nil, "%s0,\"event\":\"run\"%s,\"warmup\":%v}\n", tr.opening, field("variant", r.plan.Variant), r.plan.Warmup.Seconds()))
 	return tr
+}
+
+func (t *tracer) open(plan *scenarios.Plan) {
+	t.write(fmt.Appendf(nil, "%s0,\"event\":\"run\"%s,\"warmup\":%v}\n", t.opening, field("variant", plan.Variant), plan.Warmup.Seconds()))
 }
 
 func (t *tracer) write(lines []byte) {
@@ -64,11 +68,11 @@ func (t *tracer) write(lines []byte) {
 	}
 }
 
-// note adds an event to a goroutine's notebook, from which the run's own goroutine writes it.
-func (t *tracer) note(n *notebook, e event) {
-	n.mu.Lock()
-	n.lines = t.appendEvent(n.lines, &e)
-	n.mu.Unlock()
+// trace adds an event to the reporter's notebook, from which the run's own goroutine writes it.
+func (r *reporter) trace(e event) {
+	if r.tracer != nil {
+		r.notes.addLine(func(lines []byte) []byte { return r.tracer.appendEvent(lines, &e) })
+	}
 }
 
 func (t *tracer) appendEvent(line []byte, e *event) []byte {
@@ -108,12 +112,19 @@ var reasonFields = map[string]string{
 }
 
 // traceSighting notes an arrival, with the death that led to it. where is ready-made JSON.
-func (w *witness) traceSighting(name string, s *sighting, at time.Duration, where string) {
-	e := event{at: at, name: name, id: s.id, fields: [3]string{where}}
-	if s.diedIn != nil {
-		e.fields[1], e.fields[2] = s.diedIn.traced.diedIn, reasonFields[s.death.reason]
+func (r *reporter) traceSighting(name string, m *seenMessage, at time.Duration, where string) {
+	if r.tracer == nil {
+		return
 	}
-	w.run.tracer.note(w.notes, e)
+	e := event{at: at, name: name, id: m.id, fields: [3]string{where}}
+	if m.diedIn != nil {
+		e.fields[1], e.fields[2] = m.diedIn.traced.diedIn, reasonFields[m.reason]
+	}
+	r.trace(e)
+}
+
+func (r *reporter) traceSettlement(m *seenMessage, at time.Duration, do result.Move) {
+	r.trace(event{at: at, name: "settle", id: m.id, fields: [3]string{`,"do":"`, string(do), `"`}, key: `,"attempt":`, count: m.attempt})
 }
 
 // tracedNames is a queue's name as the fields of a trace.
@@ -123,17 +134,21 @@ func (q *queue) tracedNames() tracedNames {
 	return tracedNames{field("queue", q.Name), field("died_in", q.Name), field("queue", q.Name) + field("role", string(q.place.Role))}
 }
 
-// traceMissing ends a trace with the messages that no event accounts for.
-func (r *run) traceMissing() {
+// endTrace adds the messages that no event accounts for, and returns the first error of the trace's writer.
+func (o *observer) endTrace() error {
+	if o.tracer == nil {
+		return nil
+	}
 	var lines []byte
-	for id, e := range r.ledger.all() {
-		if !e.accounted() {
-			lines = r.tracer.appendEvent(lines, &event{at: r.ended, name: r.fate(e).String(), id: id})
+	for id, e := range o.ledger.all() {
+		if _, evident := e.evidentFate(); !evident {
+			lines = o.tracer.appendEvent(lines, &event{at: o.window.ended, name: o.fate(e).String(), id: id})
 		}
-		if len(lines) >= maxBatch {
-			r.tracer.write(lines)
+		if len(lines) >= 64<<10 {
+			o.tracer.write(lines)
 			lines = lines[:0]
 		}
 	}
-	r.tracer.write(lines)
+	o.tracer.write(lines)
+	return o.tracer.err
 }

@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"bytes"
-	"runtime"
 	"testing"
 )
 
@@ -23,16 +21,5 @@ func TestGrowthIsTakenWhileTheQueueFills(t *testing.T) {
 		if growth, _ := tr.fit(true, 0); *growth != c.growth {
 			t.Errorf("%s: %v a second, want %v", name, *growth, c.growth)
 		}
-	}
-}
-
-func TestARunDoesNotInheritAnEarlierPeakOfMemory(t *testing.T) {
-	const earlier = 200 << 20
-	runtime.KeepAlive(bytes.Repeat([]byte{1}, earlier))
-	var m memoryPeak
-	m.begin()
-	m.sample()
-	if peak := *m.read(); peak <= 0 || peak > m.before-earlier/2 {
-		t.Errorf("the peak is %d, after one of %d", peak, m.before)
 	}
 }

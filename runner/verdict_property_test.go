@@ -55,7 +55,7 @@ func (d *design) route(name string) (target, hit, miss string) {
 // park declares where failures are kept, perhaps with a second copy and a consumer, and returns the way there.
 func (d *design) park() string {
 	target, hit, _ := d.route("parking")
-	d.add("queues", "dead: {role: dead, type: %s, %s, %s}", d.kind, hit, d.pick("", "", "expires: 1m", "max_length: 1000"))
+	d.add("queues", "dead: {role: dead, type: %s, %s, %s}", d.kind, hit, d.pick("", "", "expires: 168h", "max_length: 1000"))
 	if d.oneIn(3) {
 		d.add("queues", "dead.copy: {role: dead, %s}", hit)
 	}

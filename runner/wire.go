@@ -113,11 +113,3 @@ func (w *wire) fill() error {
 }
 
 func (w *wire) Close() error { return w.raw.Close() }
-
-// signal wakes the receiver of a channel of capacity one, without waiting.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
