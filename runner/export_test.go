@@ -23,13 +23,13 @@ func RunWithFates(ctx context.Context, plan *scenarios.Plan, options Options) (*
 	}
 	outcome, err := r.execute(ctx)
 	fates := map[Copy]string{}
-	for id, e := range r.ledger.all() {
-		s := r.sources[id.group()]
-		message := Copy{Publisher: s.Name, Number: id.number()}
-		if len(s.flow.To) > 0 {
-			message.Queue = s.flow.To[id.copyIndex()]
+	for id, e := range r.Ledger.All() {
+		s := r.Sources[id.Group()]
+		message := Copy{Publisher: s.Name, Number: id.Number()}
+		if len(s.Flow.To) > 0 {
+			message.Queue = s.Flow.To[id.Copy()]
 		}
-		fates[message] = r.fate(e).String()
+		fates[message] = r.Fate(e).String()
 	}
 	return outcome, fates, err
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"dlxbench/runner/internal/await"
 )
 
 // failures are the reasons for which clients and faults stopped a run. Each is kept, since a later one may be an undo that failed.
@@ -19,7 +21,7 @@ func (f *failures) add(err error) {
 	if !slices.ContainsFunc(f.list, func(known error) bool { return known.Error() == err.Error() }) {
 		f.list = append(f.list, err)
 	}
-	signal(f.added)
+	await.Signal(f.added)
 }
 
 func (f *failures) all() error {

@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"dlxbench/result"
+	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/client"
+	"dlxbench/runner/internal/observe"
 )
 
 const (
@@ -24,23 +27,23 @@ var (
 
 // watch takes samples until done, the deadline, or a reason to stop, which it returns.
 func (r *run) watch(interrupt context.Context, deadline time.Duration, done func() bool) error {
-	timer := time.NewTimer(never)
-	for !done() && r.now() < deadline {
-		nextSample := (r.progress.sampledAt/tick + 1) * tick
+	timer := time.NewTimer(await.Never)
+	for !done() && r.Now() < deadline {
+		nextSample := (r.progress.sampledAt/observe.Tick + 1) * observe.Tick
 		wake := min(nextSample, deadline)
-		if r.now() < r.window.scheduleEnd {
-			wake = min(wake, r.window.scheduleEnd)
+		if r.Now() < r.Window.ScheduleEnd {
+			wake = min(wake, r.Window.ScheduleEnd)
 		}
-		timer.Reset(wake - r.now())
+		timer.Reset(wake - r.Now())
 		select {
 		case <-timer.C:
-		case <-r.clients.publisherDone:
+		case <-r.clients.PublisherDone:
 		case <-r.failures.added:
 			return errFailed
 		case <-interrupt.Done():
 			return errInterrupted
 		}
-		if r.now() >= nextSample {
+		if r.Now() >= nextSample {
 			r.takeSample()
 			if err := r.guard(); err != nil {
 				return err
@@ -52,20 +55,20 @@ func (r *run) watch(interrupt context.Context, deadline time.Duration, done func
 
 // guard bounds a run whose broker no longer answers, or fills up.
 func (r *run) guard() error {
-	if r.faults.silencing.Load() > 0 {
-		r.clients.lastContact.Store(int64(r.now()))
-		r.clients.lastConfirm.Store(int64(r.now()))
+	if r.faults.Silencing.Load() > 0 {
+		r.clients.LastContact.Store(int64(r.Now()))
+		r.clients.LastConfirm.Store(int64(r.Now()))
 	}
-	if r.now()-time.Duration(r.clients.lastContact.Load()) > r.options.Patience {
+	if r.Now()-time.Duration(r.clients.LastContact.Load()) > r.options.Patience {
 		return fmt.Errorf("%w for %v", errBrokerGone, r.options.Patience)
 	}
-	if r.unconfirmed(false) == 0 {
-		r.clients.lastConfirm.Store(int64(r.now()))
-	} else if r.plan.Duration == 0 && !isClosed(r.clients.stopSending) && r.now()-time.Duration(r.clients.lastConfirm.Load()) > 2*r.options.Patience {
+	if r.Unconfirmed(false) == 0 {
+		r.clients.LastConfirm.Store(int64(r.Now()))
+	} else if r.Plan.Duration == 0 && !await.IsClosed(r.clients.StopSending) && r.Now()-time.Duration(r.clients.LastConfirm.Load()) > 2*r.options.Patience {
 		return fmt.Errorf("the broker confirmed no publish for %v; it may be under an alarm", 2*r.options.Patience)
 	}
-	if r.weighBacklog() {
-		return fmt.Errorf("%w (%d bytes)", errBacklog, r.plan.MaxBacklog)
+	if r.WeighBacklog() {
+		return fmt.Errorf("%w (%d bytes)", errBacklog, r.Plan.MaxBacklog)
 	}
 	return nil
 }
@@ -73,38 +76,38 @@ func (r *run) guard() error {
 // publish lets the publishers send, and closes the window over which rates are taken.
 func (r *run) publish(interrupt context.Context) error {
 	var deadline time.Duration
-	for _, s := range r.sources {
-		deadline = max(deadline, min(s.end, never-catchUp)+catchUp)
+	for _, s := range r.Sources {
+		deadline = max(deadline, min(s.End, await.Never-client.CatchUp)+client.CatchUp)
 	}
-	limit := r.window.scheduleEnd
-	if r.anyAtMax() {
-		limit = max(limit, r.plan.Duration)
+	limit := r.Window.ScheduleEnd
+	if r.AnyAtMax() {
+		limit = max(limit, r.Plan.Duration)
 	}
 	r.enter(result.Publishing, limit)
 	// A publisher at max is paced by its confirms, so its window ends with the last one.
 	err := r.watch(interrupt, deadline, func() bool {
-		return r.clients.sending.Load() == 0 && r.unconfirmed(true) == 0 && r.now() >= r.window.scheduleEnd
+		return r.clients.Sending.Load() == 0 && r.Unconfirmed(true) == 0 && r.Now() >= r.Window.ScheduleEnd
 	})
-	allSent := r.clients.sending.Load() == 0
-	close(r.clients.stopSending)
-	r.endPublishing(err == nil && allSent, catchUp)
+	allSent := r.clients.Sending.Load() == 0
+	close(r.clients.StopSending)
+	r.EndPublishing(err == nil && allSent, client.CatchUp)
 	return err
 }
 
 // drain waits until nothing more can settle, for at most limit.
 func (r *run) drain(interrupt context.Context, limit time.Duration) error {
 	r.enter(result.Draining, limit)
-	deadline := r.now() + limit
+	deadline := r.Now() + limit
 	var last, round int64 = -1, 0
 	var since time.Duration
 	return r.watch(interrupt, deadline, func() bool {
-		still, looping := r.clients.still(deadline)
-		still, moved := still && r.faults.unfinished.Load() == 0, r.clients.moved()
+		still, looping := r.clients.Still(deadline)
+		still, moved := still && r.faults.Unfinished.Load() == 0, r.clients.Moved()
 		if !still || moved != last {
-			last, round, since = moved, r.clients.pollRounds.Load(), r.now()
+			last, round, since = moved, r.clients.PollRounds.Load(), r.Now()
 			return false
 		}
 		// Depths are read one by one, so only a whole further round shows that nothing was on its way.
-		return r.clients.pollRounds.Load() >= round+2 && (!looping || r.now()-since >= stuckFor)
+		return r.clients.PollRounds.Load() >= round+2 && (!looping || r.Now()-since >= stuckFor)
 	})
 }

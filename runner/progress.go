@@ -4,6 +4,9 @@ import (
 	"time"
 
 	"dlxbench/result"
+	"dlxbench/runner/internal/client"
+	"dlxbench/runner/internal/meter"
+	"dlxbench/runner/internal/usage"
 )
 
 // progress is what the run's own goroutine keeps from one sample to the next.
@@ -13,7 +16,7 @@ type progress struct {
 	series     result.Series
 	sampledAt  time.Duration
 	blocked    time.Duration // until then
-	usage      usage
+	usage      usage.Run
 }
 
 // enter begins a phase that lasts for at most limit (0 if that is unknown).
@@ -24,12 +27,12 @@ func (r *run) enter(phase result.Phase, limit time.Duration) {
 
 // takeSample ends an interval, and shows it to whoever watches.
 func (r *run) takeSample() {
-	p, s, blocked := &r.progress, r.sample(r.clients.depthsLast()), r.dialer.blocked.read()
-	s.Blocked, p.blocked, p.sampledAt = seconds(blocked-p.blocked), blocked, result.Duration(s.T)
-	p.usage.sample()
-	if len(r.plan.Faults) > 0 {
-		left, known := r.workLeft(&s)
-		r.faults.followRecovery(&s, left, known, pollLead)
+	p, s, blocked := &r.progress, r.Sample(r.clients.DepthsLast()), r.dialer.Blocked.Read()
+	s.Blocked, p.blocked, p.sampledAt = meter.Seconds(blocked-p.blocked), blocked, result.Duration(s.T)
+	p.usage.Sample()
+	if len(r.Plan.Faults) > 0 {
+		left, known := r.WorkLeft(&s)
+		r.faults.FollowRecovery(&s, left, known, client.PollLead)
 	}
 	p.series.Add(s)
 	r.report(&s)
@@ -41,7 +44,7 @@ func (r *run) report(s *result.Sample) {
 	}
 	now := r.progress.phase
 	if now.Elapsed, now.Sample = time.Since(r.progress.phaseBegan), s; s != nil {
-		now.Run = r.complete(r.totals((*result.Recorder).Summary), (*result.Recorder).Summary)
+		now.Run = r.complete(r.Totals((*result.Recorder).Summary), (*result.Recorder).Summary)
 	}
 	r.options.Observe(now)
 }
@@ -51,10 +54,10 @@ const saturatedDelay = 20 * time.Millisecond
 
 // complete adds to the observer's totals what it cannot see: faults, alarms and the harness's own cost.
 func (r *run) complete(out *result.Run, dist func(*result.Recorder) *result.Dist) *result.Run {
-	out.Faults = r.faults.totals(dist)
-	out.Publish.Blocked, out.Publish.BlockedBy = seconds(r.progress.blocked), r.dialer.blocked.lastReason()
+	out.Faults = r.faults.Totals(dist)
+	out.Publish.Blocked, out.Publish.BlockedBy = meter.Seconds(r.progress.blocked), r.dialer.Blocked.LastReason()
 	h := &out.Harness
-	h.CPU, h.MaxRSS, h.Saturated = r.progress.usage.cpu().Seconds(), r.progress.usage.peakMemory(), h.OwnDelay() > saturatedDelay.Seconds()
+	h.CPU, h.MaxRSS, h.Saturated = r.progress.usage.CPU().Seconds(), r.progress.usage.PeakMemory(), h.OwnDelay() > saturatedDelay.Seconds()
 	if out.Deliveries.Count > 0 {
 		h.CPUPerDelivery = new(h.CPU / float64(out.Deliveries.Count))
 	}

@@ -12,39 +12,24 @@ import (
 	"time"
 
 	"dlxbench/result"
+	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/client"
+	"dlxbench/runner/internal/fault"
+	"dlxbench/runner/internal/link"
+	"dlxbench/runner/internal/namespace"
+	"dlxbench/runner/internal/observe"
 	"dlxbench/scenarios"
 )
 
-// Options says where a plan is played and who watches.
-type Options struct {
-	Endpoints []Endpoint
-	// Observe is called at each change of phase and with each sample. It must return quickly.
-	Observe func(result.Progress)
-	// Patience is how long the broker may be silent before the run is given up; 0 means 30 s.
-	Patience time.Duration
-	// StartAt, unless zero or past, is when the first publish is due.
-	StartAt time.Time
-	// Unbatched writes each publish and settlement by itself, to show that batching changes no timing.
-	Unbatched bool
-	// Journal, unless empty, is where the run records its objects until it has removed them.
-	Journal Journal
-	// Trace, if set, gets a line for all that happens to each message.
-	Trace *Trace
-	// Nodes is what broker faults act on; nil for a broker that dlxbench did not start.
-	Nodes Nodes
-	// BeforeLeaving, if set, is given a step that must run even if the process leaves at once.
-	BeforeLeaving func(step func() error)
-}
-
 // run joins the parts of one Run.
 type run struct {
-	*observer
+	*observe.Observer
 	options   Options
-	names     namespace
-	blueprint blueprint
-	dialer    *dialer
-	clients   *set
-	faults    *player
+	names     namespace.Names
+	blueprint namespace.Blueprint
+	dialer    *link.Dialer
+	clients   *client.Set
+	faults    *fault.Player
 	failures  failures
 	progress  progress
 }
@@ -67,30 +52,30 @@ func newRun(plan *scenarios.Plan, options Options) (*run, error) {
 			return nil, fmt.Errorf("fault %s needs a broker that dlxbench started", f.Do)
 		}
 	}
-	o, err := newObserver(plan, options.Trace)
+	o, err := observe.New(plan, options.Trace)
 	if err != nil {
 		return nil, err
 	}
 	options.Patience = cmp.Or(options.Patience, 30*time.Second)
-	r := &run{observer: o, options: options, names: newNamespace(), failures: failures{added: make(chan struct{}, 1)}}
-	r.blueprint = r.names.blueprint(plan, func(queue string) bool { return o.queues[queue].tapped() })
-	r.dialer = newDialer(options.Endpoints, r.names.id)
-	r.dialer.unbatched = options.Unbatched
+	r := &run{Observer: o, options: options, names: namespace.New(), failures: failures{added: make(chan struct{}, 1)}}
+	r.blueprint = r.names.Blueprint(plan, func(queue string) bool { return o.Queues[queue].Tapped() })
+	r.dialer = link.NewDialer(options.Endpoints, r.names.RunID)
+	r.dialer.Unbatched = options.Unbatched
 
-	reach := targets{consumers: map[string]consumers{}, networks: networksOf(plan), nodes: options.Nodes, prefix: r.names.prefix, beforeLeaving: options.BeforeLeaving}
+	reach := fault.Targets{Consumers: map[string]fault.Consumers{}, Networks: fault.NetworksOf(plan), Nodes: options.Nodes, Prefix: r.names.Prefix, BeforeLeaving: options.BeforeLeaving}
 	admit := map[string]func(net.Conn) (net.Conn, error){}
-	for group, n := range reach.networks {
-		admit[group] = n.admit
+	for group, n := range reach.Networks {
+		admit[group] = n.Admit
 	}
-	r.clients = newSet(o, r.names, r.blueprint.queues, r.dialer, admit)
-	for _, g := range r.clients.consumers {
-		reach.consumers[g.Name] = g
+	r.clients = client.NewSet(o, r.names, r.blueprint.Queues, r.dialer, admit)
+	for _, g := range r.clients.Consumers {
+		reach.Consumers[g.Name] = g
 	}
-	r.faults = &player{targets: reach, now: o.now, loadOver: r.clients.stopSending, repeatUntil: o.window.scheduleEnd}
-	if o.anyAtMax() {
-		r.faults.repeatUntil = never
+	r.faults = &fault.Player{Targets: reach, Now: o.Now, LoadOver: r.clients.StopSending, RepeatUntil: o.Window.ScheduleEnd}
+	if o.AnyAtMax() {
+		r.faults.RepeatUntil = await.Never
 	}
-	o.meters.recordWaits = r.faults.recordWaits
+	o.Meters.RecordWaits = r.faults.RecordWaits
 	return r, nil
 }
 
@@ -100,45 +85,45 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	defer disconnect()
 
 	if wait := time.Until(r.options.StartAt.Add(-r.setUpLead())); wait > 0 {
-		if r.enter(result.Waiting, wait); !sleep(ctx, wait) {
+		if r.enter(result.Waiting, wait); !await.Sleep(ctx, wait) {
 			return nil, ctx.Err()
 		}
 	}
 	r.enter(result.Declaring, 0)
 	abandon := context.AfterFunc(ctx, disconnect)
-	owner, err := r.dialer.dial(connected, "topology")
+	owner, err := r.dialer.Dial(connected, "topology")
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	record, err := r.options.Journal.record(r.names.id, r.dialer.endpoints, r.blueprint.objects())
+	record, err := r.options.Journal.Record(r.names.RunID, r.dialer.Endpoints, r.blueprint.Objects())
 	if err != nil {
-		owner.close()
+		owner.Close()
 		return nil, err
 	}
-	declared, err := r.blueprint.declare(owner, func(queue int) bool { return queue < len(r.queueList) && r.queueList[queue].consumed })
+	declared, err := r.blueprint.Declare(owner, func(queue int) bool { return queue < len(r.QueueList) && r.QueueList[queue].Consumed })
 	if err != nil {
-		err = explain("declaring the topology", err)
-	} else if err = r.clients.connect(connected, owner); err != nil {
-		err = explain("connecting", err)
+		err = link.Explain("declaring the topology", err)
+	} else if err = r.clients.Connect(connected, owner); err != nil {
+		err = link.Explain("connecting", err)
 	} else if wait := time.Until(r.options.StartAt); wait > 0 {
-		sleep(ctx, wait)
+		await.Sleep(ctx, wait)
 	}
 	if abandon() && err == nil {
-		version, _ := owner.connection.Properties["version"].(string)
+		version, _ := owner.Connection.Properties["version"].(string)
 		outcome, err = r.play(ctx, connected, version, disconnect)
 	}
 	r.enter(result.Cleaning, 0)
-	owner.close()
+	owner.Close()
 	disconnect()
 	var leftovers error
 	if declared {
-		leftovers = r.blueprint.objects().remove(r.dialer)
+		leftovers = r.blueprint.Objects().Remove(r.dialer)
 	}
 	if record != nil && leftovers != nil {
 		record.Release()
 		leftovers = fmt.Errorf("%w; run dlxbench clean when the broker is back", leftovers)
 	} else if record != nil {
-		record.forget()
+		record.Forget()
 	}
 	if outcome == nil && ctx.Err() != nil {
 		return nil, cmp.Or(leftovers, ctx.Err())
@@ -149,7 +134,7 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 // setUpLead is how long before its start a run declares. A queue with expires must not use up its time.
 func (r *run) setUpLead() time.Duration {
 	lead := 10 * time.Second
-	for _, q := range r.queueList {
+	for _, q := range r.QueueList {
 		if q.Expires > 0 {
 			lead = min(lead, q.Expires/10)
 		}
@@ -159,38 +144,38 @@ func (r *run) setUpLead() time.Duration {
 
 // play takes the run from its first publish to its totals.
 func (r *run) play(interrupt, connected context.Context, brokerVersion string, disconnect func()) (*result.Run, error) {
-	r.progress.usage.begin()
-	r.begin(brokerVersion)
-	r.clients.launch(connected, r.failures.add)
-	r.faults.startFaults(interrupt, r.plan.Faults, r.failures.add)
+	r.progress.usage.Begin()
+	r.Begin(brokerVersion)
+	r.clients.Launch(connected, r.failures.add)
+	r.faults.Start(interrupt, r.Plan.Faults, r.failures.add)
 	stopped := r.publish(interrupt)
 	switch {
 	case stopped == nil:
-		stopped = r.drain(interrupt, r.plan.Drain)
+		stopped = r.drain(interrupt, r.Plan.Drain)
 	case errors.Is(stopped, errInterrupted):
-		_ = r.drain(connected, min(r.plan.Drain, interruptedDrain)) // the interrupt stays the reason
+		_ = r.drain(connected, min(r.Plan.Drain, interruptedDrain)) // the interrupt stays the reason
 	}
-	r.clients.freeze()
-	r.progress.usage.stopCPU()
+	r.clients.Freeze()
+	r.progress.usage.StopCPU()
 	r.takeSample()
 
 	r.enter(result.Counting, 0)
-	r.faults.endFaults()
+	r.faults.End()
 	failure, censusErr := r.failures.all(), stopped
 	if errors.Is(stopped, errBrokerGone) {
 		failure = together(stopped, failure)
 	} else {
-		r.clients.quieten(connected)
-		if censusErr = r.clients.takeCensus(connected, r.options.Patience, func() { r.report(nil) }); censusErr != nil {
-			failure = together(failure, explain("taking the census", censusErr))
+		r.clients.Quieten(connected)
+		if censusErr = r.clients.TakeCensus(connected, r.options.Patience, func() { r.report(nil) }); censusErr != nil {
+			failure = together(failure, link.Explain("taking the census", censusErr))
 		}
 	}
 	if censusErr != nil {
 		disconnect()
 	}
-	outcome := r.complete(r.finalTotals(r.clients.dismiss(disconnect) && censusErr == nil), (*result.Recorder).Dist)
-	outcome.Expanded, outcome.Series = withoutArguments(r.plan.Whole()).YAML(), r.progress.series.Samples
-	if err := r.endTrace(); err != nil {
+	outcome := r.complete(r.FinalTotals(r.clients.Dismiss(disconnect) && censusErr == nil), (*result.Recorder).Dist)
+	outcome.Expanded, outcome.Series = withoutArguments(r.Plan.Whole()).YAML(), r.progress.series.Samples
+	if err := r.EndTrace(); err != nil {
 		failure = together(failure, fmt.Errorf("writing the trace: %w", err))
 	}
 	if stopped = cmp.Or(failure, stopped); stopped != nil {

@@ -1,8 +1,0 @@
-package runner
-
-import "os/exec"
-
-// detach keeps the console's Ctrl-C from a command.
-func detach(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
-}

@@ -1,0 +1,274 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/fifo"
+	"dlxbench/runner/internal/link"
+	"dlxbench/runner/internal/meter"
+	"dlxbench/runner/internal/namespace"
+	"dlxbench/runner/internal/observe"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+// consumerTag is the same for all, since each consumer has its own channel.
+const consumerTag = "dlxbench"
+
+// stampProbe is how many deliveries share one timing of our own delay. It is prime, so as to fall anywhere in a batch.
+const stampProbe = 7
+
+const noCrash = 0
+
+var errCancelled = errors.New("the broker cancelled the consumer")
+
+// consumer is one connection and one handler. Its loop never sleeps: work is a time
+// on a running schedule, so that arrivals are stamped while the handler is busy.
+type consumer struct {
+	*consumerGroup
+	control *control
+	report  *observe.Reporter
+	spec    namespace.QueueSpec
+	wake    chan struct{} // signalled when the run's mode changes
+	timer   *time.Timer
+	// crashBy is the time by which a fault wants it crashed, or noCrash.
+	crashBy atomic.Int64
+	serving atomic.Bool
+
+	link      *link.Link
+	inbox     <-chan amqp.Delivery
+	out       *link.Outbox[republish] // nil unless a step republishes
+	jobs      fifo.Ring[job]
+	busyUntil time.Duration // when the handler finished its last attempt
+	batch     batch
+
+	// Reused for every republish, since the client has encoded them when it returns.
+	outgoing   amqp.Publishing
+	ownHeaders amqp.Table
+}
+
+// job is a delivery that waits for the handler.
+type job struct {
+	observe.Message
+	tag         uint64
+	readyAt     time.Duration
+	holds       int64
+	busy        bool // counted in its group's busy
+	redelivered bool
+	priority    uint8
+	persistence uint8
+	headers     amqp.Table
+	body        []byte // kept only to republish
+}
+
+func (c *consumer) connect(ctx context.Context) (err error) {
+	for c.downs.Load() > 0 && ctx.Err() == nil {
+		select {
+		case <-c.wake:
+		case <-ctx.Done():
+		}
+	}
+	c.crashBy.Store(noCrash)
+	d := c.control.dialerOf(c.Name)
+	d.TimesArrivals = true
+	if c.link, err = d.Dial(ctx, "consumer "+c.Name); err != nil {
+		return err
+	}
+	err = c.link.Within(link.CallTimeout, c.subscribe)
+	if err == nil && c.republishes && c.control.mode() == working {
+		// A connection of its own, because an alarm blocks every connection that publishes.
+		c.out, err = link.OpenOutbox[republish](ctx, c.control.dialerOf(c.Name), "republisher "+c.Name, c.control.returnedRepublish)
+	}
+	if err != nil {
+		c.link.Close()
+	}
+	return err
+}
+
+func (c *consumer) subscribe() (err error) {
+	// As applications do, it declares a queue that goes with its connection or its node.
+	if q := c.Consumes; q.Exclusive || q.AutoDelete || !q.Durable {
+		if err := namespace.DeclareQueue(c.link.Channel, c.spec); err != nil {
+			return err
+		}
+	}
+	if q := c.Consumes; !q.Polled() && q.Arrived.Load() > 0 && q.Subscribers.Load() == 0 {
+		state, err := c.link.QueueDeclarePassive(c.spec.Name, false, false, false, false, nil)
+		if err != nil {
+			return err
+		}
+		c.control.Resubscribed(q, int64(state.Messages+state.Consumers*c.Prefetch))
+	}
+	if err := c.link.Qos(c.Prefetch, 0, false); err != nil {
+		return err
+	}
+	c.inbox, err = c.link.Consume(c.spec.Name, consumerTag, c.AutoAck, false, false, false, nil)
+	return err
+}
+
+// serve handles deliveries until the run lets it leave, or the connection ends.
+func (c *consumer) serve(context.Context) (err error) {
+	c.Consumes.Subscribers.Add(1)
+	defer c.Consumes.Subscribers.Add(-1)
+	c.serving.Store(true)
+	defer c.serving.Store(false)
+	defer func() { c.disconnect(errors.Is(err, errCrash)) }()
+	for err == nil {
+		if c.control.mode() == counting {
+			return c.serveCensus()
+		}
+		err = c.turn()
+	}
+	return err
+}
+
+// turn takes one event, and sends what has piled up once nothing more is at hand.
+func (c *consumer) turn() error {
+	if c.batch.size() > 0 {
+		if c.batch.size() < c.batchLimit() {
+			if took, err := c.takeAtHand(); took {
+				return err
+			}
+		}
+		if err := c.flush(); err != nil {
+			return err
+		}
+	}
+	wake := await.Never
+	if c.canWork() {
+		wake = c.finishTime(c.jobs.First())
+	}
+	if crashBy := time.Duration(c.crashBy.Load()); crashBy != noCrash {
+		if crashBy <= c.control.Now() {
+			return errCrash
+		}
+		wake = min(wake, crashBy)
+	}
+	var workDone <-chan time.Time
+	if wake != await.Never {
+		c.timer.Reset(wake - c.control.Now())
+		workDone = c.timer.C
+	}
+	select {
+	case d, open := <-c.inbox:
+		return c.receive(&d, open)
+	case <-workDone:
+		return c.work(c.control.Now())
+	case <-c.out.Answered():
+		return c.collectAnswers()
+	case <-c.wake:
+		return nil
+	}
+}
+
+// takeAtHand receives a delivery if one has already reached this process.
+func (c *consumer) takeAtHand() (took bool, err error) {
+	wire := c.link.Wire
+	for yielded := false; ; {
+		select {
+		case d, open := <-c.inbox:
+			return true, c.receive(&d, open)
+		default:
+		}
+		switch {
+		case !wire.Awaiting.Load():
+			// The client is still parsing: it will deliver, or run dry.
+			select {
+			case d, open := <-c.inbox:
+				return true, c.receive(&d, open)
+			case <-wire.Drained:
+			}
+		case yielded:
+			return false, nil
+		default:
+			runtime.Gosched() // the client's last goroutine may still have some
+			yielded = true
+		}
+	}
+}
+
+func (c *consumer) receive(d *amqp.Delivery, open bool) error {
+	if !open {
+		return c.link.Cause(errCancelled)
+	}
+	now := c.control.Now()
+	if d.DeliveryTag%stampProbe == 1 {
+		if at, known := c.link.Wire.Arrivals.ReadAt(d.DeliveryTag); known {
+			c.report.Notes.Note(meter.StampLag, at.Sub(c.control.Start), now)
+		}
+	}
+	m, ours := c.report.Delivered(c.control.read(d, new(observe.Delivery)), now)
+	if !ours {
+		c.batch.settle(d.DeliveryTag, ack)
+		return nil
+	}
+	j := job{Message: m, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, priority: d.Priority, persistence: d.DeliveryMode, headers: d.Headers}
+	if c.republishes {
+		j.body = d.Body
+	}
+	if !c.loopsPoison || !d.Redelivered || !m.Draws().Poison(c.Fail.Poison) {
+		c.progress.Add(1)
+		if j.busy = c.loopsPoison; j.busy {
+			c.busy.Add(1)
+		}
+	}
+	c.jobs.Push(j)
+	return c.work(now)
+}
+
+// serveCensus enters all that the consumer holds or is still sent as found in its queue.
+// It stays subscribed, since an exclusive or auto-delete queue would go with it.
+func (c *consumer) serveCensus() error {
+	if err := c.flush(); err != nil {
+		return err
+	}
+	c.closeOutbox()
+	c.handOver()
+	if err := c.flush(); err != nil {
+		return err
+	}
+	census := collector{c.link, c.link.Channel, c.inbox, c.Prefetch, c.AutoAck}
+	return census.collect(c.control.leave, func(d *amqp.Delivery) { c.report.Counted(c.control.read(d, new(observe.Delivery)), c.Consumes) })
+}
+
+func (c *consumer) handOver() {
+	for c.jobs.Size > 0 {
+		j := c.takeJob()
+		c.report.Found(&j.Message, c.Consumes, false)
+		c.batch.settle(j.tag, ack)
+	}
+}
+
+func (c *consumer) takeJob() job {
+	j := c.jobs.Pop()
+	if j.busy {
+		c.busy.Add(-1)
+	}
+	return j
+}
+
+// disconnect forgets what the broker takes back. Auto-acked deliveries are the
+// application's: they outlive a connection, but not a crash.
+func (c *consumer) disconnect(crashed bool) {
+	if crashed {
+		c.rule.Crashed()
+		c.link.Cut()
+		if c.out != nil {
+			c.out.Cut()
+		}
+	}
+	c.closeOutbox()
+	for c.jobs.Size > 0 && (crashed || !c.AutoAck) {
+		j := c.takeJob()
+		c.report.Abandoned(&j.Message, crashed)
+	}
+	c.report.Released(len(c.batch.settlements))
+	c.control.republishing.Add(-int64(len(c.batch.afterAcks)))
+	c.batch.reset()
+	c.link.Close()
+}

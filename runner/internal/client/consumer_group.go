@@ -1,0 +1,123 @@
+package client
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/observe"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"dlxbench/internal/retry"
+	"dlxbench/scenarios"
+)
+
+// consumerGroup is what the members of an imitated group share.
+type consumerGroup struct {
+	*observe.Group
+	now         func() time.Duration
+	rule        retry.Rule
+	dependency  *retry.Dependency
+	republishes bool
+	members     []*consumer
+
+	loopsPoison bool         // nothing will ever take requeued poison away
+	progress    atomic.Int64 // deliveries that were not turns of a poison loop
+	busy        atomic.Int64 // where poison loops: those of them that are at hand
+
+	// What faults do to it.
+	outages, pauses, downs atomic.Int32
+	resumedAt, unpausedAt  atomic.Int64 // the latest end of a pause or a slowing, and of a pause
+	slowWork               atomic.Int64 // the longest of slowings; 0 if there is none
+	slowing                sync.Mutex
+	slowings               []time.Duration
+}
+
+func (c *control) newConsumerGroup(observed *observe.Group) *consumerGroup {
+	steps, q := observed.OnFailure.Steps, observed.Consumes
+	g := &consumerGroup{
+		Group: observed, now: c.Now, rule: retry.Rule{OnFailure: observed.OnFailure}, dependency: retry.NewDependency(observed.Fail.OverCapacity),
+		republishes: slices.ContainsFunc(steps, func(step scenarios.Step) bool { return step.Do == scenarios.Republish }),
+		loopsPoison: len(steps) == 1 && steps[0].Do == scenarios.Requeue && len(c.Topology.Consumers(q.Name)) == 1 && q.Type == scenarios.Classic && !q.Place.Expires,
+	}
+	for range g.Count {
+		g.members = append(g.members, &consumer{
+			consumerGroup: g, control: c, report: c.NewReporter(observed), spec: c.specs[q.Index], ownHeaders: amqp.Table{},
+			wake: make(chan struct{}, 1), timer: time.NewTimer(await.Never),
+		})
+	}
+	return g
+}
+
+func (g *consumerGroup) wakeAll() {
+	for _, c := range g.members {
+		await.Signal(c.wake)
+	}
+}
+
+// raiseUntil adds one to a count of faults, and returns the function that takes it back.
+func (g *consumerGroup) raiseUntil(faults *atomic.Int32, onUndo ...*atomic.Int64) (undo func()) {
+	faults.Add(1)
+	g.wakeAll()
+	return func() {
+		for _, at := range onUndo {
+			at.Store(int64(g.now()))
+		}
+		faults.Add(-1)
+		g.wakeAll()
+	}
+}
+
+// crashWindow is how long a crash waits for a republish to strike in the middle of.
+const crashWindow = 250 * time.Millisecond
+
+// Crash keeps the group away until undo.
+func (g *consumerGroup) Crash() (awaitDown func(context.Context), undo func()) {
+	deadline := g.now()
+	if g.republishes {
+		deadline += crashWindow
+	}
+	undo = g.raiseUntil(&g.downs)
+	for _, c := range g.members {
+		c.crashBy.Store(int64(deadline))
+	}
+	g.wakeAll()
+	return func(ctx context.Context) {
+		up := func(c *consumer) bool { return c.crashBy.Load() != noCrash && c.serving.Load() }
+		// One whose write is stalled cannot crash.
+		for ctx.Err() == nil && slices.ContainsFunc(g.members, up) && g.now() < deadline+time.Second {
+			await.Sleep(ctx, time.Millisecond)
+		}
+	}, undo
+}
+
+// Pause stops its handlers.
+func (g *consumerGroup) Pause() (undo func()) {
+	return g.raiseUntil(&g.pauses, &g.unpausedAt, &g.resumedAt)
+}
+
+// FailDependency fails every attempt.
+func (g *consumerGroup) FailDependency() (undo func()) { return g.raiseUntil(&g.outages) }
+
+// Slow makes each attempt take work, or as long as an overlapping slowing has it.
+func (g *consumerGroup) Slow(work time.Duration) (undo func()) {
+	change := func(edit func()) {
+		g.slowing.Lock()
+		defer g.slowing.Unlock()
+		edit()
+		longest := int64(slices.Max(append([]time.Duration{0}, g.slowings...)))
+		if longest < g.slowWork.Load() {
+			g.resumedAt.Store(int64(g.now())) // or the slow attempt in hand would turn into several past ones
+		}
+		g.slowWork.Store(longest)
+		g.wakeAll()
+	}
+	change(func() { g.slowings = append(g.slowings, work) })
+	return func() {
+		change(func() { i := slices.Index(g.slowings, work); g.slowings = slices.Delete(g.slowings, i, i+1) })
+	}
+}

@@ -1,0 +1,197 @@
+package client
+
+import (
+	"context"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"time"
+
+	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/ledger"
+	"dlxbench/runner/internal/link"
+	"dlxbench/runner/internal/meter"
+	"dlxbench/runner/internal/observe"
+	"dlxbench/runner/internal/pace"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"dlxbench/scenarios"
+)
+
+const (
+	// CatchUp is how long after the end a publisher may go on sending what was due before it.
+	CatchUp = time.Second
+	// burst is the most that is sent before consumers get a turn on the thread, with
+	// each message counted as its body and messageWeight.
+	burst         = 256 << 10
+	messageWeight = 3 << 10
+)
+
+// backlogWait is how often a publisher that waits for room looks again.
+const backlogWait = time.Millisecond
+
+// publisher is one connection that sends its share of a source's schedule.
+type publisher struct {
+	*observe.Source
+	control *control
+	report  *observe.Reporter
+	pacer   *pace.Pacer
+	out     *link.Outbox[firstPublish]
+	timer   *time.Timer
+
+	exchange    string
+	expirations []string
+	message     amqp.Publishing
+	body        []byte
+
+	finished bool // it sends no more
+}
+
+type firstPublish struct {
+	number int64
+	at     time.Duration
+}
+
+func (c *control) newPublisher(s *observe.Source, member int) *publisher {
+	first, stride := int64(member)*c.Ledger.Shards+c.Ledger.Shard, int64(s.Count)*c.Ledger.Shards
+	var chance *rand.Rand
+	if s.Poisson {
+		chance = rand.New(rand.NewPCG(uint64(s.Seed), uint64(first)))
+	}
+	p := &publisher{
+		Source: s, control: c, report: c.NewReporter(nil), body: make([]byte, slices.Max(s.Size)),
+		pacer: pace.NewPacer(s.Schedule, first, stride, chance), timer: time.NewTimer(await.Never), exchange: c.names.Exchange(s.To.Exchange),
+	}
+	copy(p.body[scenarios.HeaderSize:], s.Body)
+	for _, expiration := range s.Expiration {
+		p.expirations = append(p.expirations, milliseconds(expiration))
+	}
+	if s.Persistent {
+		p.message.DeliveryMode = amqp.Persistent
+	}
+	if len(s.Headers) > 0 {
+		p.message.Headers = amqp.Table(s.Headers)
+	}
+	return p
+}
+
+func (p *publisher) connect(ctx context.Context) (err error) {
+	p.out, err = link.OpenOutbox[firstPublish](ctx, p.control.dialerOf(p.Name), "publisher "+p.Name, func(r *amqp.Return) {
+		if m, ok := ledger.ReadMarker(r.Body); ok {
+			p.report.PublishReturned(p.Source, m)
+		}
+	})
+	return err
+}
+
+// serve publishes until all is sent and answered, or the connection fails.
+func (p *publisher) serve(ctx context.Context) error {
+	defer func() {
+		p.out.Close()
+		p.collectAnswers()
+	}()
+	for {
+		p.collectAnswers()
+		wake, err := p.sendDue()
+		if err != nil {
+			return err
+		}
+		if p.finished && p.out.Unconfirmed.Size == 0 {
+			return nil
+		}
+		var due <-chan time.Time
+		if wake != await.Never {
+			p.timer.Reset(wake - p.control.Now())
+			due = p.timer.C
+		}
+		stopped := p.control.StopSending
+		if p.finished {
+			stopped = nil
+		}
+		select {
+		case <-due:
+			p.report.Notes.Note(meter.PacerLag, wake, p.control.Now())
+		case <-p.out.Answered():
+		case <-stopped:
+		case reason := <-p.out.Closed:
+			return link.CloseError(reason)
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// sendDue sends all that is due and may be in flight, and returns when to come back.
+func (p *publisher) sendDue() (wake time.Duration, err error) {
+	for sent := 0; ; sent += messageWeight + len(p.message.Body) {
+		if sent >= burst {
+			if err := p.out.Wire.Flush(); err != nil {
+				return await.Never, err
+			}
+			runtime.Gosched()
+			p.collectAnswers()
+			sent = 0
+		}
+		now := p.control.Now()
+		due := p.pacer.Due
+		if p.Max {
+			due = now
+		}
+		switch {
+		case p.finished, due >= p.End, p.Messages > 0 && p.pacer.Number >= p.Messages, now-CatchUp > p.End, await.IsClosed(p.control.StopSending):
+			p.finish()
+			return await.Never, p.out.Wire.Flush()
+		case p.out.Unconfirmed.Size >= p.InFlight:
+			return await.Never, p.out.Wire.Flush()
+		case due > now:
+			return due, p.out.Wire.Flush()
+		case p.Max && p.control.Backlog.Full(now):
+			return now + backlogWait, p.out.Wire.Flush()
+		}
+		if err := p.send(due, now); err != nil {
+			return await.Never, err
+		}
+	}
+}
+
+func (p *publisher) send(due, now time.Duration) error {
+	number, turn, expiration := p.pacer.Number, p.control.TurnOf(p.pacer.Number), time.Duration(observe.NoExpiration)
+	p.pacer.Advance()
+	p.message.Body = p.body[:p.Size[turn%int64(len(p.Size))]]
+	if len(p.Expiration) > 0 {
+		i := turn % int64(len(p.Expiration))
+		expiration, p.message.Expiration = p.Expiration[i], p.expirations[i]
+	}
+	if len(p.Priority) > 0 {
+		p.message.Priority = p.Priority[turn%int64(len(p.Priority))]
+	}
+	p.report.Published(p.Source, number, len(p.message.Body), expiration, due, now).Write(p.body)
+	err := p.out.Publish(p.exchange, p.To.Key, &p.message, firstPublish{number, now})
+	if err != nil {
+		p.report.Answered(p.Source, number, ledger.Unanswered, now, now)
+	}
+	return err
+}
+
+func (p *publisher) collectAnswers() {
+	now := p.control.Now()
+	for {
+		publish, a, ok := p.out.Next()
+		if !ok {
+			return
+		}
+		if p.report.Answered(p.Source, publish.number, a, publish.at, now); a != ledger.Unanswered {
+			p.control.LastConfirm.Store(int64(now))
+		}
+	}
+}
+
+// finish tells the run that this publisher sends no more.
+func (p *publisher) finish() {
+	if !p.finished {
+		p.finished = true
+		p.control.Sending.Add(-1)
+		await.Signal(p.control.PublisherDone)
+	}
+}

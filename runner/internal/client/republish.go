@@ -1,0 +1,102 @@
+package client
+
+import (
+	"maps"
+
+	"dlxbench/runner/internal/ledger"
+	"dlxbench/runner/internal/observe"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"dlxbench/scenarios"
+)
+
+// republish is a failed delivery on its way out again.
+type republish struct {
+	observe.Move
+	tag     uint64
+	step    *scenarios.Step
+	message *amqp.Publishing // nil once sent
+}
+
+// republish sends a job on, with count as the application's own count of its failures.
+func (c *consumer) republish(j *job, step *scenarios.Step, next observe.Move, count int64) error {
+	r := republish{Move: next, tag: j.tag, step: step}
+	r.Round = uint8(j.Attempt)
+	ledger.Marker{ID: j.ID, Scheduled: j.Scheduled, Stripped: j.Stripped || step.DropHeaders, Round: r.Round}.Write(j.body)
+	c.outgoing = amqp.Publishing{Body: j.body, DeliveryMode: j.persistence, Priority: j.priority, Headers: c.headersFor(j, step, count)}
+	if step.Expiration != nil {
+		r.Expiration = j.Draws().Expiration(step, j.Attempt)
+		c.outgoing.Expiration = milliseconds(r.Expiration)
+	}
+	if step.AckFirst {
+		r.message = new(c.outgoing)
+		r.message.Headers = maps.Clone(r.message.Headers)
+		c.batch.settle(j.tag, ack)
+		c.batch.afterAcks = append(c.batch.afterAcks, r)
+		c.control.republishing.Add(1)
+		return nil
+	}
+	r.message = &c.outgoing
+	c.batch.corked++
+	return c.send(&r)
+}
+
+func (c *consumer) headersFor(j *job, step *scenarios.Step, count int64) amqp.Table {
+	headers := j.headers
+	if step.DropHeaders {
+		headers = nil
+	}
+	if c.OnFailure.Counter == scenarios.CountHeader {
+		if headers == nil {
+			headers = c.ownHeaders
+		}
+		headers[retriesHeader] = count
+	}
+	return headers
+}
+
+func (c *consumer) send(r *republish) error {
+	c.report.Written(&r.Move, c.control.Now())
+	message := r.message
+	r.message = nil
+	if err := c.out.Publish(c.control.exchanges[r.step.To.Exchange], r.step.To.Key, message, *r); err != nil {
+		c.conclude(r, ledger.Unanswered)
+		return err
+	}
+	c.control.republishing.Add(1)
+	return nil
+}
+
+func (c *consumer) collectAnswers() (err error) {
+	for {
+		r, a, ok := c.out.Next()
+		if !ok {
+			return err
+		}
+		c.control.republishing.Add(-1)
+		c.conclude(&r, a)
+		if a == ledger.Unanswered {
+			err = c.out.Cause(amqp.ErrClosed)
+		}
+	}
+}
+
+// conclude settles the original. A returned republish is confirmed too, so the application acks it and never knows.
+func (c *consumer) conclude(r *republish, a ledger.Answer) {
+	switch c.report.Republished(&r.Move, a, r.step.AckFirst); {
+	case r.step.AckFirst:
+	case a == ledger.Confirmed:
+		c.batch.settle(r.tag, ack)
+	default:
+		c.batch.settle(r.tag, nackRequeue)
+	}
+}
+
+func (c *consumer) closeOutbox() {
+	if c.out != nil {
+		c.out.Close()
+		_ = c.collectAnswers() // it only says that the outbox is closed
+		c.out = nil
+	}
+}

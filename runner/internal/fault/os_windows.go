@@ -1,0 +1,8 @@
+package fault
+
+import "os/exec"
+
+// detach keeps the console's Ctrl-C from a command.
+func detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+}

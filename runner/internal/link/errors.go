@@ -1,0 +1,75 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"dlxbench/runner/internal/await"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+// CloseError turns a close notice, which is nil when no reason came with it, into an error.
+func CloseError(reason *amqp.Error) error {
+	if reason == nil {
+		return amqp.ErrClosed
+	}
+	return reason
+}
+
+func explainDial(err error) error {
+	var network *net.OpError
+	switch {
+	case errors.Is(err, amqp.ErrCredentials):
+		return errors.New("the broker refused the login; check the user and password")
+	case errors.Is(err, amqp.ErrVhost):
+		return errors.New("the broker refused the vhost; check that it exists and that this user has permissions on it")
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("no AMQP answer within %v; check the host, the port and amqp:// or amqps://", dialTimeout)
+	case errors.Is(err, amqp.ErrSASL):
+		return errors.New("the broker does not offer that login mechanism; check auth_mechanism, and that a client certificate is given for external")
+	case errors.As(err, &network) && network.Op == "dial":
+		return fmt.Errorf("%w; check the host and port, and that the broker is up", network.Err)
+	default:
+		return fmt.Errorf("the handshake failed: %w; check the port, the certificates and amqp:// or amqps://", err)
+	}
+}
+
+// HasCode tells whether the broker refused with this reply code.
+func HasCode(err error, code int) bool {
+	var refusal *amqp.Error
+	return errors.As(err, &refusal) && refusal.Code == code
+}
+
+// Explain words a refusal by the broker as one line with its fix.
+func Explain(doing string, err error) error {
+	var refusal *amqp.Error
+	switch {
+	case !errors.As(err, &refusal):
+		return fmt.Errorf("%s: %w", doing, err)
+	case refusal.Code == amqp.AccessRefused:
+		return fmt.Errorf(`%s: %s; on ^dlxbench\. the user needs configure, write and read permission`, doing, refusal.Reason)
+	default:
+		return fmt.Errorf("%s: %s", doing, refusal.Reason)
+	}
+}
+
+// Persist calls try, with backoff, until it returns nil, ctx ends or the broker refuses for good.
+func Persist(ctx context.Context, try func() error) error {
+	for backoff := firstBackoff; ; backoff = min(2*backoff, maxBackoff) {
+		began := time.Now()
+		err := try()
+		if err == nil || HasCode(err, amqp.AccessRefused) || HasCode(err, amqp.PreconditionFailed) {
+			return err
+		}
+		if time.Since(began) > 2*firstBackoff {
+			backoff = firstBackoff
+		}
+		if !await.Sleep(ctx, backoff) {
+			return err
+		}
+	}
+}

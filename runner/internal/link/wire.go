@@ -1,0 +1,117 @@
+package link
+
+import (
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"dlxbench/runner/internal/await"
+)
+
+const (
+	heartbeat = 10 * time.Second
+	// silenceLimit ends a connection on which not even a heartbeat arrives.
+	silenceLimit = 3 * heartbeat
+	maxBatch     = 64 << 10
+	minReadAhead = 4 << 10
+)
+
+// wire is the socket under an AMQP connection. It turns many small writes and reads
+// into few system calls, and tells when all that has arrived was read.
+//
+// It has no SetReadDeadline on purpose: the client would wake a goroutine to call it for every frame.
+type wire struct {
+	conn net.Conn
+	raw  net.Conn // under TLS, closing this one never blocks
+
+	writing           sync.Mutex
+	corked, Unbatched bool
+	unsent            []byte
+
+	buffer, unread []byte
+	Arrivals       *arrivals // nil unless the connection is a consumer's
+	deadlineSet    time.Time
+	Awaiting       atomic.Bool   // the reader has nothing left and is asking the socket
+	Drained        chan struct{} // signalled each time that begins
+}
+
+func newWire(conn, raw net.Conn) *wire {
+	return &wire{conn: conn, raw: raw, buffer: make([]byte, minReadAhead), Drained: make(chan struct{}, 1)}
+}
+
+// Cork holds writes back until flush.
+func (w *wire) Cork() {
+	w.writing.Lock()
+	w.corked = !w.Unbatched
+	w.writing.Unlock()
+}
+
+func (w *wire) Flush() error {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	w.corked = false
+	return w.send()
+}
+
+func (w *wire) Write(p []byte) (int, error) {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	if len(p) >= maxBatch/2 { // a large body is not worth copying
+		buffers := net.Buffers{w.unsent, p}
+		_, err := buffers.WriteTo(w.conn)
+		w.unsent = w.unsent[:0]
+		return len(p), err
+	}
+	w.unsent = append(w.unsent, p...)
+	if w.corked && len(w.unsent) < maxBatch {
+		return len(p), nil
+	}
+	return len(p), w.send()
+}
+
+func (w *wire) send() error {
+	if len(w.unsent) == 0 {
+		return nil
+	}
+	_, err := w.conn.Write(w.unsent)
+	w.unsent = w.unsent[:0]
+	return err
+}
+
+func (w *wire) Read(p []byte) (int, error) {
+	if len(w.unread) == 0 {
+		if err := w.fill(); err != nil {
+			return 0, err
+		}
+	}
+	n := copy(p, w.unread)
+	w.unread = w.unread[n:]
+	return n, nil
+}
+
+func (w *wire) fill() error {
+	if now := time.Now(); now.Sub(w.deadlineSet) > time.Second {
+		w.deadlineSet = now
+		if err := w.conn.SetReadDeadline(now.Add(silenceLimit)); err != nil {
+			return err
+		}
+	}
+	w.Awaiting.Store(true)
+	await.Signal(w.Drained)
+	n, err := w.conn.Read(w.buffer)
+	w.Awaiting.Store(false)
+	if w.unread = w.buffer[:n]; w.Arrivals != nil {
+		w.Arrivals.scan(w.unread)
+	}
+	// Only busy connections get a large buffer, so that thousands of quiet ones stay small.
+	if n == len(w.buffer) && n < maxBatch {
+		w.buffer = make([]byte, 2*n)
+	}
+	if n > 0 {
+		return nil
+	}
+	return err
+}
+
+func (w *wire) Close() error { return w.raw.Close() }

@@ -1,0 +1,118 @@
+package observe
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"dlxbench/internal/retry"
+	"dlxbench/result"
+	"dlxbench/runner/internal/ledger"
+	"dlxbench/scenarios"
+)
+
+const ms = time.Millisecond
+
+// story is an observer of one publisher and one consumer, to which a test tells what happened.
+type story struct {
+	*Observer
+	publisher, consumer *Reporter
+}
+
+func newStory(t testing.TB, fail string) story {
+	file, err := scenarios.Parse("story.yaml", []byte(`
+duration: 1s
+queues: {q: {}}
+publishers: {p: {to: q, rate: 10, size: 100}}
+consumers: {c: {queue: q, fail: {`+fail+`}, strategy: {type: delay, delay: 100ms, retries: 1}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plans, err := file.Plans(scenarios.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	o, err := New(plans[0], nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	o.Begin("4.2.5")
+	return story{o, o.NewReporter(nil), o.NewReporter(o.Groups[0])}
+}
+
+func (s story) publish(number int64, answer ledger.Answer) *Delivery {
+	marker := s.publisher.Published(s.Sources[0], number, 100, NoExpiration, 0, ms)
+	s.publisher.Answered(s.Sources[0], number, answer, ms, 2*ms)
+	return &Delivery{Marker: marker, Key: "q"}
+}
+
+func (s story) succeed(d *Delivery, at time.Duration) {
+	m, _ := s.consumer.Delivered(d, at)
+	s.consumer.Attempted(&m)
+	s.consumer.Done(&m, at)
+	s.consumer.Released(1)
+}
+
+func (s story) reject(d *Delivery, at time.Duration) {
+	m, _ := s.consumer.Delivered(d, at)
+	s.consumer.Attempted(&m)
+	step := &s.Groups[0].OnFailure.Steps[0]
+	s.consumer.AttemptFailed(&m, at, false, retry.Choice{Step: step})
+	move := s.consumer.Settled(&m, step)
+	s.consumer.Written(&move, at)
+	s.consumer.Released(1)
+}
+
+func (s story) end(censusFinished bool) *result.Run {
+	s.EndPublishing(true, time.Hour)
+	s.EndWork()
+	return s.FinalTotals(censusFinished)
+}
+
+func TestEventsGiveEachMessageItsFate(t *testing.T) {
+	s := newStory(t, "transient: 50%")
+	twice := s.publish(0, ledger.Confirmed)
+	s.succeed(twice, 5*ms)
+	s.succeed(twice, 6*ms)
+	s.publisher.Counted(s.publish(1, ledger.Confirmed), s.Queues["q"])
+	s.publisher.Counted(s.publish(2, ledger.Confirmed), s.Queues["q.dlq"])
+	s.publish(3, ledger.Nacked)
+	s.publish(4, ledger.Unanswered)
+	s.publish(5, ledger.Confirmed)
+	s.reject(s.publish(6, ledger.Nacked), 7*ms) // it was seen, so the nack was not for this copy
+	if _, ours := s.consumer.Delivered(&Delivery{Marker: ledger.Marker{ID: ledger.NewID(0, 0, 99)}}, 0); ours {
+		t.Error("a message that was never sent is taken for ours")
+	}
+
+	run := s.end(true)
+	if want := (result.Ledger{Published: 7, Processed: 1, Pending: 1, Parked: 1, Refused: 1, Unknown: 1, Lost: 2, Duplicates: 1}); run.Messages != want || run.Good.Ledger != want {
+		t.Errorf("got %+v, of them good %+v", run.Messages, run.Good.Ledger)
+	}
+	if last := []result.Move{run.Flows[run.Losses[0].Flow].Move, run.Flows[run.Losses[1].Flow].Move}; !slices.Equal(last, []result.Move{"publish", "reject"}) {
+		t.Errorf("the lost were last seen at %v", last)
+	}
+	if got := s.FinalTotals(false).Messages; got.Lost != 0 || got.Unknown != 3 {
+		t.Errorf("with no whole census: %+v", got)
+	}
+}
+
+func TestAWaitRunsFromTheWriteToTheReturn(t *testing.T) {
+	s := newStory(t, "transient: 100%")
+	d := s.publish(0, ledger.Confirmed)
+	s.reject(d, 10*ms)
+	d.Deaths, d.Death = 2, Death{Queue: "q.retry", Reason: "expired", Key: "q.retry"}
+	s.succeed(d, 113*ms)
+
+	run := s.end(true)
+	delay := run.Delays["q.retry"]
+	if got := [4]float64{delay.Nominal.Max, delay.Actual.Max, delay.Late.Max, run.RetriedLatency.Max}; got != [4]float64{0.1, 0.103, 0.003, 0.113} || run.Latency != nil {
+		t.Errorf("nominal, actual, late and latency are %v; healthy latency is %v", got, run.Latency)
+	}
+}
+
+func TestAHealthyMessageAllocatesNothing(t *testing.T) {
+	s, number := newStory(t, "poison: 0%"), int64(0)
+	if allocations := testing.AllocsPerRun(2000, func() { s.succeed(s.publish(number, ledger.Confirmed), ms); number++ }); allocations > 0 {
+		t.Errorf("%v allocations a message", allocations)
+	}
+}

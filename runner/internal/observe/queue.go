@@ -1,0 +1,142 @@
+package observe
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"dlxbench/internal/routing"
+	"dlxbench/result"
+	"dlxbench/runner/internal/meter"
+	"dlxbench/scenarios"
+)
+
+// Queue is one of the plan's queues, with what the run learns of it.
+type Queue struct {
+	*scenarios.Queue
+	Place    *routing.Place
+	Index    int
+	Consumed bool
+	traced   tracedNames
+
+	servedIn             *Queue   // where a message that is left here meets a consumer; nil if it never does
+	poisonShare          float64  // of a consumed queue
+	upstream, downstream []*Queue // of a queue that is not polled: the polled ones that dead-letter into it, and that it does into
+
+	poisonLostAt atomic.Pointer[result.Route] // where its consumers' steps end, if that is a dead end
+	bound        atomic.Int64                 // open messages that were last sent here; kept only if some queue is not polled
+	vanished     atomic.Int64                 // the part of bound that the queue turned out not to have
+	Held         atomic.Int64                 // delivered to our consumers and not yet settled
+	Subscribers  atomic.Int64                 // our consumers and collectors that are connected
+	Arrived      atomic.Int64                 // first deliveries to our consumers
+	LastDue      atomic.Int64                 // the latest expiry due here; kept only if the queue is not polled
+	Gone         atomic.Bool
+	// queueing is how long the message now at the head has been in the queue.
+	queueing atomic.Int64
+
+	mu      sync.Mutex
+	depths  meter.DepthHistory
+	found   int64 // by the census
+	reasons map[string]int64
+	// The ages of the good messages for its consumers that were not processed: those that never fail, and the rest.
+	starved, unfinished result.Recorder
+}
+
+func (q *Queue) atLeastOnce() bool { return q.DeadLetter != nil && q.DeadLetter.AtLeastOnce }
+
+func (q *Queue) refuses() bool {
+	return q.Bounded() && (q.Overflow == scenarios.RejectPublish || q.Overflow == scenarios.RejectPublishDLX)
+}
+
+// Tapped tells whether a queue's dead letters are copied to the sink, because no consumer would see them expire.
+func (q *Queue) Tapped() bool {
+	if q.DeadLetter == nil || !q.Place.Expires || q.Place.Returns {
+		return false
+	}
+	// An at-least-once queue holds what it cannot route, and a tap would give it a route.
+	return !q.DeadLetter.AtLeastOnce || !q.Place.Strands
+}
+
+// Polled is false where a passive declare would reset x-expires, or be refused.
+func (q *Queue) Polled() bool { return q.Expires == 0 && !q.Exclusive }
+
+// asksFor tells whether the scenario set the limit behind a death in this queue.
+func (q *Queue) asksFor(reason string) bool {
+	switch result.Move(reason) {
+	case result.MoveExpired:
+		return q.Place.Expires
+	case result.MoveMaxLen:
+		return q.Bounded()
+	case result.MoveDeliveryLimit:
+		return q.DeliveryLimit != nil
+	default:
+		return true
+	}
+}
+
+func raise(highest *atomic.Int64, value int64) {
+	for old := highest.Load(); value > old && !highest.CompareAndSwap(old, value); {
+		old = highest.Load()
+	}
+}
+
+func (o *Observer) addQueues() {
+	for i := range o.Plan.Queues {
+		spec := &o.Plan.Queues[i]
+		q := &Queue{Queue: spec, Place: o.survey.Queues[spec.Name], Index: i, reasons: map[string]int64{}}
+		q.traced = q.tracedNames()
+		// What one of its groups would get through is no poison.
+		if groups := o.Topology.Consumers(q.Name); len(groups) > 0 {
+			q.Consumed, q.poisonShare = true, slices.MinFunc(groups, func(a, b *scenarios.Consumer) int { return cmp.Compare(a.Fail.Poison, b.Fail.Poison) }).Fail.Poison
+		}
+		o.QueueList, o.Queues[q.Name] = append(o.QueueList, q), q
+	}
+	for _, q := range o.QueueList {
+		if c := q.Place.Consumer; c != nil {
+			q.servedIn = o.Queues[c.Queue]
+		}
+	}
+}
+
+// NoteDepth takes the number of a queue's ready messages.
+func (o *Observer) NoteDepth(q *Queue, ready int64, at time.Duration) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.depths.Known, q.depths.ReadAt = true, o.Now()
+	q.depths.Add(ready, q.Held.Load())
+	full := q.MaxLength != nil && ready >= *q.MaxLength || q.MaxBytes != nil && (ready+1)*o.Backlog.LargestBody > *q.MaxBytes
+	q.depths.Trend.Add(at.Seconds(), float64(q.depths.Depth), at >= q.Place.Chain && !o.Window.publishingOver.Load(), full)
+	if q.Consumed {
+		q.queueing.Store(int64(q.depths.HeadAge(at, q.Arrived.Load())))
+	}
+}
+
+// ForgetDepth is for a queue that did not answer.
+func (q *Queue) ForgetDepth() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.depths.Known = false
+}
+
+// KeepDepth makes the last depth the final one.
+func (q *Queue) KeepDepth() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.depths.Final = q.depths.Known
+}
+
+// LastDepth is the last that was read, and whether it still stands.
+func (q *Queue) LastDepth() (depth int64, known bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.depths.Depth, q.depths.Known
+}
+
+// ReadyOrUnknown is false for a queue that cannot be polled.
+func (q *Queue) ReadyOrUnknown() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.Polled() && (!q.depths.Known || q.depths.Ready > 0)
+}
