@@ -30,13 +30,17 @@ func randomFaults(seed int) string {
 }
 
 func TestRandomFaultsLoseNothingOnASafeTopology(t *testing.T) {
+	t.Parallel()
 	cluster := brokertest.Own(t, broker.Options{Nodes: 3})
 	for seed := range *schedules {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			faults := randomFaults(seed)
 			run := playWith(t.Context(), t, plan(t, "duration: 5s\ndrain: 1m\n"+safeTopology+faults), optionsFor(t, cluster))
 			t.Logf("%s\n%s in %.0f s: %+v, held %d", faults, run.Verdict, run.Elapsed, run.Messages, run.Census.Held)
-			equal(t, "lost", run.Messages.Lost, 0)
+			// A dead letter that an at-least-once queue lost would read as held.
+			m := run.Messages
+			equal(t, "lost, held, untraced, dropped and pending", [5]int64{m.Lost, run.Census.Held, run.Census.Untraced, m.Dropped, m.Pending}, [5]int64{})
+			equal(t, "poison that was processed", run.Poison.Processed, 0)
 			equal(t, "complete", run.Complete && run.Census.Finished, true)
 		})
 	}

@@ -68,7 +68,7 @@ publishers:
 			equal(t, "the ledger", run.Messages, c.want)
 			equal(t, "held", run.Census.Held, c.want.Unknown)
 			if c.want.Unknown+c.want.Lost > 0 {
-				equal(t, "the verdict", run.Verdict, result.Fail)
+				equal(t, "the verdict", verdict(run), result.Fail)
 			}
 			if got := run.Queues["d"].Reasons; !maps.Equal(got, c.inD) {
 				t.Errorf("the census found %v, want %v", got, c.inD)

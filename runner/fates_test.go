@@ -49,7 +49,7 @@ consumers:
 			t.Parallel()
 			run := play(t, c.scenario)
 			equal(t, "the ledger", run.Messages, c.want)
-			equal(t, "failed", run.Verdict == result.Fail, c.want.Lost+c.want.Refused > 0)
+			equal(t, "failed", verdict(run) == result.Fail, c.want.Lost+c.want.Refused > 0)
 		})
 	}
 }
@@ -73,7 +73,7 @@ consumers: {c: {queue: q, work: 50ms}}`), options)
 	m := run.Messages
 	equal(t, "the ledger", m, result.Ledger{Published: m.Published, Processed: m.Processed, Pending: m.Published - m.Processed})
 	equal(t, "complete", run.Complete, false)
-	equal(t, "the verdict", run.Verdict, result.Unknown)
+	equal(t, "the verdict", verdict(run), result.Unknown)
 }
 
 func TestRunStopsItselfAtMaxBacklog(t *testing.T) {

@@ -57,7 +57,7 @@ func TestClientFaultsShowInLatencyAndLoseNothing(t *testing.T) {
 			run := play(t, steadyLoad+"consumers: {c: {queue: q, count: 2}}\nfaults: [{at: 500ms, for: 1s, "+fault+"}]", "duration=4s")
 			m := run.Messages
 			equal(t, "processed and unconfirmed", m.Processed+m.Unknown, 800)
-			equal(t, "the verdict", run.Verdict, result.Pass)
+			equal(t, "the verdict", verdict(run), result.Pass)
 			if run.Latency.Max < least || run.Faults[0].Recovery == nil || *run.Faults[0].End < 1.5 {
 				t.Errorf("the latency reached %v after %+v", run.Latency.Max, run.Faults[0])
 			}

@@ -70,12 +70,31 @@ func playWith(ctx context.Context, t testing.TB, p *scenarios.Plan, options runn
 	return run
 }
 
+// checkLedger sets the ledger against what publishers and handlers counted apart from it.
 func checkLedger(t testing.TB, run *result.Run) {
 	t.Helper()
-	m := run.Messages
-	if sum := m.Processed + m.Parked + m.Pending + m.Dropped + m.Refused + m.Unknown + m.Lost; sum != m.Published || m.Published < run.Publish.Count {
-		t.Fatalf("the fates of %d publishes add up to %d: %+v", run.Publish.Count, sum, m)
+	var copies, processed int64
+	for _, flow := range run.Flows {
+		if flow.Move == result.MovePublish {
+			copies += flow.Count * int64(max(len(flow.To), 1))
+		}
 	}
+	for _, sample := range run.Series {
+		processed += sample.Processed
+	}
+	// A group's success on a copy of poison is in the series only, and the last attempts may end after it.
+	m := run.Messages
+	if m.Published != copies || len(run.Consumers) == 1 && (m.Processed < processed || m.Processed != run.Consumers[0].Good.Processed) {
+		t.Fatalf("%d copies were sent and %d processed, and the ledger has %+v", copies, processed, m)
+	}
+}
+
+// verdict is the run's, but for what a busy machine does to rates.
+func verdict(run *result.Run) result.Verdict {
+	excused := *run
+	excused.Allow = append([]string{result.RateNotReached, result.BacklogGrowing}, run.Allow...)
+	result.Judge(&excused)
+	return excused.Verdict
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

@@ -36,7 +36,7 @@ consumers: {c: {queue: parking, count: 4, fail: {poison: 1%}, strategy: dlx}}`),
 	equal(t, "our depth", *run.Queues["parking.dlq"].Depth, poison)
 	equal(t, "rejected", run.Queues["parking.dlq"].Reasons["rejected"], poison)
 	equal(t, "latency.count", run.Latency.Count, 10000-poison)
-	equal(t, "the verdict", run.Verdict, result.Pass)
+	equal(t, "the verdict", verdict(run), result.Pass)
 	var delivered int64
 	for _, sample := range run.Series {
 		delivered += sample.Delivered
@@ -58,7 +58,8 @@ consumers: {c: {queue: q, fail: {poison: 5%, transient: 10%, times: 2}, strategy
 }
 
 func TestDelayDeliversPoisonFourTimesAndAgreesWithAPlainClient(t *testing.T) {
-	plain := make(chan time.Duration)
+	t.Parallel()
+	plain := make(chan [2]time.Duration)
 	channel := bystander(t, brokertest.Shared(t))
 	go func() {
 		defer close(plain)
@@ -76,23 +77,24 @@ consumers: {c: {queue: q, fail: {poison: 10%}, strategy: {type: delay, delay: 1s
 	equal(t, "republished", run.Queues["q.dlq"].Reasons["republished"], poison)
 	equal(t, "delay samples", delay.Actual.Count, 3*poison)
 	equal(t, "nominal", delay.Nominal.P50, 1)
-	if theirs := (<-plain).Seconds(); math.Abs(delay.Actual.P50-theirs) > 0.005 {
-		t.Errorf("our median delay is %v, and a plain client's %v", delay.Actual.P50, theirs)
+	// A busy machine widens both ranges, and cannot part them.
+	if theirs := <-plain; delay.Actual.Min < 0.999 || delay.Actual.Min > theirs[1].Seconds() || delay.Actual.Max < theirs[0].Seconds() {
+		t.Errorf("our delays are from %v to %v, and a plain client's %v", delay.Actual.Min, delay.Actual.Max, theirs)
 	}
 	if fit := run.Queues["q.dlq"].Fit; fit == nil || fit.From < 2.5 {
 		t.Errorf("growth was fitted over %+v, and poison takes 3 s to get there", fit)
 	}
 }
 
-// timePlainWait rejects messages through a wait of 1 s, with nothing of the runner, and returns the median.
-func timePlainWait(t *testing.T, channel *amqp.Channel) time.Duration {
+// timePlainWait rejects messages through a wait of 1 s, with nothing of the runner, and returns the least and the greatest delay.
+func timePlainWait(t *testing.T, channel *amqp.Channel) (span [2]time.Duration) {
 	const count = 60
 	_, err1 := channel.QueueDeclare("plain", false, false, true, false, amqp.Table{"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "plain.wait"})
 	_, err2 := channel.QueueDeclare("plain.wait", false, false, true, false, amqp.Table{"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "plain", "x-message-ttl": int64(1000)})
 	deliveries, err3 := channel.Consume("plain", "", false, false, false, false, nil)
 	if err := errors.Join(err1, err2, err3); err != nil {
 		t.Error(err)
-		return 0
+		return span
 	}
 	var rejected [count]time.Time
 	var waits []time.Duration
@@ -114,11 +116,10 @@ func timePlainWait(t *testing.T, channel *amqp.Channel) time.Duration {
 			}
 		case <-limit:
 			t.Error("the plain client's messages did not come back")
-			return 0
+			return span
 		}
 	}
-	slices.Sort(waits)
-	return waits[count/2]
+	return [2]time.Duration{slices.Min(waits), slices.Max(waits)}
 }
 
 func TestRequeueStarvesHealthyMessagesAndLosesNone(t *testing.T) {

@@ -49,7 +49,7 @@ func parksAllPoison(t *testing.T, run *result.Run) {
 	m, poison := run.Messages, run.Poison.Messages
 	equal(t, "the ledger", m, result.Ledger{Published: m.Published, Processed: m.Published - poison, Parked: poison})
 	equal(t, "attempts at poison", run.Poison.MaxAttempts, 4)
-	equal(t, "the verdict", run.Verdict, result.Pass)
+	equal(t, "the verdict", verdict(run), result.Pass)
 }
 
 func neverParks(t *testing.T, run *result.Run) {
@@ -66,7 +66,7 @@ func losesEveryFailure(t *testing.T, run *result.Run) {
 	m, failed := run.Messages, run.Deliveries.Failed
 	equal(t, "the ledger", m, result.Ledger{Published: m.Published, Processed: m.Published - failed, Lost: failed})
 	equal(t, "attempts at poison", run.Poison.MaxAttempts, 1)
-	equal(t, "the verdict", run.Verdict, result.Fail)
+	equal(t, "the verdict", verdict(run), result.Fail)
 }
 
 func TestTutorialPatternsShowTheirFaultsAndTheirFixesPark(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestRunTouchesNothingOfTheBrokersOwner(t *testing.T) {
+	t.Parallel()
 	cluster := brokertest.Own(t, broker.Options{})
 	owner := bystander(t, cluster)
 	must(t, owner.ExchangeDeclare("graveyard", "fanout", true, false, false, false, nil))

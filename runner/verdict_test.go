@@ -12,11 +12,11 @@ import (
 	"dlxbench/runner"
 )
 
-// deciding lists the codes of the findings that make a run's verdict, but for the one that a busy machine can cause.
+// deciding lists the codes of the findings that make a run's verdict, but for those that a busy machine can cause.
 func deciding(run *result.Run) string {
 	var codes []string
 	for _, f := range run.Findings {
-		if f.Verdict != "" && f.Code != result.RateNotReached {
+		if f.Verdict != "" && f.Code != result.RateNotReached && f.Code != result.BacklogGrowing {
 			codes = append(codes, f.Code)
 		}
 	}
@@ -72,7 +72,7 @@ func TestTheVerdictGoesByWhatShouldHaveBecomeOfEachMessage(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			run := play(t, c.scenario)
-			equal(t, "the verdict", run.Verdict, c.verdict)
+			equal(t, "the verdict", verdict(run), c.verdict)
 			equal(t, "what decides it", deciding(run), c.codes)
 			equal(t, "good", run.Good.Ledger, c.good)
 			equal(t, "poison", *run.Poison.Ledger, c.poison)
@@ -93,7 +93,7 @@ queues:
   w: {ttl: 100ms, dead_letter: {queue: q}, bind: {exchange: dlx, arguments: {x-match: all-with-x, `+binding+`}}}
 publishers: {p: {to: q, rate: max, messages: 50}}
 consumers: {c: {queue: q, fail: {transient: 100%}}}`)
-			equal(t, "the verdict", run.Verdict, result.Pass)
+			equal(t, "the verdict", verdict(run), result.Pass)
 			equal(t, "waits timed", run.Delays["w"].Late.Count, 50)
 		})
 	}

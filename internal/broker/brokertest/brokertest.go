@@ -1,5 +1,5 @@
 // Package brokertest gives tests a real RabbitMQ. A broker that cannot be
-// started fails the test; it never skips it.
+// started fails the test; only -short skips it.
 package brokertest
 
 import (
@@ -37,6 +37,7 @@ func Main(m *testing.M) int {
 // A test that would disturb others uses Own.
 func Shared(t testing.TB) *broker.Cluster {
 	t.Helper()
+	SkipIfShort(t)
 	if !shared.underMain {
 		t.Fatal("nothing would stop the shared broker; call brokertest.Main from TestMain")
 	}
@@ -52,6 +53,7 @@ func Shared(t testing.TB) *broker.Cluster {
 // Own starts a broker for this test alone, and stops it when the test ends.
 func Own(t testing.TB, opts broker.Options) *broker.Cluster {
 	t.Helper()
+	SkipIfShort(t)
 	cluster, err := broker.Start(t.Context(), opts)
 	if err != nil {
 		t.Fatalf("start a broker: %v", err)
@@ -62,4 +64,12 @@ func Own(t testing.TB, opts broker.Options) *broker.Cluster {
 		}
 	})
 	return cluster
+}
+
+// SkipIfShort leaves a test that needs a broker out of make test-fast.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs a broker")
+	}
 }

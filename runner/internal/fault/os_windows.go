@@ -1,6 +1,10 @@
 package fault
 
-import "os/exec"
+import (
+	"os/exec"
+
+	"golang.org/x/sys/windows"
+)
 
 // detach keeps the console's Ctrl-C from a command.
 func detach(cmd *exec.Cmd) {

@@ -66,12 +66,12 @@ func DeclareQueue(channel *amqp.Channel, q QueueSpec) error {
 }
 
 // Objects names the queues and exchanges of one run.
-// Objects lists what there is to remove.
 type Objects struct {
 	Queues    []string `json:"queues"`
 	Exchanges []string `json:"exchanges"`
 }
 
+// Objects lists what there is to remove.
 func (b Blueprint) Objects() (o Objects) {
 	for _, q := range b.Queues {
 		if !q.exclusive { // it goes with its connection, and no other may delete it

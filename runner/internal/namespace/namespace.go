@@ -79,12 +79,12 @@ type bindingSpec struct {
 }
 
 // Blueprint is all that a run declares.
-// Blueprint adds the private objects to a plan. tapped tells which queues need their expiries copied to the sink.
 type Blueprint struct {
 	exchanges []exchangeSpec
 	Queues    []QueueSpec // the plan's in its order, then the sink and its spill
 }
 
+// Blueprint adds the private objects to a plan. tapped tells which queues need their expiries copied to the sink.
 func (n Names) Blueprint(plan *scenarios.Plan, tapped func(queue string) bool) Blueprint {
 	sink := n.queueSpec(&scenarios.Queue{
 		Name: SinkName, Type: scenarios.Classic, Durable: true,

@@ -40,21 +40,21 @@ consumers: {c: {queue: q, fail: {`+fail+`}, strategy: {type: delay, delay: 100ms
 	return story{o, o.NewReporter(nil), o.NewReporter(o.Groups[0])}
 }
 
-func (s story) publish(number int64, answer ledger.Answer) *Delivery {
+func (s story) publish(number int64, answer ledger.Answer) Delivery {
 	marker := s.publisher.Published(s.Sources[0], number, 100, NoExpiration, 0, ms)
 	s.publisher.Answered(s.Sources[0], number, answer, ms, 2*ms)
-	return &Delivery{Marker: marker, Key: "q"}
+	return Delivery{Marker: marker, Key: "q"}
 }
 
-func (s story) succeed(d *Delivery, at time.Duration) {
-	m, _ := s.consumer.Delivered(d, at)
+func (s story) succeed(d Delivery, at time.Duration) {
+	m, _ := s.consumer.Delivered(&d, at)
 	s.consumer.Attempted(&m)
 	s.consumer.Done(&m, at)
 	s.consumer.Released(1)
 }
 
-func (s story) reject(d *Delivery, at time.Duration) {
-	m, _ := s.consumer.Delivered(d, at)
+func (s story) reject(d Delivery, at time.Duration) {
+	m, _ := s.consumer.Delivered(&d, at)
 	s.consumer.Attempted(&m)
 	step := &s.Groups[0].OnFailure.Steps[0]
 	s.consumer.AttemptFailed(&m, at, false, retry.Choice{Step: step})
@@ -74,8 +74,8 @@ func TestEventsGiveEachMessageItsFate(t *testing.T) {
 	twice := s.publish(0, ledger.Confirmed)
 	s.succeed(twice, 5*ms)
 	s.succeed(twice, 6*ms)
-	s.publisher.Counted(s.publish(1, ledger.Confirmed), s.Queues["q"])
-	s.publisher.Counted(s.publish(2, ledger.Confirmed), s.Queues["q.dlq"])
+	s.publisher.Counted(new(s.publish(1, ledger.Confirmed)), s.Queues["q"])
+	s.publisher.Counted(new(s.publish(2, ledger.Confirmed)), s.Queues["q.dlq"])
 	s.publish(3, ledger.Nacked)
 	s.publish(4, ledger.Unanswered)
 	s.publish(5, ledger.Confirmed)
