@@ -4,13 +4,14 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"path"
 	"strings"
 )
 
-//go:embed *.yaml
+//go:embed bundled/*.yaml
 var bundledFiles embed.FS
 
-const bundledSuffix = ".yaml"
+const bundledDir, bundledSuffix = "bundled/", ".yaml"
 
 // Entry describes a bundled scenario.
 type Entry struct {
@@ -36,7 +37,7 @@ func Bundled() []Entry {
 
 // Source returns the text of a bundled scenario.
 func Source(name string) ([]byte, error) {
-	data, err := bundledFiles.ReadFile(name + bundledSuffix)
+	data, err := bundledFiles.ReadFile(bundledDir + name + bundledSuffix)
 	if err != nil {
 		return nil, fmt.Errorf("no bundled scenario is called %q; %s", name, suggest(name, bundledNames()))
 	}
@@ -44,9 +45,9 @@ func Source(name string) ([]byte, error) {
 }
 
 func bundledNames() []string {
-	names, _ := fs.Glob(bundledFiles, "*"+bundledSuffix) // fails only on a malformed pattern
+	names, _ := fs.Glob(bundledFiles, bundledDir+"*"+bundledSuffix) // fails only on a malformed pattern
 	for i, file := range names {
-		names[i] = strings.TrimSuffix(file, bundledSuffix)
+		names[i] = strings.TrimSuffix(path.Base(file), bundledSuffix)
 	}
 	return names
 }
