@@ -45,10 +45,7 @@ func (b *builder) consumer(name string, d *consumerDoc) Consumer {
 		return c
 	}
 	b.checkConsumption(&c, d, work)
-	failsAt, canFail := b.outageOf(name)
-	if c.Fail != (Fail{Times: c.Fail.Times}) {
-		failsAt, canFail = d.at("fail"), true
-	}
+	failsAt, canFail := b.firstFailure(&c, d)
 	switch {
 	case d.Strategy != nil && d.OnFailure != nil:
 		b.fail(blame(d.at("strategy"), d.at("on_failure")), "consumer %q has both strategy and on_failure; keep one", name)
@@ -69,6 +66,18 @@ func (b *builder) consumer(name string, d *consumerDoc) Consumer {
 		}
 	}
 	return c
+}
+
+// firstFailure is the line that lets a group fail. The plan has no faults yet, so it reads them as written.
+func (b *builder) firstFailure(c *Consumer, d *consumerDoc) (line, bool) {
+	if !c.CanFail() {
+		for _, fault := range b.faults {
+			if c.CanFail(Fault{Do: fault.Do, Group: fault.Target}) {
+				return fault.at("do"), true
+			}
+		}
+	}
+	return d.at("fail"), c.CanFail()
 }
 
 func (b *builder) failures(d *failDoc) Fail {

@@ -189,13 +189,3 @@ func (b *builder) aimAtNode(f *Fault, d *faultDoc) {
 		f.Node = node
 	}
 }
-
-// outageOf returns the line of a dependency-outage that strikes a consumer group.
-func (b *builder) outageOf(group string) (line, bool) {
-	for _, d := range b.faults {
-		if d.Do == DependencyOutage && (d.Target == "" || d.Target == group) {
-			return d.at("do"), true
-		}
-	}
-	return 0, false
-}

@@ -3,6 +3,7 @@
 package scenarios
 
 import (
+	"slices"
 	"time"
 
 	"dlxbench/result"
@@ -174,6 +175,13 @@ type Consumer struct {
 	Fail      Fail
 	Strategy  string // the shorthand that OnFailure came from, if any; only a label
 	OnFailure OnFailure
+}
+
+// CanFail tells whether any attempt of the group can fail, by itself or through one of the faults.
+func (c *Consumer) CanFail(faults ...Fault) bool {
+	return c.Fail != Fail{Times: c.Fail.Times} || slices.ContainsFunc(faults, func(f Fault) bool {
+		return f.Do == DependencyOutage && (f.Group == "" || f.Group == c.Name)
+	})
 }
 
 // Fail says which attempts fail. Shares run from 0 to 1, and Poison + Transient is at most 1.

@@ -39,7 +39,7 @@ func (t *Topology) measureChains(s *Survey) {
 const maxPipeline = 4
 
 func (t *Topology) followSteps(s *Survey, consumer *scenarios.Consumer, label Label, elapsed time.Duration) {
-	if !t.canFail(consumer) {
+	if !consumer.CanFail(t.plan.Faults...) {
 		return
 	}
 	for _, step := range consumer.OnFailure.Steps {
@@ -87,10 +87,4 @@ func (t *Topology) extendChains(s *Survey, hop Hop, expiration *time.Duration, a
 			extend(t.DeadLetter(wait.Queue, result.MoveExpired, label).To, expiry)
 		}
 	}
-}
-
-func (t *Topology) canFail(consumer *scenarios.Consumer) bool {
-	return consumer.Fail != scenarios.Fail{Times: consumer.Fail.Times} || slices.ContainsFunc(t.plan.Faults, func(f scenarios.Fault) bool {
-		return f.Do == scenarios.DependencyOutage && (f.Group == "" || f.Group == consumer.Name)
-	})
 }

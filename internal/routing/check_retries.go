@@ -189,7 +189,7 @@ func (tr *trace) judgeRetries(c *scenarios.Consumer, s *stay) (findings []Findin
 	if !poisoned {
 		certainty = Possible
 	}
-	if n := len(modern.path); n > 0 && tr.canFail(c) {
+	if n := len(modern.path); n > 0 && c.CanFail(tr.plan.Faults...) {
 		switch last := modern.path[n-1]; {
 		case last.Move == result.MoveDeliveryLimit && last.DeadEnd == result.NoDeadLetter:
 			if limited(s.queue) {

@@ -73,7 +73,7 @@ func (t *Topology) exits(name string, label Label) (hops []Hop) {
 	queue := t.queues[name]
 	for _, consumer := range t.consumers[name] {
 		hops = append(hops, Hop{Route: result.Route{From: name, Move: result.MoveAck}})
-		if !t.canFail(consumer) {
+		if !consumer.CanFail(t.plan.Faults...) {
 			continue
 		}
 		for _, step := range consumer.OnFailure.Steps {
