@@ -28,6 +28,7 @@ var whyStuck = map[string]string{
 	"x-death-sum":      "A requeue adds nothing to x-death, and a republish starts it afresh (since RabbitMQ 4.0 even with headers copied), so count in a header of your own.",
 	"x-death-length":   "x-death has one entry for each queue and reason, however often they recur, so read the entry's count.",
 	"x-delivery-count": "Only a requeue on a quorum queue raises it, so count in a header of your own.",
+	"memory":           "A crash wipes what the application remembers, so count in a header of your own, or let a quorum queue's delivery limit end the loop.",
 	"redelivered":      "The flag says only yes or no, and a republish clears it, so count in a header of your own.",
 }
 

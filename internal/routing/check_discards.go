@@ -3,9 +3,8 @@ package routing
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
+	"dlxbench/internal/rabbit"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -72,28 +71,27 @@ func discardsOf(to *stay, from origin, s *send) (findings []Finding) {
 
 // deliveryLimits reports an export's quorum queues that drop what is requeued too often.
 func (tr *trace) deliveryLimits() (findings []Finding) {
-	first, _, _ := strings.Cut(tr.vhost.Version, ".")
-	major, err := strconv.Atoi(first)
+	version, known := rabbit.ParseVersion(tr.vhost.Version)
 	for i := range tr.plan.Queues {
 		queue := &tr.plan.Queues[i]
 		if queue.Type != scenarios.Quorum || queue.DeadLetter != nil || tr.vhost.QueueDoubts[queue.Name] != "" {
 			continue
 		}
-		switch {
+		switch _, drops := version.DeliveryLimit(true, queue.DeliveryLimit); {
+		case !drops:
 		case limited(queue):
 			findings = append(findings, limitDrop(queue, Certain))
-		case queue.DeliveryLimit != nil:
-		case err != nil:
-			findings = append(findings, limitDrop(queue, Unknown))
-		case major >= 4:
+		case known:
 			findings = append(findings, limitDrop(queue, Possible))
+		default:
+			findings = append(findings, limitDrop(queue, Unknown))
 		}
 	}
 	return findings
 }
 
 func limitDrop(queue *scenarios.Queue, certainty Certainty) Finding {
-	limit := fmt.Sprintf("%d times, the default limit from RabbitMQ 4.0", result.DefaultDeliveryLimit)
+	limit := fmt.Sprintf("%d times, the default limit from RabbitMQ 4.0", rabbit.DefaultDeliveryLimit)
 	if limited(queue) {
 		limit = fmt.Sprintf("its limit of %d", *queue.DeliveryLimit)
 	}

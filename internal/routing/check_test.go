@@ -91,6 +91,9 @@ func TestCheckOfRetries(t *testing.T) {
 		{"", "poison", "redelivered", "{times: 2, do: requeue}, " + park, "certain unbounded-retry w"},
 		{"type: quorum", "poison", "x-delivery-count", "{times: 2, do: requeue}, " + park, ""},
 		{"", "poison", "memory", "{times: 200, do: requeue}, " + park, ""},
+		{"", "poison", "memory", "{times: 3, do: crash}, {do: reject}", "certain unbounded-retry w"},
+		{"", "poison", "memory", "{times: 2, do: requeue}, {do: crash}, " + park, "certain unbounded-retry w"},
+		{"type: quorum, delivery_limit: 2, dead_letter: {queue: dlq}", "poison", "memory", "{times: 3, do: crash}, {do: reject}", ""},
 		{"", "transient", "header", "{do: requeue}", ""},
 		{"type: quorum", "poison", "header", "{do: requeue}", "certain delivery-limit-drop w; possible poison-loop w"},
 		{"type: quorum, delivery_limit: 2", "poison", "header", "{do: requeue}", "deliberate delivery-limit-drop w"},
@@ -103,6 +106,15 @@ consumers: {c: {queue: w, fail: {%s: 1%%}, on_failure: {counter: %s, steps: [%s]
 		if got := outline(CheckPlan(plan)); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
+	}
+}
+
+func TestACounterInMemoryHasItsOwnAdvice(t *testing.T) {
+	findings := CheckPlan(topology(t, `queues: {w: {dead_letter: {queue: dlq}}, dlq: {}}
+publishers: {p: {to: w, rate: 1}}
+consumers: {c: {queue: w, fail: {poison: 1%}, on_failure: {counter: memory, steps: [{times: 3, do: crash}, {do: reject}]}}}`).plan)
+	if len(findings) != 1 || !strings.Contains(findings[0].Message, "memory never reads more than 0. A crash wipes") {
+		t.Errorf("got %+v", findings)
 	}
 }
 

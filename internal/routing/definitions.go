@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"dlxbench/internal/rabbit"
 	"dlxbench/scenarios"
 )
 
@@ -57,6 +58,7 @@ type exportReader struct {
 
 type vhostReader struct {
 	VHost
+	release           rabbit.Version
 	defaultType       scenarios.QueueType
 	regular, operator policySet
 	queues, exchanges map[string]int // places in Plan
@@ -65,12 +67,14 @@ type vhostReader struct {
 func (r *exportReader) vhost(name text) *vhostReader {
 	name = cmp.Or(name, r.unnamed)
 	if r.vhosts[name] == nil {
+		version := string(cmp.Or(r.RabbitMQVersion, r.RabbitVersion))
+		release, _ := rabbit.ParseVersion(version)
 		r.vhosts[name] = &vhostReader{
 			VHost: VHost{
-				Name: string(name), Plan: &scenarios.Plan{Name: string(name)}, Version: string(cmp.Or(r.RabbitMQVersion, r.RabbitVersion)),
+				Name: string(name), Plan: &scenarios.Plan{Name: string(name)}, Version: version,
 				QueueDoubts: map[string]string{}, ExchangeDoubts: map[string]string{}, Policies: map[string][]string{},
 			},
-			defaultType: r.queueType(), queues: map[string]int{}, exchanges: map[string]int{},
+			release: release, defaultType: r.queueType(), queues: map[string]int{}, exchanges: map[string]int{},
 		}
 	}
 	return r.vhosts[name]

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"dlxbench/internal/notation"
@@ -128,43 +127,4 @@ func (p *policy) effect(on subject) fields {
 		}
 	}
 	return effect
-}
-
-// unsupportedKeys are from each queue type's capabilities(). A row holds from one release
-// (major*100 + minor) until another, and 0 leaves that end open.
-var unsupportedKeys = []struct {
-	queue       scenarios.QueueType
-	from, until int
-	keys        string
-}{
-	{scenarios.Classic, 309, 0, "max-age stream-max-segment-size-bytes initial-cluster-size"},
-	{scenarios.Classic, 309, 400, "queue-leader-locator"},
-	{scenarios.Classic, 310, 0, "delivery-limit dead-letter-strategy"},
-	{scenarios.Classic, 313, 0, "max-in-memory-length max-in-memory-bytes target-group-size"},
-	{scenarios.Quorum, 0, 0, mirroringKeys + " max-priority queue-mode max-age stream-max-segment-size-bytes initial-cluster-size"},
-	{scenarios.Quorum, 0, 310, "message-ttl queue-leader-locator"},
-	{scenarios.Quorum, 0, 400, "single-active-consumer"},
-	{Stream, 0, 0, mirroringKeys + " expires message-ttl dead-letter-exchange dead-letter-routing-key dead-letter-strategy max-length" +
-		" max-in-memory-length max-in-memory-bytes max-priority overflow queue-mode delivery-limit target-group-size"},
-}
-
-const mirroringKeys = "ha-mode ha-params ha-sync-mode ha-promote-on-shutdown ha-promote-on-failure queue-master-locator"
-
-// queueSubject takes a file that names no version for one of a current broker.
-func queueSubject(kind scenarios.QueueType, version string) subject {
-	release := 400
-	if parts := strings.Split(version, "."); len(parts) > 1 {
-		major, errMajor := strconv.Atoi(parts[0])
-		minor, errMinor := strconv.Atoi(parts[1])
-		if errMajor == nil && errMinor == nil {
-			release = major*100 + minor
-		}
-	}
-	s := subject{queue: kind}
-	for _, row := range unsupportedKeys {
-		if row.queue == kind && release >= row.from && (row.until == 0 || release < row.until) {
-			s.refuses = append(s.refuses, strings.Fields(row.keys)...)
-		}
-	}
-	return s
 }

@@ -32,7 +32,7 @@ func (v *vhostReader) resolveQueue(e exportedQueue) (scenarios.Queue, error) {
 		q.MaxPriority = int(min(valueOf(s.limit("max-priority", 0)), math.MaxUint8))
 	}
 
-	to := queueSubject(q.Type, v.Version)
+	to := subject{q.Type, v.release.UnsupportedPolicyKeys(string(q.Type))}
 	var doubt, operatorDoubt string
 	s.regular, doubt = v.regular.choose(q.Name, to)
 	s.operator, operatorDoubt = v.operator.choose(q.Name, to)
