@@ -54,6 +54,9 @@ const (
 	Headers ExchangeType = "headers"
 )
 
+// BuiltIn is false for the type of a plugin, which only a definitions export can have.
+func (t ExchangeType) BuiltIn() bool { return t == Direct || t == Fanout || t == Topic || t == Headers }
+
 // Exchange is an exchange to declare; an amq.* one that the file uses is listed too.
 type Exchange struct {
 	Name      string

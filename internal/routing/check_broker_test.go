@@ -88,7 +88,7 @@ func (p *probe) follow(tr *trace, s *stay, expired []string) bool {
 		return true
 	}
 	out := s.exits[0]
-	if out.send.mark.hidden && tr.keyMatters[destination{out.send.exchange, true}] {
+	if out.send.mark.hidden && tr.keyMatters[place{out.send.exchange, true}] {
 		return false
 	}
 	if out.move.ByBroker() {

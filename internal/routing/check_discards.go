@@ -20,7 +20,7 @@ func (tr *trace) discards() (findings []Finding) {
 			}
 			spread[f] = true
 			for _, to := range f.stays {
-				if !seen[to.queue] && tr.vhost.QueueDoubts[to.queue.Name] == "" && len(tr.consumers[to.queue.Name]) == 0 {
+				if !seen[to.queue] && tr.vhost.QueueDoubts[to.queue.Name] == "" && len(tr.Consumers(to.queue.Name)) == 0 {
 					seen[to.queue] = true
 					findings = append(findings, discardsOf(to, s.origins[i], s)...)
 				}

@@ -10,18 +10,18 @@ import (
 // deadEnds reports the sends that reach no queue, or may not: one finding for an exchange that
 // fails everyone, and otherwise one for all the keys that a queue has no binding for.
 func (tr *trace) deadEnds() []Finding {
-	type place struct {
+	type fault struct {
 		exchange, queue string
 		end             result.DeadEnd
 	}
-	var order []place
-	broken := map[place][]*send{}
+	var order []fault
+	broken := map[fault][]*send{}
 	for _, s := range tr.sends {
 		if s.end == "" && s.doubt == "" {
 			continue
 		}
-		p := place{s.exchange, s.origins[0].name, s.end}
-		if !tr.live[destination{s.exchange, true}] {
+		p := fault{s.exchange, s.origins[0].name, s.end}
+		if !tr.live[place{s.exchange, true}] {
 			p.queue = ""
 		}
 		if broken[p] == nil {
@@ -86,13 +86,13 @@ func (tr *trace) whyLost(last result.Route, keys []string) string {
 	if last.Exchange == scenarios.DefaultExchange {
 		return fmt.Sprintf("the default exchange has no queue for key %s. Declare a queue of that name, or %s.", quoted(keys), otherFix)
 	}
-	if alternate := tr.exchanges[last.Exchange].alternate; alternate != "" && !tr.HasExchange(alternate) {
+	if alternate := tr.Exchange(last.Exchange).Alternate; alternate != "" && !tr.HasExchange(alternate) {
 		name += fmt.Sprintf(", whose alternate %q does not exist,", alternate)
 	}
 	switch {
-	case !tr.live[destination{last.Exchange, true}]:
+	case !tr.live[place{last.Exchange, true}]:
 		return name + " leads to no queue. Bind one to it."
-	case tr.exchanges[last.Exchange].kind == scenarios.Headers:
+	case tr.Exchange(last.Exchange).Type == scenarios.Headers:
 		return name + " has no route to a queue for their headers. Add a binding that matches them."
 	}
 	return fmt.Sprintf("%s has no route to a queue for key %s. Add a binding for it, or %s.", name, quoted(keys), otherFix)

@@ -13,7 +13,7 @@ import (
 func (tr *trace) retries() (findings []Finding) {
 	reported := map[[2]string]bool{}
 	for _, s := range tr.stays {
-		for _, c := range tr.consumers[s.queue.Name] {
+		for _, c := range tr.Consumers(s.queue.Name) {
 			for _, f := range tr.judgeRetries(c, s) {
 				if id := [2]string{f.Code, c.Queue}; !reported[id] {
 					reported[id], findings = true, append(findings, f)

@@ -46,8 +46,8 @@ type (
 )
 
 // at identifies a stay, send or fan by its place and as much of the mark as matters there.
-type at[P any] struct {
-	place *P
+type at[P comparable] struct {
+	place P
 	mark  mark
 }
 
@@ -58,12 +58,11 @@ type trace struct {
 	vhost  VHost
 	export bool // consumers, publishers and headers are not known
 
-	stays   []*stay
-	sends   []*send
-	stayAt  map[at[scenarios.Queue]]*stay
-	sendAt  map[at[exchange]]*send
-	fanAt   map[at[destination]]*fan
-	missing map[string]*exchange // gives each undeclared exchange an identity
+	stays  []*stay
+	sends  []*send
+	stayAt map[at[*scenarios.Queue]]*stay
+	sendAt map[at[string]]*send
+	fanAt  map[at[*Targets]]*fan
 	// steps is what is left of an allowance that grows in line with the topology.
 	steps int
 }
@@ -77,8 +76,8 @@ const (
 func newTrace(vhost VHost, export bool) *trace {
 	plan := vhost.Plan
 	tr := &trace{
-		Topology: New(plan), vhost: vhost, export: export, missing: map[string]*exchange{},
-		stayAt: make(map[at[scenarios.Queue]]*stay, len(plan.Queues)), sendAt: map[at[exchange]]*send{}, fanAt: map[at[destination]]*fan{},
+		Topology: New(plan), vhost: vhost, export: export,
+		stayAt: make(map[at[*scenarios.Queue]]*stay, len(plan.Queues)), sendAt: map[at[string]]*send{}, fanAt: map[at[*Targets]]*fan{},
 	}
 	tr.wiring = tr.wire()
 	tr.steps = tr.allowance()
@@ -106,15 +105,15 @@ func (tr *trace) enterByBindings(queue *scenarios.Queue) {
 	}
 	for _, b := range queue.Bind {
 		m := anyKey
-		if source := tr.exchanges[b.Exchange]; source != nil && (source.kind == scenarios.Direct || source.kind == scenarios.Topic) {
-			m = mark{Label{Key: b.Key}, source.kind == scenarios.Topic && isPattern(b.Key)}
+		if source := tr.Exchange(b.Exchange); source != nil && (source.Type == scenarios.Direct || source.Type == scenarios.Topic) {
+			m = mark{Label{Key: b.Key}, source.Type == scenarios.Topic && isPattern(b.Key)}
 		}
 		tr.enter(queue, m, nil)
 	}
 }
 
 func isPattern(key string) bool {
-	return slices.ContainsFunc(words(key), func(word string) bool { return word == "*" || word == "#" })
+	return slices.ContainsFunc(Words(key), func(word string) bool { return word == "*" || word == "#" })
 }
 
 // keyed is the mark without its key, unless the key matters.
@@ -126,7 +125,7 @@ func (m mark) keyed(matters bool) mark {
 }
 
 func (tr *trace) enter(queue *scenarios.Queue, m mark, from *send) *stay {
-	id := at[scenarios.Queue]{queue, m.keyed(tr.keyMatters[destination{name: queue.Name}])}
+	id := at[*scenarios.Queue]{queue, m.keyed(tr.keyMatters[place{name: queue.Name}])}
 	s := tr.stayAt[id]
 	if s == nil {
 		s = &stay{queue: queue, mark: m, from: from}
@@ -147,7 +146,7 @@ func (tr *trace) leave(s *stay) {
 		}
 	}
 	var hops []Hop
-	for _, consumer := range tr.consumers[name] {
+	for _, consumer := range tr.Consumers(name) {
 		for _, step := range consumer.OnFailure.Steps {
 			if step.Do == scenarios.Republish {
 				hops = append(hops, tr.Take(name, step, s.mark.Label))
@@ -185,21 +184,14 @@ func (tr *trace) death(s *stay) result.Move {
 
 // takes tells whether a consumer of the queue has a step with one of the actions.
 func (tr *trace) takes(queue string, actions ...scenarios.Action) bool {
-	return slices.ContainsFunc(tr.consumers[queue], func(c *scenarios.Consumer) bool {
+	return slices.ContainsFunc(tr.Consumers(queue), func(c *scenarios.Consumer) bool {
 		return slices.ContainsFunc(c.OnFailure.Steps, func(step scenarios.Step) bool { return slices.Contains(actions, step.Do) })
 	})
 }
 
 func (tr *trace) give(from origin, name string, m mark) *send {
 	tr.steps--
-	target := tr.exchanges[name]
-	if target == nil {
-		if tr.missing[name] == nil {
-			tr.missing[name] = &exchange{}
-		}
-		target = tr.missing[name]
-	}
-	id := at[exchange]{target, m.keyed(tr.keyMatters[destination{name, true}])}
+	id := at[string]{name, m.keyed(tr.keyMatters[place{name, true}])}
 	s := tr.sendAt[id]
 	if s != nil {
 		s.origins = append(s.origins, from)

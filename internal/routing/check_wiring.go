@@ -9,60 +9,60 @@ import (
 	"dlxbench/scenarios"
 )
 
+// place is a queue or an exchange, which may have the same name.
+type place struct {
+	name     string
+	exchange bool
+}
+
 // wiring is what holds of a topology whatever the message.
 type wiring struct {
 	parts int // queues and bindings
 	// keyMatters has the queues and exchanges at or after which a message's present key decides its way.
-	keyMatters map[destination]bool
+	keyMatters map[place]bool
 	// live has the exchanges from which some message might reach a queue.
-	live  map[destination]bool
-	lists map[*destination]bindingList
-}
-
-// bindingList is a list of destinations, taken apart once.
-type bindingList struct {
-	queues     []*scenarios.Queue
-	exchanges  []string
-	keyMatters bool
+	live map[place]bool
+	// keyedTargets remembers whether the key matters at any of the queues.
+	keyedTargets map[*Targets]bool
 }
 
 func (tr *trace) wire() *wiring {
-	w := &wiring{lists: map[*destination]bindingList{}}
-	feeders := make(map[destination][]destination, len(tr.queues)) // those that pass a message on with its key
-	byKey, live := []destination{{scenarios.DefaultExchange, true}}, []destination{{scenarios.DefaultExchange, true}}
-	bind := func(bindings []scenarios.Binding, to destination) {
+	w := &wiring{keyedTargets: map[*Targets]bool{}}
+	feeders := make(map[place][]place, len(tr.plan.Queues)) // those that pass a message on with its key
+	byKey, live := []place{{scenarios.DefaultExchange, true}}, []place{{scenarios.DefaultExchange, true}}
+	bind := func(bindings []scenarios.Binding, to place) {
 		w.parts += 1 + len(bindings)
 		for _, b := range bindings {
-			source, from := tr.exchanges[b.Exchange], destination{b.Exchange, true}
+			source, from := tr.Exchange(b.Exchange), place{b.Exchange, true}
 			if source == nil {
 				continue
 			}
 			feeders[to] = append(feeders[to], from)
-			if source.kind == scenarios.Direct || source.kind == scenarios.Topic && b.Key != "#" {
+			if source.Type == scenarios.Direct || source.Type == scenarios.Topic && b.Key != "#" {
 				byKey = append(byKey, from)
 			}
 		}
 	}
 	for _, e := range tr.plan.Exchanges {
-		self, alternate := destination{e.Name, true}, destination{e.Alternate, true}
+		self, alternate := place{e.Name, true}, place{e.Alternate, true}
 		bind(e.Bind, self)
 		if e.Alternate != "" {
 			feeders[alternate] = append(feeders[alternate], self)
 		}
-		if !isBuiltIn(tr.exchanges[e.Name].kind) || tr.vhost.ExchangeDoubts[e.Name] != "" {
+		if !e.Type.BuiltIn() || tr.vhost.ExchangeDoubts[e.Name] != "" {
 			live = append(live, self)
 		}
 	}
 	for i := range tr.plan.Queues {
-		self := destination{name: tr.plan.Queues[i].Name}
+		self := place{name: tr.plan.Queues[i].Name}
 		bind(tr.plan.Queues[i].Bind, self)
 		live = append(live, self)
 	}
 	w.live = upstream(feeders, live)
 	for i := range tr.plan.Queues {
 		if queue := &tr.plan.Queues[i]; queue.DeadLetter != nil && queue.DeadLetter.Key == nil {
-			to := destination{queue.DeadLetter.Exchange, true}
-			feeders[to] = append(feeders[to], destination{name: queue.Name})
+			to := place{queue.DeadLetter.Exchange, true}
+			feeders[to] = append(feeders[to], place{name: queue.Name})
 		}
 	}
 	w.keyMatters = upstream(feeders, byKey)
@@ -70,33 +70,16 @@ func (tr *trace) wire() *wiring {
 }
 
 // upstream is the given places and all that feed them.
-func upstream(feeders map[destination][]destination, pending []destination) map[destination]bool {
-	found := make(map[destination]bool, len(feeders))
+func upstream(feeders map[place][]place, pending []place) map[place]bool {
+	found := make(map[place]bool, len(feeders))
 	for len(pending) > 0 {
-		place := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; !found[place] {
-			found[place] = true
-			pending = append(pending, feeders[place]...)
+		next := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; !found[next] {
+			found[next] = true
+			pending = append(pending, feeders[next]...)
 		}
 	}
 	return found
-}
-
-func (tr *trace) list(destinations []destination) bindingList {
-	list, known := tr.lists[&destinations[0]]
-	if known {
-		return list
-	}
-	for _, to := range destinations {
-		if to.exchange {
-			list.exchanges = append(list.exchanges, to.name)
-			continue
-		}
-		list.queues = append(list.queues, tr.queues[to.name])
-		list.keyMatters = list.keyMatters || tr.keyMatters[to]
-	}
-	tr.lists[&destinations[0]] = list
-	return list
 }
 
 // deliver takes a send through the exchanges, and on into the queues that it is sure to reach.
@@ -105,40 +88,28 @@ func (tr *trace) deliver(s *send) {
 		s.end = result.MissingExchange
 		return
 	}
-	type visit struct {
-		name string
-		sure bool // false for an alternate that only some of the messages take
-	}
-	reached, seen := false, map[visit]bool{}
-	for visits := []visit{{s.exchange, true}}; len(visits) > 0; visits = visits[1:] {
-		v := visits[0]
-		if tr.steps--; seen[v] || !tr.live[destination{v.name, true}] {
-			continue
+	reached := false
+	tr.Walk(s.exchange, s.mark.Label, s.mark.hidden, func(at Visit) Onward {
+		if tr.steps--; !tr.live[place{at.Name, true}] {
+			return Stop
 		}
-		seen[v] = true
-		e := tr.exchanges[v.name]
-		if !isBuiltIn(e.kind) {
-			s.doubt = cmp.Or(s.doubt, fmt.Sprintf("exchange %q has the plugin type %q", v.name, e.kind))
-			continue
+		doubt := tr.unseenMatch(at.Exchange, s.mark)
+		if s.doubt = cmp.Or(s.doubt, doubt); !at.Type.BuiltIn() {
+			return Stop
 		}
-		matched := e.match(s.mark.Label, s.mark.hidden)
-		tr.steps -= len(e.byHeaders)
-		for _, destinations := range matched {
-			list := tr.list(destinations)
-			for _, name := range list.exchanges {
-				visits = append(visits, visit{name, v.sure})
-			}
-			reached = reached || len(list.queues) > 0
-			if len(list.queues) > 0 && v.sure {
-				s.fans = append(s.fans, tr.spread(s, &destinations[0], list))
+		tr.steps -= at.HeaderBindings()
+		for _, targets := range at.Matched {
+			tr.steps -= len(targets.Exchanges)
+			reached = reached || len(targets.Queues) > 0
+			if len(targets.Queues) > 0 && at.Sure {
+				s.fans = append(s.fans, tr.spread(s, targets))
 			}
 		}
-		doubt := tr.unseenMatch(v.name, s.mark)
-		if len(matched) == 0 && e.alternate != "" {
-			visits = append(visits, visit{e.alternate, v.sure && doubt == ""})
+		if doubt != "" {
+			return InDoubt
 		}
-		s.doubt = cmp.Or(s.doubt, doubt)
-	}
+		return Follow
+	})
 	if reached {
 		s.doubt = ""
 	} else if s.doubt == "" {
@@ -147,12 +118,13 @@ func (tr *trace) deliver(s *send) {
 }
 
 // unseenMatch says why an exchange might route a message further than the file shows.
-func (tr *trace) unseenMatch(name string, m mark) string {
-	e := tr.exchanges[name]
-	switch {
-	case len(e.byHeaders) > 0 && (tr.export || slices.ContainsFunc(e.byHeaders, func(b headersBinding) bool { return readsDeaths(b.wanted) })):
+func (tr *trace) unseenMatch(e *Exchange, m mark) string {
+	switch name := e.Name; {
+	case !e.Type.BuiltIn():
+		return fmt.Sprintf("exchange %q has the plugin type %q", name, e.Type)
+	case e.ReadsDeaths || tr.export && e.HeaderBindings() > 0:
 		return exchangeName(name) + " routes by headers, which the file does not show"
-	case m.hidden && (e.kind == scenarios.Direct && len(e.byKey) > 0 || e.kind == scenarios.Topic && e.topics.next != nil):
+	case m.hidden && e.ChoosesByKey():
 		return exchangeName(name) + " takes only some keys, and the file does not show which these messages carry"
 	case tr.vhost.ExchangeDoubts[name] != "":
 		return exchangeName(name) + " is in doubt: " + tr.vhost.ExchangeDoubts[name]
@@ -160,13 +132,18 @@ func (tr *trace) unseenMatch(name string, m mark) string {
 	return ""
 }
 
-func (tr *trace) spread(s *send, place *destination, list bindingList) *fan {
-	id := at[destination]{place, s.mark.keyed(list.keyMatters)}
+func (tr *trace) spread(s *send, targets *Targets) *fan {
+	keyed, known := tr.keyedTargets[targets]
+	if !known {
+		keyed = slices.ContainsFunc(targets.Queues, func(q *scenarios.Queue) bool { return tr.keyMatters[place{name: q.Name}] })
+		tr.keyedTargets[targets] = keyed
+	}
+	id := at[*Targets]{targets, s.mark.keyed(keyed)}
 	f := tr.fanAt[id]
 	if f == nil {
 		f = &fan{}
-		tr.fanAt[id], tr.steps = f, tr.steps-len(list.queues)
-		for _, queue := range list.queues {
+		tr.fanAt[id], tr.steps = f, tr.steps-len(targets.Queues)
+		for _, queue := range targets.Queues {
 			f.stays = append(f.stays, tr.enter(queue, s.mark, s))
 		}
 	}

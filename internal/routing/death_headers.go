@@ -3,7 +3,6 @@ package routing
 import (
 	"fmt"
 	"maps"
-	"strings"
 	"sync"
 
 	"dlxbench/result"
@@ -14,11 +13,6 @@ import (
 var DeathHeaders = []string{
 	"x-first-death-reason", "x-first-death-queue", "x-first-death-exchange",
 	"x-last-death-reason", "x-last-death-queue", "x-last-death-exchange",
-}
-
-func readsDeaths(binding scenarios.Table) bool {
-	mode, _ := binding["x-match"].(string)
-	return strings.HasSuffix(mode, "-with-x")
 }
 
 // deathTables keeps one table for each content, so that labels go on comparing by pointer.

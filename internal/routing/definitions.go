@@ -139,7 +139,7 @@ func (v *vhostReader) addExchange(e exportedExchange) {
 		alternate, given = chosen.definition["alternate-exchange"].(string)
 	}
 	switch {
-	case !isBuiltIn(kind):
+	case !kind.BuiltIn():
 		doubt = fmt.Sprintf("its type %q comes from a plugin", kind)
 	case chosen.definition["shards-per-node"] != nil:
 		doubt = fmt.Sprintf("policy %q gives it to the sharding plugin", chosen.name)
@@ -152,10 +152,6 @@ func (v *vhostReader) addExchange(e exportedExchange) {
 	delete(e.Arguments, "alternate-exchange")
 	v.exchanges[name] = len(v.Plan.Exchanges)
 	v.Plan.Exchanges = append(v.Plan.Exchanges, scenarios.Exchange{Name: name, Type: kind, Alternate: alternate, Arguments: e.Arguments.table()})
-}
-
-func isBuiltIn(kind scenarios.ExchangeType) bool {
-	return kind == scenarios.Direct || kind == scenarios.Fanout || kind == scenarios.Topic || kind == scenarios.Headers
 }
 
 // table drops the values that a Table cannot hold.

@@ -1,76 +1,88 @@
 package routing
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"dlxbench/scenarios"
 )
 
-type destination struct {
-	name     string
-	exchange bool
-}
+// Exchange matches a label against its own bindings.
+type Exchange struct {
+	Name, Alternate string
+	Type            scenarios.ExchangeType
+	ReadsDeaths     bool // a binding matches on the DeathHeaders
 
-// exchange matches a label against its own bindings.
-type exchange struct {
-	kind      scenarios.ExchangeType
-	alternate string
-	byKey     map[string][]destination
+	byKey     map[string]*Targets
 	topics    topicNode
 	byHeaders []headersBinding
 }
 
+// Targets are all that an exchange binds in the same way. They compare by pointer.
+type Targets struct {
+	Queues    []*scenarios.Queue
+	Exchanges []string
+}
+
 type headersBinding struct {
 	wanted scenarios.Table
-	to     []destination
+	to     *Targets
 }
 
-func newExchange(kind scenarios.ExchangeType, alternate string) *exchange {
-	return &exchange{kind: kind, alternate: alternate, byKey: map[string][]destination{}}
-}
-
-func (e *exchange) bind(b scenarios.Binding, to destination) {
-	switch e.kind {
+// bind returns the targets for the binding's owner to join.
+func (e *Exchange) bind(b scenarios.Binding) *Targets {
+	switch e.Type {
 	case scenarios.Topic:
-		e.topics.insert(words(b.Key), to)
+		return e.topics.insert(Words(b.Key))
 	case scenarios.Headers:
-		e.byHeaders = append(e.byHeaders, headersBinding{b.Arguments, []destination{to}})
+		mode, _ := b.Arguments["x-match"].(string)
+		e.ReadsDeaths = e.ReadsDeaths || strings.HasSuffix(mode, "-with-x")
+		e.byHeaders = append(e.byHeaders, headersBinding{b.Arguments, &Targets{}})
+		return e.byHeaders[len(e.byHeaders)-1].to
 	case scenarios.Fanout:
-		e.byKey[""] = append(e.byKey[""], to)
-	default:
-		e.byKey[b.Key] = append(e.byKey[b.Key], to)
+		b.Key = ""
 	}
+	if e.byKey[b.Key] == nil {
+		e.byKey[b.Key] = &Targets{}
+	}
+	return e.byKey[b.Key]
 }
 
-func (e *exchange) route(label Label) []destination {
-	matched := slices.Concat(e.match(label, false)...)
-	if len(matched) == 0 && e.alternate != "" {
-		return []destination{{name: e.alternate, exchange: true}}
-	}
-	return matched
+// HeaderBindings counts those that match by headers, each of which a message is tried on.
+func (e *Exchange) HeaderBindings() int { return len(e.byHeaders) }
+
+// ChoosesByKey tells whether some binding takes a message for its key.
+func (e *Exchange) ChoosesByKey() bool {
+	return e.Type == scenarios.Direct && len(e.byKey) > 0 || e.topics.next != nil
 }
 
-// match returns the exchange's own lists of destinations, none of them empty. If the label's
-// key is a topic pattern, it returns those that every key of that pattern reaches.
-func (e *exchange) match(label Label, pattern bool) (matched [][]destination) {
+// Takes tells whether this one binding of the exchange matches a label.
+func (e *Exchange) Takes(b scenarios.Binding, label Label) bool {
+	alone := Exchange{Type: e.Type, byKey: map[string]*Targets{}}
+	alone.bind(b)
+	return len(alone.match(label, false)) > 0
+}
+
+// match returns the exchange's own targets. If the label's key
+// is a topic pattern, it returns those that every key of that pattern reaches.
+func (e *Exchange) match(label Label, pattern bool) (matched []*Targets) {
 	key := label.Key
 	switch {
-	case e.kind == scenarios.Topic:
-		return e.topics.match(words(key), pattern)
-	case e.kind == scenarios.Headers:
+	case e.Type == scenarios.Topic:
+		return e.topics.match(Words(key), pattern)
+	case e.Type == scenarios.Headers:
 		for _, b := range e.byHeaders {
 			if b.matches(label.Headers) {
 				matched = append(matched, b.to)
 			}
 		}
 		return matched
-	case e.kind == scenarios.Fanout:
+	case e.Type == scenarios.Fanout:
 		key = ""
 	case pattern:
 		return nil
 	}
-	if to := e.byKey[key]; len(to) > 0 {
+	if to := e.byKey[key]; to != nil {
 		matched = append(matched, to)
 	}
 	return matched
@@ -91,8 +103,8 @@ func (b headersBinding) matches(headers *scenarios.Table) bool {
 	return mode != "any"
 }
 
-// words splits a topic key. The empty key has no words, so that "*" does not match it.
-func words(key string) []string {
+// Words splits a topic key. The empty key has no words, so that "*" does not match it.
+func Words(key string) []string {
 	if key == "" {
 		return nil
 	}
@@ -102,10 +114,10 @@ func words(key string) []string {
 // topicNode is a trie of binding patterns.
 type topicNode struct {
 	next map[string]*topicNode
-	to   []destination
+	to   *Targets
 }
 
-func (n *topicNode) insert(pattern []string, to destination) {
+func (n *topicNode) insert(pattern []string) *Targets {
 	for _, word := range pattern {
 		if n.next == nil {
 			n.next = map[string]*topicNode{}
@@ -115,10 +127,11 @@ func (n *topicNode) insert(pattern []string, to destination) {
 		}
 		n = n.next[word]
 	}
-	n.to = append(n.to, to)
+	n.to = cmp.Or(n.to, &Targets{})
+	return n.to
 }
 
-func (n *topicNode) match(key []string, pattern bool) (matched [][]destination) {
+func (n *topicNode) match(key []string, pattern bool) (matched []*Targets) {
 	type position struct {
 		node *topicNode
 		word int
@@ -134,7 +147,7 @@ func (n *topicNode) match(key []string, pattern bool) (matched [][]destination) 
 			walk(node.next["#"], rest)
 		}
 		if word == len(key) {
-			if len(node.to) > 0 {
+			if node.to != nil {
 				matched = append(matched, node.to)
 			}
 			return

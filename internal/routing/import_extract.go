@@ -42,7 +42,7 @@ func newExtract(v *VHost, queue string) *extract {
 		x.exchanges[i].Type = standIn(x.exchanges[i])
 	}
 	x.topology = New(&scenarios.Plan{Exchanges: x.exchanges, Queues: v.Plan.Queues})
-	x.queue = x.topology.queues[queue]
+	x.queue = x.topology.Queue(queue)
 	for _, e := range x.entries() {
 		r := x.follow(e)
 		// A real key that breaks is worth a run; a guessed one that breaks is a bad guess.
@@ -60,7 +60,7 @@ func newExtract(v *VHost, queue string) *extract {
 func standIn(e scenarios.Exchange) scenarios.ExchangeType {
 	delayed, _ := e.Arguments["x-delayed-type"].(string)
 	for _, kind := range []scenarios.ExchangeType{e.Type, scenarios.ExchangeType(delayed)} {
-		if isBuiltIn(kind) {
+		if kind.BuiltIn() {
 			return kind
 		}
 	}
@@ -81,7 +81,7 @@ func (x *extract) entries() []entry {
 	}
 	var ranks [4][]entry
 	for _, b := range x.queue.Bind {
-		source := x.topology.exchanges[b.Exchange]
+		source := x.topology.Exchange(b.Exchange)
 		if source == nil {
 			continue
 		}
@@ -90,9 +90,9 @@ func (x *extract) entries() []entry {
 			rank = 2
 		}
 		e := entry{publisher: scenarios.Publisher{To: scenarios.Target{Exchange: b.Exchange, Key: b.Key}}}
-		switch source.kind {
+		switch source.Type {
 		case scenarios.Topic:
-			parts := words(b.Key)
+			parts := Words(b.Key)
 			for i, word := range parts {
 				if word == "*" || word == "#" {
 					parts[i], e.guessed = "any", true
@@ -107,14 +107,14 @@ func (x *extract) entries() []entry {
 		case scenarios.Fanout:
 			e.guessed = true
 		}
-		if !matchesBinding(source.kind, b, Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
+		if !source.Takes(b, Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
 			continue
 		}
 		if e.guessed {
 			rank++
 		}
 		if len(ranks[rank]) < maxEntries {
-			ranks[rank] = append(append(ranks[rank], e), x.otherGuesses(e, source.kind, b)...)
+			ranks[rank] = append(append(ranks[rank], e), x.otherGuesses(e, source, b)...)
 		}
 	}
 	for _, entries := range ranks {
@@ -126,13 +126,13 @@ func (x *extract) entries() []entry {
 }
 
 // otherGuesses tries the keys that the dead-letter exchange knows, where a binding leaves the key open.
-func (x *extract) otherGuesses(e entry, kind scenarios.ExchangeType, b scenarios.Binding) (guesses []entry) {
+func (x *extract) otherGuesses(e entry, source *Exchange, b scenarios.Binding) (guesses []entry) {
 	if !e.guessed || x.queue.DeadLetter == nil {
 		return nil
 	}
 	for _, key := range x.boundKeys(x.queue.DeadLetter.Exchange) {
 		e.publisher.To.Key = strings.NewReplacer("*", "any", "#", "any").Replace(key)
-		if len(guesses) < maxEntries && matchesBinding(kind, b, Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
+		if len(guesses) < maxEntries && source.Takes(b, Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
 			guesses = append(guesses, e)
 		}
 	}
@@ -150,12 +150,6 @@ func (x *extract) boundKeys(exchange string) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(keys))
-}
-
-func matchesBinding(kind scenarios.ExchangeType, b scenarios.Binding, label Label) bool {
-	alone := newExchange(kind, "")
-	alone.bind(b, destination{})
-	return len(alone.route(label)) > 0
 }
 
 // follow traces every dead letter, with each key that a message can have on the way.
@@ -181,7 +175,7 @@ func (x *extract) follow(e entry) *reach {
 	passed := map[arrival]bool{}
 	for i := 0; i < len(arrivals); i++ {
 		at := arrivals[i]
-		q := x.topology.queues[at.queue]
+		q := x.topology.Queue(at.queue)
 		if _, gets := slices.BinarySearch(published.To, q.Name); gets {
 			arrive(arrival{q.Name, published.Label}, 0)
 		}
@@ -203,18 +197,14 @@ func (x *extract) follow(e entry) *reach {
 			r.work[next] = r.work[next] || back && q != x.queue && q.TTL != nil
 			arrive(arrival{next, hop.Label}, after)
 		}
-		for visit := []string{hop.Exchange}; len(visit) > 0; visit = visit[1:] {
-			step := arrival{visit[0], hop.Label}
-			if passed[step] || !x.topology.HasExchange(step.queue) {
-				continue
+		x.topology.Walk(hop.Exchange, hop.Label, false, func(at Visit) Onward {
+			step := arrival{at.Name, hop.Label}
+			if passed[step] {
+				return Stop
 			}
-			passed[step], r.labels[step.queue] = true, append(r.labels[step.queue], hop.Label)
-			for _, to := range x.topology.exchanges[step.queue].route(hop.Label) {
-				if to.exchange {
-					visit = append(visit, to.name)
-				}
-			}
-		}
+			passed[step], r.labels[at.Name] = true, append(r.labels[at.Name], hop.Label)
+			return Follow
+		})
 	}
 	return r
 }
@@ -223,7 +213,7 @@ func (x *extract) follow(e entry) *reach {
 func (x *extract) used(bindings []scenarios.Binding) (kept []scenarios.Binding) {
 	for _, b := range bindings {
 		if slices.ContainsFunc(x.labels[b.Exchange], func(label Label) bool {
-			return matchesBinding(x.topology.exchanges[b.Exchange].kind, b, label)
+			return x.topology.Exchange(b.Exchange).Takes(b, label)
 		}) {
 			kept = append(kept, b)
 		}

@@ -14,7 +14,7 @@ import (
 
 // runnable is a queue as a scenario can have it, with a note for each difference.
 func (x *extract) runnable(name string) (q scenarios.Queue, notes []string) {
-	q = *x.topology.queues[name]
+	q = *x.topology.Queue(name)
 	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	if policies := x.vhost.Policies[name]; len(policies) > 0 {
 		note("With settings from policy %s.", quoted(policies))

@@ -91,7 +91,7 @@ func (w *importWriter) writeBindings(bindings []scenarios.Binding) {
 	}
 	for _, b := range bindings {
 		arguments := ""
-		if len(b.Arguments) > 0 && w.topology.exchanges[b.Exchange].kind == scenarios.Headers {
+		if len(b.Arguments) > 0 && w.topology.Exchange(b.Exchange).Type == scenarios.Headers {
 			arguments = ", arguments: " + w.table(b.Arguments)
 		}
 		w.line("      - {exchange: %s, key: %s%s}", w.exchangeName(b.Exchange), w.key(b.Key), arguments)
@@ -196,7 +196,7 @@ func (w *importWriter) exchangeName(text string) string {
 
 // key changes a queue's name as name does, since the default exchange routes by it.
 func (w *importWriter) key(text string) string {
-	if w.topology.queues[text] != nil {
+	if w.topology.Queue(text) != nil {
 		return w.name(text)
 	}
 	return scalar(w.holdable(text, scenarios.MaxKeyBytes))
@@ -204,7 +204,7 @@ func (w *importWriter) key(text string) string {
 
 // holdable replaces what the language refuses word by word, so that topic patterns match as before.
 func (w *importWriter) holdable(text string, limit int) string {
-	parts := words(text)
+	parts := Words(text)
 	for i, word := range parts {
 		if strings.HasPrefix(word, "~") || strings.ContainsFunc(word, unicode.IsControl) {
 			parts[i] = alias(word)

@@ -26,7 +26,7 @@ type Hop struct {
 // Topology is a plan indexed for routing.
 type Topology struct {
 	plan      *scenarios.Plan
-	exchanges map[string]*exchange
+	exchanges map[string]*Exchange
 	queues    map[string]*scenarios.Queue
 	consumers map[string][]*scenarios.Consumer
 	deaths    *deathTables // nil unless a binding reads the headers that a death adds
@@ -36,21 +36,22 @@ type Topology struct {
 func New(plan *scenarios.Plan) *Topology {
 	t := &Topology{
 		plan:      plan,
-		exchanges: map[string]*exchange{scenarios.DefaultExchange: newExchange(scenarios.Direct, "")},
+		exchanges: make(map[string]*Exchange, len(plan.Exchanges)+1),
 		queues:    make(map[string]*scenarios.Queue, len(plan.Queues)),
 		consumers: map[string][]*scenarios.Consumer{},
 	}
+	byName := &Exchange{Type: scenarios.Direct, byKey: make(map[string]*Targets, len(plan.Queues))}
+	t.exchanges[scenarios.DefaultExchange] = byName
 	for _, e := range plan.Exchanges {
-		t.exchanges[e.Name] = newExchange(e.Type, e.Alternate)
+		t.exchanges[e.Name] = &Exchange{Name: e.Name, Alternate: e.Alternate, Type: e.Type, byKey: map[string]*Targets{}}
 	}
 	for _, e := range plan.Exchanges {
-		t.bind(e.Bind, destination{name: e.Name, exchange: true})
+		t.bind(e.Bind, func(to *Targets) { to.Exchanges = append(to.Exchanges, e.Name) })
 	}
 	for i := range plan.Queues {
 		q := &plan.Queues[i]
-		t.queues[q.Name] = q
-		t.bind([]scenarios.Binding{{Exchange: scenarios.DefaultExchange, Key: q.Name}}, destination{name: q.Name})
-		t.bind(q.Bind, destination{name: q.Name})
+		t.queues[q.Name], byName.byKey[q.Name] = q, &Targets{Queues: []*scenarios.Queue{q}}
+		t.bind(q.Bind, func(to *Targets) { to.Queues = append(to.Queues, q) })
 	}
 	for i := range plan.Consumers {
 		c := &plan.Consumers[i]
@@ -59,19 +60,25 @@ func New(plan *scenarios.Plan) *Topology {
 	return t
 }
 
-func (t *Topology) bind(bindings []scenarios.Binding, to destination) {
+func (t *Topology) bind(bindings []scenarios.Binding, join func(*Targets)) {
 	for _, b := range bindings {
 		if source := t.exchanges[b.Exchange]; source != nil {
-			source.bind(b, to)
-			if t.deaths == nil && source.kind == scenarios.Headers && readsDeaths(b.Arguments) {
+			join(source.bind(b))
+			if t.deaths == nil && source.ReadsDeaths {
 				t.deaths = &deathTables{known: map[string]*scenarios.Table{}}
 			}
 		}
 	}
 }
 
+// Exchange is nil for one that the topology does not declare.
+func (t *Topology) Exchange(name string) *Exchange { return t.exchanges[name] }
+
 // HasExchange tells whether the topology declares an exchange.
 func (t *Topology) HasExchange(name string) bool { return t.exchanges[name] != nil }
+
+// Queue is nil for one that the topology does not declare.
+func (t *Topology) Queue(name string) *scenarios.Queue { return t.queues[name] }
 
 // Consumers lists the groups that consume a queue.
 func (t *Topology) Consumers(queue string) []*scenarios.Consumer { return t.consumers[queue] }
@@ -139,18 +146,15 @@ func (t *Topology) send(from string, move result.Move, exchange string, label La
 		hop.DeadEnd = result.MissingExchange
 		return hop
 	}
-	// The broker visits each exchange once, and gives each queue one copy.
-	visit := []string{exchange}
-	for i := 0; i < len(visit); i++ {
-		for _, to := range t.exchanges[visit[i]].route(label) {
-			switch {
-			case !to.exchange:
-				hop.To = append(hop.To, to.name)
-			case t.HasExchange(to.name) && !slices.Contains(visit, to.name):
-				visit = append(visit, to.name)
+	t.Walk(exchange, label, false, func(at Visit) Onward {
+		for _, targets := range at.Matched {
+			for _, queue := range targets.Queues {
+				hop.To = append(hop.To, queue.Name)
 			}
 		}
-	}
+		return Follow
+	})
+	// The broker gives each queue one copy.
 	slices.Sort(hop.To)
 	if hop.To = slices.Compact(hop.To); len(hop.To) == 0 {
 		hop.DeadEnd = result.Unroutable
