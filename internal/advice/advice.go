@@ -4,21 +4,46 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"dlxbench/result"
 )
 
+// Known is what a topology tells of a dead end beyond its route. All of it is optional.
+type Known struct {
+	Keys             []string // all that end there, if not only the route's
+	MissingAlternate string   // the exchange's alternate, if that does not exist
+	NoQueue          bool     // the exchange leads to none, whatever the message
+	ByHeaders        bool
+	KeptKey          bool // a dead letter has the key that it was published with
+}
+
 // DeadEnd says why a route reaches no queue, and what to do.
-func DeadEnd(route result.Route) string {
+func DeadEnd(route result.Route) string { return Known{}.DeadEnd(route) }
+
+// DeadEnd is the more exact for what is known.
+func (k Known) DeadEnd(route result.Route) string {
+	name, keys, other := strconv.Quote(route.Exchange), cmp.Or(Quoted(k.Keys), strconv.Quote(route.Key)), ""
+	if k.MissingAlternate != "" {
+		name += fmt.Sprintf(", whose alternate %q does not exist,", k.MissingAlternate)
+	}
+	if k.KeptKey {
+		other = "set a dead-letter routing key"
+	}
 	switch {
 	case route.DeadEnd == result.MissingExchange:
-		return fmt.Sprintf("Exchange %q does not exist: declare it and bind a queue to it.", route.Exchange)
+		return fmt.Sprintf("Exchange %s does not exist: declare it and bind a queue to it.", name)
 	case route.DeadEnd == result.ExpiryCycle:
 		return "The broker drops a message that returns to a queue it expired from: put a reject in the cycle, or end it in a parking queue."
 	case route.Exchange == "":
-		return fmt.Sprintf("No queue is named %q: declare it or correct the name.", route.Key)
+		return fmt.Sprintf("No queue is named %s: declare it or %s.", keys, cmp.Or(other, "correct the name"))
+	case k.NoQueue:
+		return fmt.Sprintf("Exchange %s leads to no queue: bind one to it.", name)
+	case k.ByHeaders:
+		return fmt.Sprintf("No binding of exchange %s matches their headers: add one that does.", name)
 	default:
-		return fmt.Sprintf("No binding of exchange %q matches key %q: bind a queue or correct the key.", route.Exchange, route.Key)
+		return fmt.Sprintf("No binding of exchange %s matches key %s: bind a queue or %s.", name, keys, cmp.Or(other, "correct the key"))
 	}
 }
 
@@ -35,4 +60,17 @@ var whyStuck = map[string]string{
 // StuckCounter says what keeps a counter from advancing, and the fix.
 func StuckCounter(counter string) string {
 	return cmp.Or(whyStuck[counter], "Count in a header of your own.")
+}
+
+// Quoted names the first few of a list.
+func Quoted(names []string) string {
+	const most = 5
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, strconv.Quote(name))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
+	}
+	return strings.Join(shown, ", ")
 }

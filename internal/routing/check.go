@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"dlxbench/internal/advice"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -61,7 +62,7 @@ func CheckVHost(vhost VHost) []Finding {
 		f := &findings[i]
 		f.VHost = vhost.Name
 		if policies := vhost.Policies[f.Queue]; len(policies) > 0 && f.Certainty != Unknown {
-			f.Message += fmt.Sprintf(" Some settings of %q come from policy %s.", f.Queue, quoted(policies))
+			f.Message += fmt.Sprintf(" Some settings of %q come from policy %s.", f.Queue, advice.Quoted(policies))
 		}
 	}
 	return ranked(findings)

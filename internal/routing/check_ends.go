@@ -2,7 +2,9 @@ package routing
 
 import (
 	"fmt"
+	"slices"
 
+	"dlxbench/internal/advice"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -69,33 +71,20 @@ func (tr *trace) deadEnd(sends []*send) Finding {
 		f.Code, f.Certainty, f.Message = UnknownRoute, Unknown, fmt.Sprintf("%s may reach no queue: %s.", subject, s.doubt)
 		return f
 	}
-	f.Message = subject + " are lost: " + tr.whyLost(last, distinct(keys))
+	f.Message = subject + " are lost. " + tr.whyLost(last, distinct(keys)...)
 	return f
 }
 
 // whyLost gives the cause of a dead end, and the fix.
-func (tr *trace) whyLost(last result.Route, keys []string) string {
-	name := exchangeName(last.Exchange)
-	if last.DeadEnd == result.MissingExchange {
-		return name + " does not exist. Declare it and bind a queue to it, or correct the name."
+func (tr *trace) whyLost(last result.Route, keys ...string) string {
+	known := advice.Known{Keys: keys, NoQueue: !tr.live[place{last.Exchange, true}]}
+	if e := tr.Exchange(last.Exchange); e != nil {
+		if known.ByHeaders = e.Type == scenarios.Headers; !tr.HasExchange(e.Alternate) {
+			known.MissingAlternate = e.Alternate
+		}
 	}
-	otherFix := "set a dead-letter routing key that has one"
-	if last.Move == result.MovePublish || last.Move == result.MoveRepublish {
-		otherFix = "publish with a key that has one"
-	}
-	if last.Exchange == scenarios.DefaultExchange {
-		return fmt.Sprintf("the default exchange has no queue for key %s. Declare a queue of that name, or %s.", quoted(keys), otherFix)
-	}
-	if alternate := tr.Exchange(last.Exchange).Alternate; alternate != "" && !tr.HasExchange(alternate) {
-		name += fmt.Sprintf(", whose alternate %q does not exist,", alternate)
-	}
-	switch {
-	case !tr.live[place{last.Exchange, true}]:
-		return name + " leads to no queue. Bind one to it."
-	case tr.Exchange(last.Exchange).Type == scenarios.Headers:
-		return name + " has no route to a queue for their headers. Add a binding that matches them."
-	}
-	return fmt.Sprintf("%s has no route to a queue for key %s. Add a binding for it, or %s.", name, quoted(keys), otherFix)
+	known.KeptKey = last.Move != result.MovePublish && last.Move != result.MoveRepublish && tr.Queue(last.From).DeadLetter.Key == nil
+	return known.DeadEnd(last)
 }
 
 // idleDeadLetters reports a scenario's broken dead-letter routes that none of its messages take.
@@ -121,7 +110,7 @@ func (tr *trace) idleDeadLetters(reported []Finding) (findings []Finding) {
 			known[hop.Exchange] = hop.DeadEnd == result.MissingExchange
 			findings = append(findings, Finding{
 				Code: string(hop.DeadEnd), Certainty: Possible, Queue: queue.Name, Path: []result.Route{hop.Route},
-				Message: fmt.Sprintf("Nothing dies in %q in this scenario, but it would be lost: %s", queue.Name, tr.whyLost(hop.Route, []string{hop.Key})),
+				Message: fmt.Sprintf("Nothing dies in %q in this scenario, but it would be lost. %s", queue.Name, tr.whyLost(hop.Route)),
 			})
 		}
 	}
@@ -138,4 +127,14 @@ func (tr *trace) doubts() (findings []Finding) {
 		}
 	}
 	return findings
+}
+
+// distinct keeps the first of each name.
+func distinct(names []string) []string {
+	seen := make(map[string]bool, len(names))
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
 }

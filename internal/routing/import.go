@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"dlxbench/internal/advice"
 	"dlxbench/internal/notation"
 	"dlxbench/scenarios"
 )
@@ -51,11 +52,11 @@ func vhostWith(vhosts []VHost, vhost, queue string) (*VHost, error) {
 	case vhost != "" && !slices.Contains(vhostNames, vhost):
 		return nil, fmt.Errorf("no vhost %q; nearest: %s", vhost, nearestNames(vhost, vhostNames))
 	case vhost == "" && len(holders) > 1:
-		return nil, fmt.Errorf("queue %q is in %d vhosts (%s); choose one with --vhost", queue, len(holders), quoted(holders))
+		return nil, fmt.Errorf("queue %q is in %d vhosts (%s); choose one with --vhost", queue, len(holders), advice.Quoted(holders))
 	case found != nil:
 		return found, nil
 	case len(holders) > 0:
-		return nil, fmt.Errorf("queue %q is not in vhost %q but in %s; change --vhost", queue, vhost, quoted(holders))
+		return nil, fmt.Errorf("queue %q is not in vhost %q but in %s; change --vhost", queue, vhost, advice.Quoted(holders))
 	case len(queueNames) == 0:
 		return nil, fmt.Errorf("no queue %q, nor any other; export a vhost that has queues", queue)
 	}
@@ -69,5 +70,5 @@ func nearestNames(word string, known []string) string {
 		nearest = append(nearest, name)
 		known = slices.DeleteFunc(known, func(other string) bool { return other == name })
 	}
-	return quoted(nearest)
+	return advice.Quoted(nearest)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"dlxbench/internal/advice"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -17,7 +18,7 @@ func (x *extract) runnable(name string) (q scenarios.Queue, notes []string) {
 	q = *x.topology.Queue(name)
 	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	if policies := x.vhost.Policies[name]; len(policies) > 0 {
-		note("With settings from policy %s.", quoted(policies))
+		note("With settings from policy %s.", advice.Quoted(policies))
 	}
 	if doubt := x.vhost.QueueDoubts[name]; doubt != "" {
 		note("May differ on the broker: %s.", doubt)
@@ -56,7 +57,7 @@ func (x *extract) runnable(name string) (q scenarios.Queue, notes []string) {
 		}
 	}
 	if len(omitted) > 0 {
-		note("Left out, as ignored by the broker here or not imitated: %s.", quoted(omitted))
+		note("Left out, as ignored by the broker here or not imitated: %s.", advice.Quoted(omitted))
 	}
 
 	// Without a consumer here, the routes would count its messages as parked.
@@ -87,7 +88,7 @@ func (x *extract) explain(hop Hop) string {
 	}
 	note := fmt.Sprintf("Its dead letters, with key %q, reach no queue.", hop.Key)
 	if keys := x.boundKeys(hop.Exchange); len(keys) > 0 {
-		note += fmt.Sprintf(" Queues are bound to %q with %s.", hop.Exchange, quoted(keys))
+		note += fmt.Sprintf(" Queues are bound to %q with %s.", hop.Exchange, advice.Quoted(keys))
 	}
 	return note
 }
