@@ -9,7 +9,18 @@ import (
 
 // YAML writes the plan as a scenario with its strategies and defaults spelled
 // out. It parses back to the same plan.
-func (p *Plan) YAML() string {
+func (p *Plan) YAML() string { return dump(p.document()) }
+
+func dump(doc any, options ...yaml.Option) string {
+	text, err := yaml.Dump(doc, append(options, yaml.WithIndent(2), yaml.WithLineWidth(-1))...)
+	if err != nil {
+		// Only a Table value outside its documented types gets here.
+		return fmt.Sprintf("# this plan cannot be written: %q\n", err)
+	}
+	return string(text)
+}
+
+func (p *Plan) document() document {
 	w := writer{queues: p.queueNames()}
 	doc := document{
 		Name: name(p.Name), Description: p.Description, Duration: duration(p.Duration), Warmup: duration(p.Warmup),
@@ -51,12 +62,7 @@ func (p *Plan) YAML() string {
 	if p.Variant != defaultVariant && p.Variant != "" {
 		doc.Variants.add(p.Variant, struct{}{})
 	}
-	text, err := yaml.Dump(doc, yaml.WithIndent(2), yaml.WithLineWidth(-1))
-	if err != nil {
-		// Only a Table value outside its documented types gets here.
-		return fmt.Sprintf("# this plan cannot be written: %q\n", err)
-	}
-	return string(text)
+	return doc
 }
 
 // writer turns the parts of a plan back into those of a document.

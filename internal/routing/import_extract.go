@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -184,7 +185,7 @@ func (x *extract) follow(e entry) *reach {
 		}
 		after := waited[at]
 		if q != x.queue {
-			after = min(after+valueOf(q.TTL), scenarios.MaxDuration)
+			after = min(after+ttl(q), scenarios.MaxDuration)
 		}
 		r.wait = max(r.wait, after)
 		hop := x.topology.DeadLetter(q.Name, result.MoveReject, at.label)
@@ -209,14 +210,5 @@ func (x *extract) follow(e entry) *reach {
 	return r
 }
 
-// used keeps the bindings that carry a message of the scenario.
-func (x *extract) used(bindings []scenarios.Binding) (kept []scenarios.Binding) {
-	for _, b := range bindings {
-		if slices.ContainsFunc(x.labels[b.Exchange], func(label Label) bool {
-			return x.topology.Exchange(b.Exchange).Takes(b, label)
-		}) {
-			kept = append(kept, b)
-		}
-	}
-	return kept
-}
+// ttl is 0 for a queue that has none.
+func ttl(q *scenarios.Queue) time.Duration { return *cmp.Or(q.TTL, new(time.Duration)) }

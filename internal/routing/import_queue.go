@@ -13,14 +13,21 @@ import (
 	"dlxbench/scenarios"
 )
 
-// runnable is a queue as a scenario can have it, with a note for each difference.
-func (x *extract) runnable(name string) (q scenarios.Queue, notes []string) {
-	q = *x.topology.Queue(name)
-	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
-	if policies := x.vhost.Policies[name]; len(policies) > 0 {
+// addQueue adds a queue as a scenario can have it, with a comment for each difference.
+func (d *draft) addQueue(name string) {
+	q := *d.topology.Queue(name)
+	q.Name, q.Bind = d.name(name), d.bindings(q.Bind)
+	if dl := q.DeadLetter; dl != nil {
+		q.DeadLetter = &scenarios.DeadLetter{Exchange: d.exchangeName(dl.Exchange), AtLeastOnce: dl.AtLeastOnce}
+		if dl.Key != nil {
+			q.DeadLetter.Key = new(d.key(*dl.Key))
+		}
+	}
+	note := func(format string, args ...any) { d.comment(scenarios.Path{"queues", q.Name}, format, args...) }
+	if policies := d.vhost.Policies[name]; len(policies) > 0 {
 		note("With settings from policy %s.", advice.Quoted(policies))
 	}
-	if doubt := x.vhost.QueueDoubts[name]; doubt != "" {
+	if doubt := d.vhost.QueueDoubts[name]; doubt != "" {
 		note("May differ on the broker: %s.", doubt)
 	}
 	if q.Type != scenarios.Classic && q.Type != scenarios.Quorum {
@@ -61,21 +68,20 @@ func (x *extract) runnable(name string) (q scenarios.Queue, notes []string) {
 	}
 
 	// Without a consumer here, the routes would count its messages as parked.
-	if x.work[name] && name != x.queue.Name {
-		note("Retries of %q arrive here too; its own consumers are not imitated.", x.queue.Name)
+	if d.work[name] && name != d.queue.Name {
+		note("Retries of %q arrive here too; its own consumers are not imitated.", d.queue.Name)
 		q.Role = scenarios.Work
 	}
-	if hop, broken := x.broken[name]; broken {
-		notes = append(notes, x.explain(hop))
-	} else if name == x.queue.Name && q.DeadLetter == nil {
+	if hop, broken := d.broken[name]; broken {
+		note("%s", d.explain(hop))
+	} else if name == d.queue.Name && q.DeadLetter == nil {
 		note("It has no dead-letter exchange, so the broker discards what is rejected.")
 	}
-	q.Bind = x.used(q.Bind)
-	return q, notes
+	d.plan.Queues = append(d.plan.Queues, q)
 }
 
 func atMost[T int64 | time.Duration](value *T, most T, key string, lowered *[]string) *T {
-	if valueOf(value) <= most {
+	if value == nil || *value <= most {
 		return value
 	}
 	*lowered = append(*lowered, key)
