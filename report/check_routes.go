@@ -4,28 +4,28 @@ import (
 	"fmt"
 	"strings"
 
-	"dlxbench/internal/routing"
+	"dlxbench/internal/lint"
 	"dlxbench/result"
 )
 
 // RouteCheck is what a check of a file found. It is also the form of check --json.
 type RouteCheck struct {
-	File     string            `json:"file"`
-	Queues   int               `json:"queues"` // over all vhosts or variants
-	Findings []routing.Finding `json:"findings"`
-	Unknown  []routing.Finding `json:"unknown"`
+	File     string         `json:"file"`
+	Queues   int            `json:"queues"` // over all vhosts or variants
+	Findings []lint.Finding `json:"findings"`
+	Unknown  []lint.Finding `json:"unknown"`
 }
 
 // NewRouteCheck starts a check with no findings.
 func NewRouteCheck(file string) *RouteCheck {
-	return &RouteCheck{File: file, Findings: []routing.Finding{}, Unknown: []routing.Finding{}}
+	return &RouteCheck{File: file, Findings: []lint.Finding{}, Unknown: []lint.Finding{}}
 }
 
 // Add takes in the findings of one vhost or variant.
-func (c *RouteCheck) Add(queues int, findings []routing.Finding) {
+func (c *RouteCheck) Add(queues int, findings []lint.Finding) {
 	c.Queues += queues
 	for _, f := range findings {
-		if f.Certainty == routing.Unknown {
+		if f.Certainty == lint.Unknown {
 			c.Unknown = append(c.Unknown, f)
 		} else {
 			c.Findings = append(c.Findings, f)
@@ -36,7 +36,7 @@ func (c *RouteCheck) Add(queues int, findings []routing.Finding) {
 // Broken counts the places that certainly lose or loop messages.
 func (c *RouteCheck) Broken() (n int) {
 	for _, f := range c.Findings {
-		if f.Certainty == routing.Certain {
+		if f.Certainty == lint.Certain {
 			n++
 		}
 	}
@@ -52,7 +52,7 @@ func (c *RouteCheck) Text() string {
 	line := func(format string, args ...any) { out.WriteString(Plain(fmt.Sprintf(format, args...)) + "\n") }
 	shown, leftOut := map[string]int{}, 0
 	for _, f := range c.Findings {
-		if f.Certainty != routing.Certain {
+		if f.Certainty != lint.Certain {
 			if shown[f.Code]++; shown[f.Code] > maxLesser {
 				leftOut++
 				continue
@@ -103,7 +103,7 @@ func (c *RouteCheck) Brief() (lines []string) {
 	return lines
 }
 
-func findingScope(f routing.Finding, before, after string) string {
+func findingScope(f lint.Finding, before, after string) string {
 	switch {
 	case f.VHost != "":
 		return before + "vhost " + f.VHost + after

@@ -128,6 +128,9 @@ func (q *Queue) Bounded() bool { return q.MaxLength != nil || q.MaxBytes != nil 
 // Sheds tells whether messages die in the queue when it is full, rather than only being refused.
 func (q *Queue) Sheds() bool { return q.Bounded() && q.Overflow != RejectPublish }
 
+// HasDeliveryLimit tells whether the queue has one of its own; a negative one turns it off.
+func (q *Queue) HasDeliveryLimit() bool { return q.DeliveryLimit != nil && *q.DeliveryLimit >= 0 }
+
 // DeadLetter is where a queue sends what dies in it.
 type DeadLetter struct {
 	Exchange    string  // it need not exist

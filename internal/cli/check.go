@@ -11,7 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"dlxbench/internal/broker"
-	"dlxbench/internal/routing"
+	"dlxbench/internal/definitions"
+	"dlxbench/internal/lint"
 	"dlxbench/report"
 	"dlxbench/scenarios"
 )
@@ -73,7 +74,7 @@ func fillCheck(c *cli.Context, check *report.RouteCheck) (err error) {
 	switch data, readErr := readExport(check.File); {
 	case readErr != nil:
 		file, err = scenarios.Load(check.File) // a bundled name, or the usual error
-	case routing.IsDefinitions(data):
+	case definitions.IsExport(data):
 		return checkDefinitions(c, check, data)
 	default:
 		file, err = scenarios.Parse(check.File, data)
@@ -90,7 +91,7 @@ func checkDefinitions(c *cli.Context, check *report.RouteCheck, data []byte) err
 			return fmt.Errorf("--%s is for a scenario, and %s is a definitions export; dlxbench import makes a scenario of it", flag, check.File)
 		}
 	}
-	vhosts, err := routing.ReadDefinitions(check.File, data)
+	vhosts, err := definitions.Read(check.File, data)
 	if err != nil {
 		return err
 	}
@@ -106,7 +107,7 @@ func checkDefinitions(c *cli.Context, check *report.RouteCheck, data []byte) err
 		vhosts = vhosts[i : i+1]
 	}
 	for _, vhost := range vhosts {
-		check.Add(len(vhost.Plan.Queues), routing.CheckVHost(vhost))
+		check.Add(len(vhost.Plan.Queues), lint.Export(vhost))
 	}
 	return nil
 }
@@ -122,7 +123,7 @@ func checkScenario(c *cli.Context, check *report.RouteCheck, file *scenarios.Fil
 	}
 	var expanded []string
 	for _, plan := range plans {
-		check.Add(len(plan.Queues), routing.CheckPlan(plan))
+		check.Add(len(plan.Queues), lint.Scenario(plan))
 		if c.Bool("expand") {
 			expanded = append(expanded, plan.YAML())
 		}

@@ -7,8 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/internal/definitions"
+	"dlxbench/internal/importer"
 	"dlxbench/internal/notation"
-	"dlxbench/internal/routing"
 )
 
 func importCommand() *cli.Command {
@@ -43,11 +44,11 @@ func importQueue(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	vhosts, err := routing.ReadDefinitions(path, data)
+	vhosts, err := definitions.Read(path, data)
 	if err != nil {
 		return err
 	}
-	scenario, err := routing.Import(vhosts, c.String("vhost"), c.String("queue"))
+	scenario, err := importer.Import(vhosts, c.String("vhost"), c.String("queue"))
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -56,5 +57,5 @@ func importQueue(c *cli.Context) error {
 }
 
 func readExport(path string) ([]byte, error) {
-	return notation.ReadFile(path, routing.MaxDefinitionsBytes, "a definitions export")
+	return notation.ReadFile(path, definitions.MaxBytes, "a definitions export")
 }

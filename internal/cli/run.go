@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"dlxbench/internal/routing"
+	"dlxbench/internal/lint"
 	"dlxbench/report"
 	"dlxbench/scenarios"
 )
@@ -78,7 +78,7 @@ func sayFindings(turns []turn) {
 			continue
 		}
 		checked[t.plan] = true
-		check.Add(0, slices.DeleteFunc(routing.CheckPlan(t.plan), func(f routing.Finding) bool {
+		check.Add(0, slices.DeleteFunc(lint.Scenario(t.plan), func(f lint.Finding) bool {
 			id := [3]string{f.Variant, f.Code, f.Queue}
 			repeated := said[id]
 			said[id] = true

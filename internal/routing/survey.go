@@ -91,7 +91,7 @@ func (t *Topology) exits(name string, label Label) (hops []Hop) {
 	if queue.Sheds() {
 		hops = append(hops, t.DeadLetter(name, result.MoveMaxLen, label))
 	}
-	if limited(queue) {
+	if queue.HasDeliveryLimit() {
 		hops = append(hops, t.DeadLetter(name, result.MoveDeliveryLimit, label))
 	}
 	return hops

@@ -1,5 +1,5 @@
 // Package routing works out where a message can go in a topology. It is pure: it
-// predicts, and leaves it to the runner to find what really happened.
+// predicts, and leaves it to lint to judge the routes and to the runner to find what really happened.
 package routing
 
 import (
@@ -98,20 +98,16 @@ func (t *Topology) DeadLetter(queue string, reason result.Move, label Label) Hop
 	if deadLetter == nil {
 		return Hop{Route: result.Route{From: queue, Move: reason, DeadEnd: result.NoDeadLetter}}
 	}
-	return t.send(queue, reason, deadLetter.Exchange, deadLettered(deadLetter, t.afterDeath(label, queue, reason)))
+	return t.send(queue, reason, deadLetter.Exchange, DeadLettered(deadLetter, t.afterDeath(label, queue, reason)))
 }
 
-func deadLettered(deadLetter *scenarios.DeadLetter, label Label) Label {
+// DeadLettered is the label that a message has when its queue sends it on.
+func DeadLettered(deadLetter *scenarios.DeadLetter, label Label) Label {
 	if deadLetter.Key != nil {
 		label.Key = *deadLetter.Key
 	}
 	label.Expiring = false // the broker removes the expiration
 	return label
-}
-
-// limited tells whether a queue has a delivery limit of its own; a negative one turns it off.
-func limited(queue *scenarios.Queue) bool {
-	return queue.DeliveryLimit != nil && *queue.DeliveryLimit >= 0
 }
 
 // Take is the hop of a message on which a consumer of the queue takes a step.

@@ -1,4 +1,4 @@
-package routing
+package definitions
 
 import (
 	"bytes"
@@ -25,8 +25,8 @@ var (
 	scenarioKey = regexp.MustCompile(`\bpublishers["']?\s*:`)
 )
 
-// IsDefinitions tells a broker's export, even one that is not valid JSON, from a scenario.
-func IsDefinitions(data []byte) bool {
+// IsExport tells a broker's export, even one that is not valid JSON, from a scenario.
+func IsExport(data []byte) bool {
 	data, err := notation.Text(data)
 	if err != nil {
 		return false
@@ -47,8 +47,8 @@ const howToExport = "make one with: rabbitmqctl export_definitions definitions.j
 
 // decodeExport never passes on the decoder's own words, which quote the file.
 func decodeExport(name string, data []byte) (*export, error) {
-	if len(data) > MaxDefinitionsBytes {
-		return nil, fmt.Errorf("%s: larger than %d MiB; export one vhost", name, MaxDefinitionsBytes>>20)
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("%s: larger than %d MiB; export one vhost", name, MaxBytes>>20)
 	}
 	data, err := notation.Text(data)
 	if err != nil {
@@ -71,7 +71,7 @@ func decodeExport(name string, data []byte) (*export, error) {
 	if ours, ok := errors.AsType[misshapen](err); ok {
 		return nil, fmt.Errorf("%s: %w", name, ours)
 	}
-	if err != nil || e.Queues == nil && e.Exchanges == nil && !IsDefinitions(data) {
+	if err != nil || e.Queues == nil && e.Exchanges == nil && !IsExport(data) {
 		return nil, fmt.Errorf("%s: not a definitions export, which is an object with lists of queues and exchanges; %s", name, howToExport)
 	}
 	return &e, nil

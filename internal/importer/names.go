@@ -1,4 +1,4 @@
-package routing
+package importer
 
 import (
 	"crypto/sha256"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"dlxbench/internal/routing"
 	"dlxbench/scenarios"
 )
 
@@ -32,7 +33,7 @@ func (d *draft) key(text string) string {
 
 // holdable replaces what the language refuses word by word, so that topic patterns match as before.
 func (d *draft) holdable(text string, limit int) string {
-	parts := Words(text)
+	parts := routing.Words(text)
 	for i, word := range parts {
 		if strings.HasPrefix(word, "~") || strings.ContainsFunc(word, unicode.IsControl) {
 			parts[i] = alias(word)

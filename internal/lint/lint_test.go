@@ -1,4 +1,4 @@
-package routing
+package lint
 
 import (
 	"fmt"
@@ -7,8 +7,15 @@ import (
 	"testing"
 	"time"
 
+	"dlxbench/internal/definitions"
 	"dlxbench/scenarios"
 )
+
+func planOf(t *testing.T, text string) *scenarios.Plan {
+	t.Helper()
+	file := must(scenarios.Parse("test.yaml", []byte("name: test\nduration: 1s\n"+text)))
+	return must(file.Plans(scenarios.Options{}))[0]
+}
 
 func outline(findings []Finding) string {
 	var lines []string
@@ -45,9 +52,9 @@ func TestCheckOfAnExport(t *testing.T) {
 		{"own delivery limit", "w: {type: quorum, delivery_limit: 3}", "certain delivery-limit-drop w"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			plan := topology(t, exchanges+"queues: {"+c.queues+"}\npublishers: {p: {to: w, rate: 1}}").plan
+			plan := planOf(t, exchanges+"queues: {"+c.queues+"}\npublishers: {p: {to: w, rate: 1}}")
 			plan.Publishers = nil
-			if got := outline(CheckVHost(VHost{Plan: plan, Version: "4.2.5"})); got != c.want {
+			if got := outline(Export(definitions.VHost{Plan: plan, Version: "4.2.5"})); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -63,17 +70,17 @@ func TestCheckSaysWhatTheExportLeavesOpen(t *testing.T) {
 		}
 	}
 	for i, c := range []struct {
-		vhost VHost
+		vhost definitions.VHost
 		want  string
 	}{
-		{VHost{Plan: quorum, Version: "3.13.7"}, ""},
-		{VHost{Plan: quorum, Version: "4.0.1"}, "possible delivery-limit-drop w"},
-		{VHost{Plan: quorum}, "unknown delivery-limit-drop w"},
-		{VHost{Plan: via("x-delayed-message")}, "unknown unknown-route w"},
-		{VHost{Plan: via(scenarios.Direct), QueueDoubts: map[string]string{"w": "why"}}, "unknown unknown-route w"},
-		{VHost{Plan: via(scenarios.Direct), ExchangeDoubts: map[string]string{"x": "why"}}, "unknown unknown-route w"},
+		{definitions.VHost{Plan: quorum, Version: "3.13.7"}, ""},
+		{definitions.VHost{Plan: quorum, Version: "4.0.1"}, "possible delivery-limit-drop w"},
+		{definitions.VHost{Plan: quorum}, "unknown delivery-limit-drop w"},
+		{definitions.VHost{Plan: via("x-delayed-message")}, "unknown unknown-route w"},
+		{definitions.VHost{Plan: via(scenarios.Direct), QueueDoubts: map[string]string{"w": "why"}}, "unknown unknown-route w"},
+		{definitions.VHost{Plan: via(scenarios.Direct), ExchangeDoubts: map[string]string{"x": "why"}}, "unknown unknown-route w"},
 	} {
-		if got := outline(CheckVHost(c.vhost)); got != c.want {
+		if got := outline(Export(c.vhost)); got != c.want {
 			t.Errorf("case %d: got %q, want %q", i, got, c.want)
 		}
 	}
@@ -100,19 +107,19 @@ func TestCheckOfRetries(t *testing.T) {
 		{"type: quorum, delivery_limit: 2, " + toWait, "poison", "header", "{do: requeue}", "certain expiry-cycle w wait"},
 		{"dead_letter: {exchange: x}", "poison", "header", park, "possible missing-exchange w"},
 	} {
-		plan := topology(t, fmt.Sprintf(`queues: {w: {%s}, wait: {ttl: 1s, dead_letter: {queue: w}}, dlq: {}}
+		plan := planOf(t, fmt.Sprintf(`queues: {w: {%s}, wait: {ttl: 1s, dead_letter: {queue: w}}, dlq: {}}
 publishers: {p: {to: w, rate: 1}}
-consumers: {c: {queue: w, fail: {%s: 1%%}, on_failure: {counter: %s, steps: [%s]}}}`, c.queue, c.fail, c.counter, c.steps)).plan
-		if got := outline(CheckPlan(plan)); got != c.want {
+consumers: {c: {queue: w, fail: {%s: 1%%}, on_failure: {counter: %s, steps: [%s]}}}`, c.queue, c.fail, c.counter, c.steps))
+		if got := outline(Scenario(plan)); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }
 
 func TestACounterInMemoryHasItsOwnAdvice(t *testing.T) {
-	findings := CheckPlan(topology(t, `queues: {w: {dead_letter: {queue: dlq}}, dlq: {}}
+	findings := Scenario(planOf(t, `queues: {w: {dead_letter: {queue: dlq}}, dlq: {}}
 publishers: {p: {to: w, rate: 1}}
-consumers: {c: {queue: w, fail: {poison: 1%}, on_failure: {counter: memory, steps: [{times: 3, do: crash}, {do: reject}]}}}`).plan)
+consumers: {c: {queue: w, fail: {poison: 1%}, on_failure: {counter: memory, steps: [{times: 3, do: crash}, {do: reject}]}}}`))
 	if len(findings) != 1 || !strings.Contains(findings[0].Message, "memory never reads more than 0. A crash wipes") {
 		t.Errorf("got %+v", findings)
 	}
@@ -131,7 +138,7 @@ func TestCheckOfBundledScenarios(t *testing.T) {
 		file := must(scenarios.Parse(entry.Name, must(scenarios.Source(entry.Name))))
 		var found []string
 		for _, plan := range must(file.Plans(scenarios.Options{Nodes: file.Nodes})) {
-			if text := outline(CheckPlan(plan)); text != "" {
+			if text := outline(Scenario(plan)); text != "" {
 				found = append(found, plan.Variant+": "+text)
 			}
 		}
@@ -141,7 +148,7 @@ func TestCheckOfBundledScenarios(t *testing.T) {
 	}
 }
 
-// A trace that took each queue to each other one would run out of steps, and say unknown.
+// A graph that took each queue to each other one would run out of steps, and say unknown.
 func TestCheckFollowsEveryRouteOfALargeSharedExchange(t *testing.T) {
 	for _, kind := range []scenarios.ExchangeType{scenarios.Fanout, scenarios.Topic} {
 		plan := &scenarios.Plan{Exchanges: []scenarios.Exchange{{Name: "in", Type: scenarios.Direct}, {Name: "dlx", Type: kind}}}
@@ -154,7 +161,7 @@ func TestCheckFollowsEveryRouteOfALargeSharedExchange(t *testing.T) {
 				},
 				scenarios.Queue{Name: name + ".dlq", Type: scenarios.Classic, Bind: []scenarios.Binding{{Exchange: "dlx", Key: "#"}, {Exchange: "dlx", Key: name}}})
 		}
-		if got := outline(CheckVHost(VHost{Plan: plan})); got != "" {
+		if got := outline(Export(definitions.VHost{Plan: plan})); got != "" {
 			t.Errorf("%s: got %.200q", kind, got)
 		}
 	}

@@ -1,4 +1,4 @@
-package routing
+package lint
 
 import (
 	"encoding/json"
@@ -13,6 +13,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"dlxbench/internal/definitions"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -77,28 +79,28 @@ func addRandomVHost(export map[string][]exportEntry, vhost, user string, r *rand
 
 // probe is a message that is put in one queue, and dies there.
 type probe struct {
-	start        *stay
+	start        *queueNode
 	ends, passed map[string]bool
 }
 
-// follow predicts from the trace where the probe comes to rest. It fails if a hidden key decides.
-func (p *probe) follow(tr *trace, s *stay, expired []string) bool {
+// follow predicts from the graph where the probe comes to rest. It fails if a hidden key decides.
+func (p *probe) follow(g *graph, s *queueNode, expired []string) bool {
 	p.passed[s.queue.Name] = true
 	if len(s.exits) == 0 {
 		return true
 	}
 	out := s.exits[0]
-	if out.send.mark.hidden && tr.keyMatters[place{out.send.exchange, true}] {
+	if out.to.label.hidden && g.keyMatters[place{out.to.exchange, true}] {
 		return false
 	}
 	if out.move.ByBroker() {
 		expired = append(slices.Clip(expired), s.queue.Name)
 	}
-	for _, f := range out.send.fans {
-		for _, next := range f.stays {
+	for _, f := range out.to.targets {
+		for _, next := range f.queues {
 			if next.queue.TTL == nil {
 				p.ends[next.queue.Name] = true
-			} else if !slices.Contains(expired, next.queue.Name) && !p.follow(tr, next, expired) {
+			} else if !slices.Contains(expired, next.queue.Name) && !p.follow(g, next, expired) {
 				return false
 			}
 		}
@@ -114,7 +116,7 @@ func must[T any](value T, err error) T {
 }
 
 // sendProbes returns the queues that each probe came to rest in on the broker.
-func sendProbes(t *testing.T, url string, vhost VHost, probes []*probe) []map[string]bool {
+func sendProbes(t *testing.T, url string, vhost definitions.VHost, probes []*probe) []map[string]bool {
 	t.Helper()
 	conn := must(amqp.DialConfig(url, amqp.Config{Vhost: vhost.Name}))
 	ch := must(conn.Channel())
@@ -145,7 +147,7 @@ func sendProbes(t *testing.T, url string, vhost VHost, probes []*probe) []map[st
 		entry := "entry." + p.start.queue.Name // lets a probe into one queue with any key
 		must(0, ch.ExchangeDeclare(entry, "fanout", false, false, false, false, nil))
 		must(0, ch.QueueBind(p.start.queue.Name, "", entry, false, nil))
-		must(0, ch.PublishWithContext(t.Context(), entry, p.start.mark.Key, false, false, amqp.Publishing{Body: []byte{byte(i)}}))
+		must(0, ch.PublishWithContext(t.Context(), entry, p.start.label.Key, false, false, amqp.Publishing{Body: []byte{byte(i)}}))
 	}
 	arrived := func() bool {
 		mu.Lock()
@@ -196,11 +198,11 @@ func TestCheckPredictsWhereTheBrokerPutsEachMessage(t *testing.T) {
 	awaitImport(t, cluster, export)
 
 	tally := map[string]int{}
-	for _, vhost := range must(ReadDefinitions(path, data)) {
-		tr, findings := newTrace(vhost, true), CheckVHost(vhost)
+	for _, vhost := range must(definitions.Read(path, data)) {
+		g, findings := newGraph(vhost, true), Export(vhost)
 		var probes []*probe
-		for _, s := range tr.stays {
-			if p := (&probe{s, map[string]bool{}, map[string]bool{}}); len(s.exits) > 0 && p.follow(tr, s, nil) {
+		for _, s := range g.queueNodes {
+			if p := (&probe{s, map[string]bool{}, map[string]bool{}}); len(s.exits) > 0 && p.follow(g, s, nil) {
 				probes = append(probes, p)
 			}
 		}
@@ -208,7 +210,7 @@ func TestCheckPredictsWhereTheBrokerPutsEachMessage(t *testing.T) {
 		for i, ends := range sendProbes(t, url, vhost, probes) {
 			p := probes[i]
 			if !maps.Equal(ends, p.ends) {
-				t.Errorf("%s: key %q from %s ended in %v, predicted %v", vhost.Name, p.start.mark.Key, p.start.queue.Name, ends, p.ends)
+				t.Errorf("%s: key %q from %s ended in %v, predicted %v", vhost.Name, p.start.label.Key, p.start.queue.Name, ends, p.ends)
 			}
 			if len(ends) > 0 {
 				tally["kept"]++
@@ -219,7 +221,7 @@ func TestCheckPredictsWhereTheBrokerPutsEachMessage(t *testing.T) {
 			if !slices.ContainsFunc(findings, func(f Finding) bool {
 				return f.Certainty != Unknown && (p.passed[f.Queue] || slices.ContainsFunc(f.Also, func(q string) bool { return p.passed[q] }))
 			}) {
-				t.Errorf("%s: key %q from %s was lost with no finding", vhost.Name, p.start.mark.Key, p.start.queue.Name)
+				t.Errorf("%s: key %q from %s was lost with no finding", vhost.Name, p.start.label.Key, p.start.queue.Name)
 			}
 		}
 		for _, f := range findings {

@@ -1,4 +1,4 @@
-package routing
+package importer
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"dlxbench/internal/notation"
+	"dlxbench/internal/routing"
 	"dlxbench/scenarios"
 )
 
@@ -89,7 +90,7 @@ func (d *draft) addExchanges() {
 func (d *draft) bindings(all []scenarios.Binding) (kept []scenarios.Binding) {
 	for _, b := range all {
 		source := d.topology.Exchange(b.Exchange)
-		if !slices.ContainsFunc(d.labels[b.Exchange], func(label Label) bool { return source.Takes(b, label) }) {
+		if !slices.ContainsFunc(d.labels[b.Exchange], func(label routing.Label) bool { return source.Takes(b, label) }) {
 			continue
 		}
 		if source.Type != scenarios.Headers {

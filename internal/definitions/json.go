@@ -1,4 +1,4 @@
-package routing
+package definitions
 
 import (
 	"bytes"
@@ -10,8 +10,8 @@ import (
 	"dlxbench/scenarios"
 )
 
-// MaxDefinitionsBytes is the size of the largest export that is read.
-const MaxDefinitionsBytes = 256 << 20
+// MaxBytes is the size of the largest export that is read.
+const MaxBytes = 256 << 20
 
 // export is all that is read of a definitions file. Users have no field here, and a parameter
 // has only its component, so no password is ever decoded.

@@ -1,10 +1,11 @@
-package routing
+package lint
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 
+	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -23,17 +24,17 @@ type wiring struct {
 	// live has the exchanges from which some message might reach a queue.
 	live map[place]bool
 	// keyedTargets remembers whether the key matters at any of the queues.
-	keyedTargets map[*Targets]bool
+	keyedTargets map[*routing.Targets]bool
 }
 
-func (tr *trace) wire() *wiring {
-	w := &wiring{keyedTargets: map[*Targets]bool{}}
-	feeders := make(map[place][]place, len(tr.plan.Queues)) // those that pass a message on with its key
+func (g *graph) wire() *wiring {
+	w := &wiring{keyedTargets: map[*routing.Targets]bool{}}
+	feeders := make(map[place][]place, len(g.plan.Queues)) // those that pass a message on with its key
 	byKey, live := []place{{scenarios.DefaultExchange, true}}, []place{{scenarios.DefaultExchange, true}}
 	bind := func(bindings []scenarios.Binding, to place) {
 		w.parts += 1 + len(bindings)
 		for _, b := range bindings {
-			source, from := tr.Exchange(b.Exchange), place{b.Exchange, true}
+			source, from := g.Exchange(b.Exchange), place{b.Exchange, true}
 			if source == nil {
 				continue
 			}
@@ -43,24 +44,24 @@ func (tr *trace) wire() *wiring {
 			}
 		}
 	}
-	for _, e := range tr.plan.Exchanges {
+	for _, e := range g.plan.Exchanges {
 		self, alternate := place{e.Name, true}, place{e.Alternate, true}
 		bind(e.Bind, self)
 		if e.Alternate != "" {
 			feeders[alternate] = append(feeders[alternate], self)
 		}
-		if !e.Type.BuiltIn() || tr.vhost.ExchangeDoubts[e.Name] != "" {
+		if !e.Type.BuiltIn() || g.vhost.ExchangeDoubts[e.Name] != "" {
 			live = append(live, self)
 		}
 	}
-	for i := range tr.plan.Queues {
-		self := place{name: tr.plan.Queues[i].Name}
-		bind(tr.plan.Queues[i].Bind, self)
+	for i := range g.plan.Queues {
+		self := place{name: g.plan.Queues[i].Name}
+		bind(g.plan.Queues[i].Bind, self)
 		live = append(live, self)
 	}
 	w.live = upstream(feeders, live)
-	for i := range tr.plan.Queues {
-		if queue := &tr.plan.Queues[i]; queue.DeadLetter != nil && queue.DeadLetter.Key == nil {
+	for i := range g.plan.Queues {
+		if queue := &g.plan.Queues[i]; queue.DeadLetter != nil && queue.DeadLetter.Key == nil {
 			to := place{queue.DeadLetter.Exchange, true}
 			feeders[to] = append(feeders[to], place{name: queue.Name})
 		}
@@ -82,33 +83,33 @@ func upstream(feeders map[place][]place, pending []place) map[place]bool {
 	return found
 }
 
-// deliver takes a send through the exchanges, and on into the queues that it is sure to reach.
-func (tr *trace) deliver(s *send) {
-	if !tr.HasExchange(s.exchange) {
+// deliver takes a message through the exchanges, and on into the queues that it is sure to reach.
+func (g *graph) deliver(s *exchangeNode) {
+	if !g.HasExchange(s.exchange) {
 		s.end = result.MissingExchange
 		return
 	}
 	reached := false
-	tr.Walk(s.exchange, s.mark.Label, s.mark.hidden, func(at Visit) Onward {
-		if tr.steps--; !tr.live[place{at.Name, true}] {
-			return Stop
+	g.Walk(s.exchange, s.label.Label, s.label.hidden, func(at routing.Visit) routing.Onward {
+		if g.steps--; !g.live[place{at.Name, true}] {
+			return routing.Stop
 		}
-		doubt := tr.unseenMatch(at.Exchange, s.mark)
+		doubt := g.unseenMatch(at.Exchange, s.label)
 		if s.doubt = cmp.Or(s.doubt, doubt); !at.Type.BuiltIn() {
-			return Stop
+			return routing.Stop
 		}
-		tr.steps -= at.HeaderBindings()
+		g.steps -= at.HeaderBindings()
 		for _, targets := range at.Matched {
-			tr.steps -= len(targets.Exchanges)
+			g.steps -= len(targets.Exchanges)
 			reached = reached || len(targets.Queues) > 0
 			if len(targets.Queues) > 0 && at.Sure {
-				s.fans = append(s.fans, tr.spread(s, targets))
+				s.targets = append(s.targets, g.enterTargets(s, targets))
 			}
 		}
 		if doubt != "" {
-			return InDoubt
+			return routing.InDoubt
 		}
-		return Follow
+		return routing.Follow
 	})
 	if reached {
 		s.doubt = ""
@@ -118,33 +119,33 @@ func (tr *trace) deliver(s *send) {
 }
 
 // unseenMatch says why an exchange might route a message further than the file shows.
-func (tr *trace) unseenMatch(e *Exchange, m mark) string {
+func (g *graph) unseenMatch(e *routing.Exchange, m knownLabel) string {
 	switch name := e.Name; {
 	case !e.Type.BuiltIn():
 		return fmt.Sprintf("exchange %q has the plugin type %q", name, e.Type)
-	case e.ReadsDeaths || tr.export && e.HeaderBindings() > 0:
+	case e.ReadsDeaths || g.export && e.HeaderBindings() > 0:
 		return exchangeName(name) + " routes by headers, which the file does not show"
 	case m.hidden && e.ChoosesByKey():
 		return exchangeName(name) + " takes only some keys, and the file does not show which these messages carry"
-	case tr.vhost.ExchangeDoubts[name] != "":
-		return exchangeName(name) + " is in doubt: " + tr.vhost.ExchangeDoubts[name]
+	case g.vhost.ExchangeDoubts[name] != "":
+		return exchangeName(name) + " is in doubt: " + g.vhost.ExchangeDoubts[name]
 	}
 	return ""
 }
 
-func (tr *trace) spread(s *send, targets *Targets) *fan {
-	keyed, known := tr.keyedTargets[targets]
+func (g *graph) enterTargets(s *exchangeNode, targets *routing.Targets) *targetsNode {
+	keyed, known := g.keyedTargets[targets]
 	if !known {
-		keyed = slices.ContainsFunc(targets.Queues, func(q *scenarios.Queue) bool { return tr.keyMatters[place{name: q.Name}] })
-		tr.keyedTargets[targets] = keyed
+		keyed = slices.ContainsFunc(targets.Queues, func(q *scenarios.Queue) bool { return g.keyMatters[place{name: q.Name}] })
+		g.keyedTargets[targets] = keyed
 	}
-	id := at[*Targets]{targets, s.mark.keyed(keyed)}
-	f := tr.fanAt[id]
+	id := nodeID[*routing.Targets]{targets, s.label.keyed(keyed)}
+	f := g.targetsNodeOf[id]
 	if f == nil {
-		f = &fan{}
-		tr.fanAt[id], tr.steps = f, tr.steps-len(targets.Queues)
+		f = &targetsNode{}
+		g.targetsNodeOf[id], g.steps = f, g.steps-len(targets.Queues)
 		for _, queue := range targets.Queues {
-			f.stays = append(f.stays, tr.enter(queue, s.mark, s))
+			f.queues = append(f.queues, g.enterQueue(queue, s.label, s))
 		}
 	}
 	return f

@@ -1,4 +1,4 @@
-package routing
+package lint
 
 import (
 	"fmt"
@@ -10,17 +10,17 @@ import (
 )
 
 // discards reports the queues that receive failed messages and let go of them again.
-func (tr *trace) discards() (findings []Finding) {
-	spread, seen := map[*fan]bool{}, map[*scenarios.Queue]bool{}
-	for _, s := range tr.sends {
-		i := slices.IndexFunc(s.origins, func(o origin) bool { return o.stay != nil })
-		for _, f := range s.fans {
-			if i < 0 || spread[f] {
+func (g *graph) discards() (findings []Finding) {
+	passed, seen := map[*targetsNode]bool{}, map[*scenarios.Queue]bool{}
+	for _, s := range g.exchangeNodes {
+		i := slices.IndexFunc(s.origins, func(o origin) bool { return o.node != nil })
+		for _, f := range s.targets {
+			if i < 0 || passed[f] {
 				continue
 			}
-			spread[f] = true
-			for _, to := range f.stays {
-				if !seen[to.queue] && tr.vhost.QueueDoubts[to.queue.Name] == "" && len(tr.Consumers(to.queue.Name)) == 0 {
+			passed[f] = true
+			for _, to := range f.queues {
+				if !seen[to.queue] && g.vhost.QueueDoubts[to.queue.Name] == "" && len(g.Consumers(to.queue.Name)) == 0 {
 					seen[to.queue] = true
 					findings = append(findings, discardsOf(to, s.origins[i], s)...)
 				}
@@ -30,7 +30,7 @@ func (tr *trace) discards() (findings []Finding) {
 	return findings
 }
 
-func discardsOf(to *stay, from origin, s *send) (findings []Finding) {
+func discardsOf(to *queueNode, from origin, s *exchangeNode) (findings []Finding) {
 	queue := to.queue
 	if queue.Type != scenarios.Classic && queue.Type != scenarios.Quorum {
 		return nil
@@ -43,16 +43,16 @@ func discardsOf(to *stay, from origin, s *send) (findings []Finding) {
 			hops = append(hops, result.Route{From: queue.Name, Move: move, DeadEnd: result.NoDeadLetter})
 		}
 		findings = append(findings, Finding{
-			Code: code, Certainty: certainty, Queue: queue.Name, Path: pathTo(from.stay, hops...),
+			Code: code, Certainty: certainty, Queue: queue.Name, Path: pathTo(from.node, hops...),
 			Message: fmt.Sprintf("%q receives dead letters and %s", queue.Name, what),
 		})
 	}
 	const fix = " If that is not its retention limit, give it a dead-letter exchange or remove the limit."
-	atLeastOnce := from.move != result.MoveRepublish && from.stay.queue.DeadLetter.AtLeastOnce
+	atLeastOnce := from.move != result.MoveRepublish && from.node.queue.DeadLetter.AtLeastOnce
 	switch {
 	case queue.DeadLetter == nil && queue.TTL != nil:
 		report(DLQDiscards, Deliberate, result.MoveExpired, fmt.Sprintf("discards them after %s.%s", *queue.TTL, fix))
-	case queue.DeadLetter == nil && to.mark.Expiring:
+	case queue.DeadLetter == nil && to.label.Expiring:
 		report(DLQDiscards, Deliberate, result.MoveExpired, "discards them at their expiration."+fix)
 	case !queue.Bounded():
 	case queue.Overflow == scenarios.RejectPublish || queue.Overflow == scenarios.RejectPublishDLX && queue.DeadLetter == nil:
@@ -70,16 +70,16 @@ func discardsOf(to *stay, from origin, s *send) (findings []Finding) {
 }
 
 // deliveryLimits reports an export's quorum queues that drop what is requeued too often.
-func (tr *trace) deliveryLimits() (findings []Finding) {
-	version, known := rabbit.ParseVersion(tr.vhost.Version)
-	for i := range tr.plan.Queues {
-		queue := &tr.plan.Queues[i]
-		if queue.Type != scenarios.Quorum || queue.DeadLetter != nil || tr.vhost.QueueDoubts[queue.Name] != "" {
+func (g *graph) deliveryLimits() (findings []Finding) {
+	version, known := rabbit.ParseVersion(g.vhost.Version)
+	for i := range g.plan.Queues {
+		queue := &g.plan.Queues[i]
+		if queue.Type != scenarios.Quorum || queue.DeadLetter != nil || g.vhost.QueueDoubts[queue.Name] != "" {
 			continue
 		}
 		switch _, drops := version.DeliveryLimit(true, queue.DeliveryLimit); {
 		case !drops:
-		case limited(queue):
+		case queue.HasDeliveryLimit():
 			findings = append(findings, limitDrop(queue, Certain))
 		case known:
 			findings = append(findings, limitDrop(queue, Possible))
@@ -92,7 +92,7 @@ func (tr *trace) deliveryLimits() (findings []Finding) {
 
 func limitDrop(queue *scenarios.Queue, certainty Certainty) Finding {
 	limit := fmt.Sprintf("%d times, the default limit from RabbitMQ 4.0", rabbit.DefaultDeliveryLimit)
-	if limited(queue) {
+	if queue.HasDeliveryLimit() {
 		limit = fmt.Sprintf("its limit of %d", *queue.DeliveryLimit)
 	}
 	return Finding{

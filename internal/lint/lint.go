@@ -1,10 +1,13 @@
-package routing
+// Package lint finds, with no broker, the routes of a scenario or an export that lose or loop messages.
+// It leaves how a message is routed to routing, and printing the findings to report.
+package lint
 
 import (
 	"fmt"
 	"slices"
 
 	"dlxbench/internal/advice"
+	"dlxbench/internal/definitions"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -22,7 +25,7 @@ const (
 
 var gravestFirst = []Certainty{Certain, Possible, Deliberate, Unknown}
 
-// The codes that only a check gives; the rest are those of a run.
+// The codes that only the linter gives; the rest are those of a run.
 const (
 	DLQDiscards       = "dlq-discards"
 	DeliveryLimitDrop = "delivery-limit-drop"
@@ -43,21 +46,21 @@ type Finding struct {
 	Path    []result.Route `json:"path"`
 }
 
-// CheckPlan follows a scenario's messages from its publishers through every failure.
-func CheckPlan(plan *scenarios.Plan) []Finding {
-	tr := newTrace(VHost{Plan: plan}, false)
-	findings := slices.Concat(tr.deadEnds(), tr.cycles(), tr.discards(), tr.retries())
-	findings = append(findings, tr.idleDeadLetters(findings)...)
+// Scenario follows a scenario's messages from its publishers through every failure.
+func Scenario(plan *scenarios.Plan) []Finding {
+	g := newGraph(definitions.VHost{Plan: plan}, false)
+	findings := slices.Concat(g.deadEnds(), g.cycles(), g.discards(), g.retries())
+	findings = append(findings, g.idleDeadLetters(findings)...)
 	for i := range findings {
 		findings[i].Variant = plan.Variant
 	}
 	return ranked(findings)
 }
 
-// CheckVHost follows every key that a queue's bindings show through every death that it can meet.
-func CheckVHost(vhost VHost) []Finding {
-	tr := newTrace(vhost, true)
-	findings := slices.Concat(tr.deadEnds(), tr.cycles(), tr.discards(), tr.deliveryLimits(), tr.doubts())
+// Export follows every key that a queue's bindings show through every death that it can meet.
+func Export(vhost definitions.VHost) []Finding {
+	g := newGraph(vhost, true)
+	findings := slices.Concat(g.deadEnds(), g.cycles(), g.discards(), g.deliveryLimits(), g.doubts())
 	for i := range findings {
 		f := &findings[i]
 		f.VHost = vhost.Name

@@ -1,4 +1,4 @@
-package routing
+package importer
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"dlxbench/internal/advice"
+	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -88,7 +89,7 @@ func atMost[T int64 | time.Duration](value *T, most T, key string, lowered *[]st
 	return &most
 }
 
-func (x *extract) explain(hop Hop) string {
+func (x *extract) explain(hop routing.Hop) string {
 	if hop.DeadEnd == result.MissingExchange {
 		return fmt.Sprintf("Exchange %q is not in the export, so it is missing here too.", hop.Exchange)
 	}

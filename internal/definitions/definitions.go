@@ -1,4 +1,6 @@
-package routing
+// Package definitions reads a broker's export into plans of exchanges and queues, with policies folded in
+// as the broker does. It says what the file leaves in doubt, and leaves the routes to lint and importer.
+package definitions
 
 import (
 	"cmp"
@@ -11,6 +13,21 @@ import (
 	"dlxbench/scenarios"
 )
 
+// VHost is one virtual host of a definitions export, with its policies folded in.
+type VHost struct {
+	Name string
+	// Plan has only exchanges, with the amq.* ones that every vhost has, and queues. An exchange
+	// of a plugin keeps its own type, and so does a stream.
+	Plan *scenarios.Plan
+	// Version is the exporting broker's; "" if the file does not say.
+	Version string
+	// QueueDoubts and ExchangeDoubts say, by name, why the file does not settle how one behaves:
+	// a policy pattern that cannot be read here, or a plugin's type or policy.
+	QueueDoubts, ExchangeDoubts map[string]string
+	// Policies names, by queue, the policies that changed it, since a fix belongs there.
+	Policies map[string][]string
+}
+
 // Stream is the type of a queue that keeps its messages and never dead-letters.
 const Stream scenarios.QueueType = "stream"
 
@@ -20,9 +37,9 @@ var standardExchanges = []exportedExchange{
 	{Name: "amq.headers", Type: "headers"}, {Name: "amq.match", Type: "headers"}, {Name: "amq.rabbitmq.trace", Type: "topic"},
 }
 
-// ReadDefinitions reads a broker's export into its vhosts, sorted by name. Errors call it name.
+// Read reads a broker's export into its vhosts, sorted by name. Errors call it name.
 // What names no vhost belongs to the only one that the file lists, or else to "/".
-func ReadDefinitions(name string, data []byte) ([]VHost, error) {
+func Read(name string, data []byte) ([]VHost, error) {
 	e, err := decodeExport(name, data)
 	if err != nil {
 		return nil, err

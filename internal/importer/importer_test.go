@@ -1,4 +1,4 @@
-package routing
+package importer
 
 import (
 	"encoding/json"
@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"dlxbench/internal/definitions"
+	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -56,9 +58,13 @@ func TestAnyExportImportsWithItsRoutesAndWithoutItsSecrets(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		v := readOneVHost(t, string(data))
+		vhosts, err := definitions.Read("d.json", data)
+		if err != nil || len(vhosts) != 1 {
+			t.Fatalf("%d vhosts, error %v", len(vhosts), err)
+		}
+		v := vhosts[0]
 		queue := v.Plan.Queues[0].Name
-		source, err := Import([]VHost{v}, "", queue)
+		source, err := Import([]definitions.VHost{v}, "", queue)
 		if err != nil || strings.Contains(source, "hunter2") || strings.ContainsAny(source, "\x1b\u2028") {
 			t.Fatalf("seed %d: %v\n%s", seed, err, newExtract(&v, queue).yaml())
 		}
@@ -70,7 +76,7 @@ func TestAnyExportImportsWithItsRoutesAndWithoutItsSecrets(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		x, imported := newExtract(&v, queue), New(plans[0])
+		x, imported := newExtract(&v, queue), routing.New(plans[0])
 		want := x.topology.DeadLetter(queue, result.MoveReject, x.topology.Publish(&x.entry.publisher).Label)
 		published, consumed := imported.Publish(&plans[0].Publishers[0]), plans[0].Consumers[0].Queue
 		got := imported.DeadLetter(consumed, result.MoveReject, published.Label)

@@ -1,4 +1,4 @@
-package routing
+package importer
 
 import (
 	"cmp"
@@ -7,14 +7,16 @@ import (
 	"strings"
 	"time"
 
+	"dlxbench/internal/definitions"
+	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
 
 // extract is the part of a vhost that one queue's failures can reach.
 type extract struct {
-	vhost     *VHost
-	topology  *Topology
+	vhost     *definitions.VHost
+	topology  *routing.Topology
 	exchanges []scenarios.Exchange // all of the vhost's, with stand-ins for those of plugins
 	queue     *scenarios.Queue
 	entry     entry
@@ -29,20 +31,20 @@ type entry struct {
 
 // reach is where the messages of one entry can go once they fail.
 type reach struct {
-	queues  []string           // nearest first
-	labels  map[string][]Label // by exchange, those that pass it
-	work    map[string]bool    // queues that get what the imported one gets, so an application reads them
-	broken  map[string]Hop     // by queue, a dead letter that reaches no queue
-	returns bool               // a rejected message can come back
-	wait    time.Duration      // the longest that TTLs hold a rejected message
+	queues  []string                   // nearest first
+	labels  map[string][]routing.Label // by exchange, those that pass it
+	work    map[string]bool            // queues that get what the imported one gets, so an application reads them
+	broken  map[string]routing.Hop     // by queue, a dead letter that reaches no queue
+	returns bool                       // a rejected message can come back
+	wait    time.Duration              // the longest that TTLs hold a rejected message
 }
 
-func newExtract(v *VHost, queue string) *extract {
+func newExtract(v *definitions.VHost, queue string) *extract {
 	x := &extract{vhost: v, exchanges: slices.Clone(v.Plan.Exchanges)}
 	for i := range x.exchanges {
 		x.exchanges[i].Type = standIn(x.exchanges[i])
 	}
-	x.topology = New(&scenarios.Plan{Exchanges: x.exchanges, Queues: v.Plan.Queues})
+	x.topology = routing.New(&scenarios.Plan{Exchanges: x.exchanges, Queues: v.Plan.Queues})
 	x.queue = x.topology.Queue(queue)
 	for _, e := range x.entries() {
 		r := x.follow(e)
@@ -68,7 +70,7 @@ func standIn(e scenarios.Exchange) scenarios.ExchangeType {
 	return scenarios.Fanout
 }
 
-// maxEntries bounds the tracing for a queue with very many bindings.
+// maxEntries bounds the search for a queue with very many bindings.
 const maxEntries = 32
 
 // entries lists the likeliest ways in. Bindings that may only bring retries back come last, and
@@ -93,7 +95,7 @@ func (x *extract) entries() []entry {
 		e := entry{publisher: scenarios.Publisher{To: scenarios.Target{Exchange: b.Exchange, Key: b.Key}}}
 		switch source.Type {
 		case scenarios.Topic:
-			parts := Words(b.Key)
+			parts := routing.Words(b.Key)
 			for i, word := range parts {
 				if word == "*" || word == "#" {
 					parts[i], e.guessed = "any", true
@@ -108,7 +110,7 @@ func (x *extract) entries() []entry {
 		case scenarios.Fanout:
 			e.guessed = true
 		}
-		if !source.Takes(b, Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
+		if !source.Takes(b, routing.Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
 			continue
 		}
 		if e.guessed {
@@ -127,13 +129,13 @@ func (x *extract) entries() []entry {
 }
 
 // otherGuesses tries the keys that the dead-letter exchange knows, where a binding leaves the key open.
-func (x *extract) otherGuesses(e entry, source *Exchange, b scenarios.Binding) (guesses []entry) {
+func (x *extract) otherGuesses(e entry, source *routing.Exchange, b scenarios.Binding) (guesses []entry) {
 	if !e.guessed || x.queue.DeadLetter == nil {
 		return nil
 	}
 	for _, key := range x.boundKeys(x.queue.DeadLetter.Exchange) {
 		e.publisher.To.Key = strings.NewReplacer("*", "any", "#", "any").Replace(key)
-		if len(guesses) < maxEntries && source.Takes(b, Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
+		if len(guesses) < maxEntries && source.Takes(b, routing.Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
 			guesses = append(guesses, e)
 		}
 	}
@@ -153,15 +155,15 @@ func (x *extract) boundKeys(exchange string) []string {
 	return slices.Sorted(maps.Keys(keys))
 }
 
-// follow traces every dead letter, with each key that a message can have on the way.
+// follow goes after every dead letter, with each key that a message can have on the way.
 func (x *extract) follow(e entry) *reach {
 	type arrival struct {
 		queue string
-		label Label
+		label routing.Label
 	}
-	r := &reach{labels: map[string][]Label{}, work: map[string]bool{}, broken: map[string]Hop{}}
+	r := &reach{labels: map[string][]routing.Label{}, work: map[string]bool{}, broken: map[string]routing.Hop{}}
 	published := x.topology.Publish(&e.publisher)
-	r.labels[published.Exchange] = []Label{published.Label}
+	r.labels[published.Exchange] = []routing.Label{published.Label}
 	var arrivals []arrival
 	waited, listed := map[arrival]time.Duration{}, map[string]bool{}
 	arrive := func(a arrival, after time.Duration) {
@@ -198,13 +200,13 @@ func (x *extract) follow(e entry) *reach {
 			r.work[next] = r.work[next] || back && q != x.queue && q.TTL != nil
 			arrive(arrival{next, hop.Label}, after)
 		}
-		x.topology.Walk(hop.Exchange, hop.Label, false, func(at Visit) Onward {
+		x.topology.Walk(hop.Exchange, hop.Label, false, func(at routing.Visit) routing.Onward {
 			step := arrival{at.Name, hop.Label}
 			if passed[step] {
-				return Stop
+				return routing.Stop
 			}
 			passed[step], r.labels[at.Name] = true, append(r.labels[at.Name], hop.Label)
-			return Follow
+			return routing.Follow
 		})
 	}
 	return r

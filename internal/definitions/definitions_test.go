@@ -1,4 +1,4 @@
-package routing
+package definitions
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 
 func readOneVHost(t testing.TB, source string) VHost {
 	t.Helper()
-	vhosts, err := ReadDefinitions("d.json", []byte(source))
+	vhosts, err := Read("d.json", []byte(source))
 	if err != nil || len(vhosts) != 1 {
 		t.Fatalf("%d vhosts, error %v", len(vhosts), err)
 	}
@@ -92,7 +92,7 @@ func TestExportsLoadWithAByteOrderMark(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, encoded := range []string{"\ufeff" + source, wide} {
-		if name := readOneVHost(t, encoded).Plan.Queues[0].Name; name != "é" || !IsDefinitions([]byte(encoded)) {
+		if name := readOneVHost(t, encoded).Plan.Queues[0].Name; name != "é" || !IsExport([]byte(encoded)) {
 			t.Errorf("%q: queue %q", encoded, name)
 		}
 	}
@@ -109,7 +109,7 @@ func TestABadExportIsExplainedWithoutQuotingIt(t *testing.T) {
 		`{"queues":[{}]}`:                "d.json: queue number 1 has no name; give it one",
 		`{"queues":[{"name":"q","arguments":{"x-expires":"5s"}}]}`: `d.json: queue "q": x-expires must be a whole number with no unit, such as 1000`,
 	} {
-		if _, err := ReadDefinitions("d.json", []byte(source)); fmt.Sprint(err) != want {
+		if _, err := Read("d.json", []byte(source)); fmt.Sprint(err) != want {
 			t.Errorf("%s:\n got %v\nwant %s", source, err, want)
 		}
 	}
@@ -120,7 +120,7 @@ func TestAnExportIsToldFromAScenario(t *testing.T) {
 		`{"queues":[]}`: true, `{"rabbit_version":"4.2.5"}`: true, `{"users":[{"password":oops`: true,
 		`{"queues":{"users":{}}}`: false, `{"queues":[],"publishers":{}}`: false, "queues:\n  users: {}\n": false, "": false,
 	} {
-		if got := IsDefinitions([]byte(source)); got != want {
+		if got := IsExport([]byte(source)); got != want {
 			t.Errorf("%s: got %t", source, got)
 		}
 	}

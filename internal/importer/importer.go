@@ -1,10 +1,13 @@
-package routing
+// Package importer makes a scenario of one queue of an export: it chooses what to keep, and comments on
+// what it changed. It leaves reading the export to definitions, and writing YAML to scenarios.
+package importer
 
 import (
 	"fmt"
 	"slices"
 
 	"dlxbench/internal/advice"
+	"dlxbench/internal/definitions"
 	"dlxbench/internal/notation"
 	"dlxbench/scenarios"
 )
@@ -14,7 +17,7 @@ const shortList = 3
 
 // Import writes a commented scenario for a queue and all that its failures can reach. The vhost
 // may be "" if only one has the queue.
-func Import(vhosts []VHost, vhost, queue string) (string, error) {
+func Import(vhosts []definitions.VHost, vhost, queue string) (string, error) {
 	v, err := vhostWith(vhosts, vhost, queue)
 	if err != nil {
 		return "", err
@@ -30,8 +33,8 @@ func Import(vhosts []VHost, vhost, queue string) (string, error) {
 	return source, nil
 }
 
-func vhostWith(vhosts []VHost, vhost, queue string) (*VHost, error) {
-	var found *VHost
+func vhostWith(vhosts []definitions.VHost, vhost, queue string) (*definitions.VHost, error) {
+	var found *definitions.VHost
 	var vhostNames, holders, queueNames []string
 	for i := range vhosts {
 		v := &vhosts[i]

@@ -1,29 +1,30 @@
-package routing
+package lint
 
 import (
 	"fmt"
 	"slices"
 
 	"dlxbench/internal/advice"
+	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
 
-// deadEnds reports the sends that reach no queue, or may not: one finding for an exchange that
+// deadEnds reports the exchange nodes that reach no queue, or may not: one finding for an exchange that
 // fails everyone, and otherwise one for all the keys that a queue has no binding for.
-func (tr *trace) deadEnds() []Finding {
+func (g *graph) deadEnds() []Finding {
 	type fault struct {
 		exchange, queue string
 		end             result.DeadEnd
 	}
 	var order []fault
-	broken := map[fault][]*send{}
-	for _, s := range tr.sends {
+	broken := map[fault][]*exchangeNode{}
+	for _, s := range g.exchangeNodes {
 		if s.end == "" && s.doubt == "" {
 			continue
 		}
 		p := fault{s.exchange, s.origins[0].name, s.end}
-		if !tr.live[place{s.exchange, true}] {
+		if !g.live[place{s.exchange, true}] {
 			p.queue = ""
 		}
 		if broken[p] == nil {
@@ -33,9 +34,9 @@ func (tr *trace) deadEnds() []Finding {
 	}
 	findings := make([]Finding, 0, len(order))
 	for _, p := range order {
-		findings = append(findings, tr.deadEnd(broken[p]))
+		findings = append(findings, g.deadEnd(broken[p]))
 	}
-	if tr.steps <= 0 {
+	if g.steps <= 0 {
 		findings = append(findings, tooManyRoutes())
 	}
 	return findings
@@ -45,22 +46,22 @@ func tooManyRoutes() Finding {
 	return Finding{Code: UnknownRoute, Certainty: Unknown, Message: "So many keys pass so many queues that not every route was followed."}
 }
 
-func (tr *trace) deadEnd(sends []*send) Finding {
+func (g *graph) deadEnd(nodes []*exchangeNode) Finding {
 	var queues, keys []string
-	for _, s := range sends {
-		keys = append(keys, s.mark.Key)
+	for _, s := range nodes {
+		keys = append(keys, s.label.Key)
 		for _, from := range s.origins {
-			if from.stay != nil {
+			if from.node != nil {
 				queues = append(queues, from.name)
 			}
 		}
 	}
-	s, from := sends[0], sends[0].origins[0]
+	s, from := nodes[0], nodes[0].origins[0]
 	last := from.route(s)
 	last.DeadEnd = s.end
-	f := Finding{Code: string(s.end), Certainty: Certain, Also: distinct(queues), Path: pathTo(from.stay, last)}
+	f := Finding{Code: string(s.end), Certainty: Certain, Also: distinct(queues), Path: pathTo(from.node, last)}
 	subject := fmt.Sprintf("Messages of publisher %q", from.name)
-	if from.stay != nil {
+	if from.node != nil {
 		f.Queue, f.Also = f.Also[0], f.Also[1:]
 		subject = fmt.Sprintf("Dead letters from %q", from.name)
 		if from.move == result.MoveRepublish {
@@ -71,58 +72,58 @@ func (tr *trace) deadEnd(sends []*send) Finding {
 		f.Code, f.Certainty, f.Message = UnknownRoute, Unknown, fmt.Sprintf("%s may reach no queue: %s.", subject, s.doubt)
 		return f
 	}
-	f.Message = subject + " are lost. " + tr.whyLost(last, distinct(keys)...)
+	f.Message = subject + " are lost. " + g.whyLost(last, distinct(keys)...)
 	return f
 }
 
 // whyLost gives the cause of a dead end, and the fix.
-func (tr *trace) whyLost(last result.Route, keys ...string) string {
-	known := advice.Known{Keys: keys, NoQueue: !tr.live[place{last.Exchange, true}]}
-	if e := tr.Exchange(last.Exchange); e != nil {
-		if known.ByHeaders = e.Type == scenarios.Headers; !tr.HasExchange(e.Alternate) {
+func (g *graph) whyLost(last result.Route, keys ...string) string {
+	known := advice.Known{Keys: keys, NoQueue: !g.live[place{last.Exchange, true}]}
+	if e := g.Exchange(last.Exchange); e != nil {
+		if known.ByHeaders = e.Type == scenarios.Headers; !g.HasExchange(e.Alternate) {
 			known.MissingAlternate = e.Alternate
 		}
 	}
-	known.KeptKey = last.Move != result.MovePublish && last.Move != result.MoveRepublish && tr.Queue(last.From).DeadLetter.Key == nil
+	known.KeptKey = last.Move != result.MovePublish && last.Move != result.MoveRepublish && g.Queue(last.From).DeadLetter.Key == nil
 	return known.DeadEnd(last)
 }
 
 // idleDeadLetters reports a scenario's broken dead-letter routes that none of its messages take.
-func (tr *trace) idleDeadLetters(reported []Finding) (findings []Finding) {
+func (g *graph) idleDeadLetters(reported []Finding) (findings []Finding) {
 	known, used := map[string]bool{}, map[string]bool{}
 	for _, f := range reported {
 		if n := len(f.Path); n > 0 && f.Path[n-1].DeadEnd == result.MissingExchange {
 			known[f.Path[n-1].Exchange] = true
 		}
 	}
-	labels := map[string]Label{}
-	for _, s := range tr.stays {
-		labels[s.queue.Name] = s.mark.Label
-		used[s.queue.Name] = used[s.queue.Name] || tr.death(s) != ""
+	labels := map[string]routing.Label{}
+	for _, s := range g.queueNodes {
+		labels[s.queue.Name] = s.label.Label
+		used[s.queue.Name] = used[s.queue.Name] || g.death(s) != ""
 	}
-	for _, queue := range tr.plan.Queues {
+	for _, queue := range g.plan.Queues {
 		label, fed := labels[queue.Name]
 		deadLetter := queue.DeadLetter
-		if deadLetter == nil || used[queue.Name] || known[deadLetter.Exchange] || !fed && deadLetter.Key == nil && tr.HasExchange(deadLetter.Exchange) {
+		if deadLetter == nil || used[queue.Name] || known[deadLetter.Exchange] || !fed && deadLetter.Key == nil && g.HasExchange(deadLetter.Exchange) {
 			continue
 		}
-		if hop := tr.DeadLetter(queue.Name, result.MoveReject, label); hop.DeadEnd != "" {
+		if hop := g.DeadLetter(queue.Name, result.MoveReject, label); hop.DeadEnd != "" {
 			known[hop.Exchange] = hop.DeadEnd == result.MissingExchange
 			findings = append(findings, Finding{
 				Code: string(hop.DeadEnd), Certainty: Possible, Queue: queue.Name, Path: []result.Route{hop.Route},
-				Message: fmt.Sprintf("Nothing dies in %q in this scenario, but it would be lost. %s", queue.Name, tr.whyLost(hop.Route)),
+				Message: fmt.Sprintf("Nothing dies in %q in this scenario, but it would be lost. %s", queue.Name, g.whyLost(hop.Route)),
 			})
 		}
 	}
 	return findings
 }
 
-func (tr *trace) doubts() (findings []Finding) {
-	for i := range tr.plan.Queues {
-		if name := tr.plan.Queues[i].Name; tr.vhost.QueueDoubts[name] != "" {
+func (g *graph) doubts() (findings []Finding) {
+	for i := range g.plan.Queues {
+		if name := g.plan.Queues[i].Name; g.vhost.QueueDoubts[name] != "" {
 			findings = append(findings, Finding{
 				Code: UnknownRoute, Certainty: Unknown, Queue: name,
-				Message: fmt.Sprintf("Dead letters from %q were not followed: %s.", name, tr.vhost.QueueDoubts[name]),
+				Message: fmt.Sprintf("Dead letters from %q were not followed: %s.", name, g.vhost.QueueDoubts[name]),
 			})
 		}
 	}

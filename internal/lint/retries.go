@@ -1,4 +1,4 @@
-package routing
+package lint
 
 import (
 	"fmt"
@@ -10,11 +10,11 @@ import (
 )
 
 // retries reports what each consumer's steps do to a message that keeps failing.
-func (tr *trace) retries() (findings []Finding) {
+func (g *graph) retries() (findings []Finding) {
 	reported := map[[2]string]bool{}
-	for _, s := range tr.stays {
-		for _, c := range tr.Consumers(s.queue.Name) {
-			for _, f := range tr.judgeRetries(c, s) {
+	for _, s := range g.queueNodes {
+		for _, c := range g.Consumers(s.queue.Name) {
+			for _, f := range g.judgeRetries(c, s) {
 				if id := [2]string{f.Code, c.Queue}; !reported[id] {
 					reported[id], findings = true, append(findings, f)
 				}
@@ -24,17 +24,17 @@ func (tr *trace) retries() (findings []Finding) {
 	return findings
 }
 
-func (tr *trace) judgeRetries(c *scenarios.Consumer, s *stay) (findings []Finding) {
-	current, old := tr.PlayPoison(c, s.mark.Label, rabbit.Current), tr.PlayPoison(c, s.mark.Label, rabbit.V3_13)
+func (g *graph) judgeRetries(c *scenarios.Consumer, s *queueNode) (findings []Finding) {
+	current, old := g.PlayPoison(c, s.label.Label, rabbit.Current), g.PlayPoison(c, s.label.Label, rabbit.V3_13)
 	poisoned := c.Fail.Poison > 0
 	certainty := Certain
 	if !poisoned {
 		certainty = Possible
 	}
-	if n := len(current.Path); n > 0 && c.CanFail(tr.plan.Faults...) {
+	if n := len(current.Path); n > 0 && c.CanFail(g.plan.Faults...) {
 		switch last := current.Path[n-1]; {
 		case last.Move == result.MoveDeliveryLimit && last.DeadEnd == result.NoDeadLetter:
-			if limited(s.queue) {
+			if s.queue.HasDeliveryLimit() {
 				findings = append(findings, limitDrop(s.queue, Deliberate))
 			} else {
 				findings = append(findings, limitDrop(s.queue, certainty))
@@ -67,7 +67,7 @@ func (tr *trace) judgeRetries(c *scenarios.Consumer, s *stay) (findings []Findin
 	default:
 		f.Message = fmt.Sprintf("The last step of consumer %q leads back to %q, so poison is retried for ever. End with a step that parks it.", c.Name, c.Queue)
 	}
-	if f.Message = versions + f.Message; end.GoesBack() && (s.queue.TTL != nil || s.mark.Expiring) {
+	if f.Message = versions + f.Message; end.GoesBack() && (s.queue.TTL != nil || s.label.Expiring) {
 		f.Certainty = Possible
 		f.Message += " Only the message's expiry ends the loop."
 	}
