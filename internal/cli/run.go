@@ -71,20 +71,15 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 
 // sayFindings tells what check would, once however often repeats and a sweep play a variant.
 func sayFindings(turns []turn) {
-	check := report.NewRouteCheck("")
-	checked, said := map[*scenarios.Plan]bool{}, map[[3]string]bool{}
+	var findings []lint.Finding
+	checked := map[*scenarios.Plan]bool{}
 	for _, t := range turns {
-		if checked[t.plan] {
-			continue
+		if !checked[t.plan] {
+			checked[t.plan], findings = true, append(findings, lint.Scenario(t.plan)...)
 		}
-		checked[t.plan] = true
-		check.Add(0, slices.DeleteFunc(lint.Scenario(t.plan), func(f lint.Finding) bool {
-			id := [3]string{f.Variant, f.Code, f.Queue}
-			repeated := said[id]
-			said[id] = true
-			return repeated
-		}))
 	}
+	check := report.NewRouteCheck("")
+	check.Add(0, lint.Distinct(findings))
 	for _, line := range check.Brief() {
 		say("%s", line)
 	}

@@ -102,7 +102,7 @@ func (d *draft) bindings(all []scenarios.Binding) (kept []scenarios.Binding) {
 }
 
 func (d *draft) addLoad() {
-	p := d.entry.publisher
+	p := d.entry.Publisher
 	p.Name, p.Rate, p.Persistent, p.Headers = "producers", 100, true, d.table(p.Headers)
 	p.To = scenarios.Target{Exchange: d.exchangeName(p.To.Exchange), Key: d.key(p.To.Key)}
 	d.comment(scenarios.Path{"publishers"}, "An export holds no rates and no failures: replace these with your own.")

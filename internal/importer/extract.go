@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"dlxbench/internal/definitions"
@@ -25,8 +24,8 @@ type extract struct {
 
 // entry is how messages get into the imported queue.
 type entry struct {
-	publisher scenarios.Publisher
-	guessed   bool // the binding leaves the key open
+	scenarios.Publisher
+	guessed bool // the binding leaves the key open
 }
 
 // reach is where the messages of one entry can go once they fail.
@@ -92,25 +91,20 @@ func (x *extract) entries() []entry {
 		if takesDeadLetters[b.Exchange] {
 			rank = 2
 		}
-		e := entry{publisher: scenarios.Publisher{To: scenarios.Target{Exchange: b.Exchange, Key: b.Key}}}
+		e := entry{Publisher: scenarios.Publisher{To: scenarios.Target{Exchange: b.Exchange, Key: b.Key}}}
 		switch source.Type {
 		case scenarios.Topic:
-			parts := routing.Words(b.Key)
-			for i, word := range parts {
-				if word == "*" || word == "#" {
-					parts[i], e.guessed = "any", true
-				}
-			}
-			e.publisher.To.Key = strings.Join(parts, ".")
+			e.To.Key = routing.KeyFor(b.Key)
+			e.guessed = e.To.Key != b.Key
 		case scenarios.Headers:
-			e.guessed, e.publisher.Headers = true, maps.Clone(b.Arguments)
+			e.guessed, e.Headers = true, maps.Clone(b.Arguments)
 			for _, reserved := range []string{"x-match", "CC", "BCC"} {
-				delete(e.publisher.Headers, reserved)
+				delete(e.Headers, reserved)
 			}
 		case scenarios.Fanout:
 			e.guessed = true
 		}
-		if !source.Takes(b, routing.Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
+		if !source.Takes(b, routing.Label{Key: e.To.Key, Headers: &e.Headers}) {
 			continue
 		}
 		if e.guessed {
@@ -125,7 +119,7 @@ func (x *extract) entries() []entry {
 			return entries
 		}
 	}
-	return []entry{{publisher: scenarios.Publisher{To: scenarios.Target{Key: x.queue.Name}}}}
+	return []entry{{Publisher: scenarios.Publisher{To: scenarios.Target{Key: x.queue.Name}}}}
 }
 
 // otherGuesses tries the keys that the dead-letter exchange knows, where a binding leaves the key open.
@@ -134,8 +128,8 @@ func (x *extract) otherGuesses(e entry, source *routing.Exchange, b scenarios.Bi
 		return nil
 	}
 	for _, key := range x.boundKeys(x.queue.DeadLetter.Exchange) {
-		e.publisher.To.Key = strings.NewReplacer("*", "any", "#", "any").Replace(key)
-		if len(guesses) < maxEntries && source.Takes(b, routing.Label{Key: e.publisher.To.Key, Headers: &e.publisher.Headers}) {
+		e.To.Key = routing.KeyFor(key)
+		if len(guesses) < maxEntries && source.Takes(b, routing.Label{Key: e.To.Key, Headers: &e.Headers}) {
 			guesses = append(guesses, e)
 		}
 	}
@@ -162,7 +156,7 @@ func (x *extract) follow(e entry) *reach {
 		label routing.Label
 	}
 	r := &reach{labels: map[string][]routing.Label{}, work: map[string]bool{}, broken: map[string]routing.Hop{}}
-	published := x.topology.Publish(&e.publisher)
+	published := x.topology.Publish(&e.Publisher)
 	r.labels[published.Exchange] = []routing.Label{published.Label}
 	var arrivals []arrival
 	waited, listed := map[arrival]time.Duration{}, map[string]bool{}

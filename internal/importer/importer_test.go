@@ -77,7 +77,7 @@ func TestAnyExportImportsWithItsRoutesAndWithoutItsSecrets(t *testing.T) {
 			t.Fatal(err)
 		}
 		x, imported := newExtract(&v, queue), routing.New(plans[0])
-		want := x.topology.DeadLetter(queue, result.MoveReject, x.topology.Publish(&x.entry.publisher).Label)
+		want := x.topology.DeadLetter(queue, result.MoveReject, x.topology.Publish(&x.entry.Publisher).Label)
 		published, consumed := imported.Publish(&plans[0].Publishers[0]), plans[0].Consumers[0].Queue
 		got := imported.DeadLetter(consumed, result.MoveReject, published.Label)
 		if !slices.Contains(published.To, consumed) || got.DeadEnd != want.DeadEnd || len(got.To) != len(want.To) {

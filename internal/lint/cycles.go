@@ -164,7 +164,7 @@ func (g *graph) cycle(round []*queueNode, c *components) Finding {
 	case survivor != "":
 		f.Certainty = Possible
 		f.Message += fmt.Sprintf(" A copy does reach %q.", survivor)
-	case len(round) == 1 && len(g.vhost.Policies[first.Name]) > 0 && len(round[0].brokerExit().origins) > 1:
+	case len(round) == 1 && len(g.Policies[first.Name]) > 0 && len(round[0].brokerExit().origins) > 1:
 		f.Certainty = Possible
 		f.Message += " If this is a dead-letter queue's retention limit, all is well."
 	}

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"fmt"
-	"slices"
 
 	"dlxbench/internal/advice"
 	"dlxbench/internal/routing"
@@ -12,7 +11,7 @@ import (
 
 // deadEnds reports the exchange nodes that reach no queue, or may not: one finding for an exchange that
 // fails everyone, and otherwise one for all the keys that a queue has no binding for.
-func (g *graph) deadEnds() []Finding {
+func (g *graph) deadEnds() (findings []Finding) {
 	type fault struct {
 		exchange, queue string
 		end             result.DeadEnd
@@ -32,7 +31,6 @@ func (g *graph) deadEnds() []Finding {
 		}
 		broken[p] = append(broken[p], s)
 	}
-	findings := make([]Finding, 0, len(order))
 	for _, p := range order {
 		findings = append(findings, g.deadEnd(broken[p]))
 	}
@@ -43,11 +41,12 @@ func (g *graph) deadEnds() []Finding {
 }
 
 func tooManyRoutes() Finding {
-	return Finding{Code: UnknownRoute, Certainty: Unknown, Message: "So many keys pass so many queues that not every route was followed."}
+	return Finding{Code: UnknownRoute, Certainty: Unknown, Path: []result.Route{}, Message: "So many keys pass so many queues that not every route was followed."}
 }
 
 func (g *graph) deadEnd(nodes []*exchangeNode) Finding {
 	var queues, keys []string
+	same := func(name string) string { return name }
 	for _, s := range nodes {
 		keys = append(keys, s.label.Key)
 		for _, from := range s.origins {
@@ -59,7 +58,7 @@ func (g *graph) deadEnd(nodes []*exchangeNode) Finding {
 	s, from := nodes[0], nodes[0].origins[0]
 	last := from.route(s)
 	last.DeadEnd = s.end
-	f := Finding{Code: string(s.end), Certainty: Certain, Also: distinct(queues), Path: pathTo(from.node, last)}
+	f := Finding{Code: string(s.end), Certainty: Certain, Also: distinct(queues, same), Path: pathTo(from.node, last)}
 	subject := fmt.Sprintf("Messages of publisher %q", from.name)
 	if from.node != nil {
 		f.Queue, f.Also = f.Also[0], f.Also[1:]
@@ -72,7 +71,7 @@ func (g *graph) deadEnd(nodes []*exchangeNode) Finding {
 		f.Code, f.Certainty, f.Message = UnknownRoute, Unknown, fmt.Sprintf("%s may reach no queue: %s.", subject, s.doubt)
 		return f
 	}
-	f.Message = subject + " are lost. " + g.whyLost(last, distinct(keys)...)
+	f.Message = subject + " are lost. " + g.whyLost(last, distinct(keys, same)...)
 	return f
 }
 
@@ -101,7 +100,7 @@ func (g *graph) idleDeadLetters(reported []Finding) (findings []Finding) {
 		labels[s.queue.Name] = s.label.Label
 		used[s.queue.Name] = used[s.queue.Name] || g.death(s) != ""
 	}
-	for _, queue := range g.plan.Queues {
+	for _, queue := range g.Plan.Queues {
 		label, fed := labels[queue.Name]
 		deadLetter := queue.DeadLetter
 		if deadLetter == nil || used[queue.Name] || known[deadLetter.Exchange] || !fed && deadLetter.Key == nil && g.HasExchange(deadLetter.Exchange) {
@@ -119,23 +118,13 @@ func (g *graph) idleDeadLetters(reported []Finding) (findings []Finding) {
 }
 
 func (g *graph) doubts() (findings []Finding) {
-	for i := range g.plan.Queues {
-		if name := g.plan.Queues[i].Name; g.vhost.QueueDoubts[name] != "" {
+	for _, q := range g.Plan.Queues {
+		if doubt := g.QueueDoubts[q.Name]; doubt != "" {
 			findings = append(findings, Finding{
-				Code: UnknownRoute, Certainty: Unknown, Queue: name,
-				Message: fmt.Sprintf("Dead letters from %q were not followed: %s.", name, g.vhost.QueueDoubts[name]),
+				Code: UnknownRoute, Certainty: Unknown, Queue: q.Name, Path: []result.Route{},
+				Message: fmt.Sprintf("Dead letters from %q were not followed: %s.", q.Name, doubt),
 			})
 		}
 	}
 	return findings
-}
-
-// distinct keeps the first of each name.
-func distinct(names []string) []string {
-	seen := make(map[string]bool, len(names))
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
 }

@@ -20,7 +20,7 @@ func (g *graph) discards() (findings []Finding) {
 			}
 			passed[f] = true
 			for _, to := range f.queues {
-				if !seen[to.queue] && g.vhost.QueueDoubts[to.queue.Name] == "" && len(g.Consumers(to.queue.Name)) == 0 {
+				if !seen[to.queue] && g.QueueDoubts[to.queue.Name] == "" && len(g.Consumers(to.queue.Name)) == 0 {
 					seen[to.queue] = true
 					findings = append(findings, discardsOf(to, s.origins[i], s)...)
 				}
@@ -71,29 +71,28 @@ func discardsOf(to *queueNode, from origin, s *exchangeNode) (findings []Finding
 
 // deliveryLimits reports an export's quorum queues that drop what is requeued too often.
 func (g *graph) deliveryLimits() (findings []Finding) {
-	version, known := rabbit.ParseVersion(g.vhost.Version)
-	for i := range g.plan.Queues {
-		queue := &g.plan.Queues[i]
-		if queue.Type != scenarios.Quorum || queue.DeadLetter != nil || g.vhost.QueueDoubts[queue.Name] != "" {
+	version, known := rabbit.ParseVersion(g.Version)
+	byDefault := Unknown
+	if known {
+		byDefault = Possible
+	}
+	for i := range g.Plan.Queues {
+		queue := &g.Plan.Queues[i]
+		if queue.Type != scenarios.Quorum || queue.DeadLetter != nil || g.QueueDoubts[queue.Name] != "" {
 			continue
 		}
-		switch _, drops := version.DeliveryLimit(true, queue.DeliveryLimit); {
-		case !drops:
-		case queue.HasDeliveryLimit():
-			findings = append(findings, limitDrop(queue, Certain))
-		case known:
-			findings = append(findings, limitDrop(queue, Possible))
-		default:
-			findings = append(findings, limitDrop(queue, Unknown))
+		if _, drops := version.DeliveryLimit(true, queue.DeliveryLimit); drops {
+			findings = append(findings, limitDrop(queue, Certain, byDefault))
 		}
 	}
 	return findings
 }
 
-func limitDrop(queue *scenarios.Queue, certainty Certainty) Finding {
+// limitDrop has one certainty for a queue's own limit, and another for the default.
+func limitDrop(queue *scenarios.Queue, own, certainty Certainty) Finding {
 	limit := fmt.Sprintf("%d times, the default limit from RabbitMQ 4.0", rabbit.DefaultDeliveryLimit)
 	if queue.HasDeliveryLimit() {
-		limit = fmt.Sprintf("its limit of %d", *queue.DeliveryLimit)
+		certainty, limit = own, fmt.Sprintf("its limit of %d", *queue.DeliveryLimit)
 	}
 	return Finding{
 		Code: DeliveryLimitDrop, Certainty: certainty, Queue: queue.Name,

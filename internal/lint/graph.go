@@ -9,7 +9,7 @@ import (
 	"dlxbench/scenarios"
 )
 
-// label is what is known of a message's label.
+// knownLabel is what is known of a message's label.
 type knownLabel struct {
 	routing.Label
 	hidden bool // Key is only a topic pattern that the real key fits
@@ -53,13 +53,12 @@ type nodeID[P comparable] struct {
 	label knownLabel
 }
 
-// graph is the graph of all that a topology's messages can do.
+// graph is all that a topology's messages can do.
 type graph struct {
 	*routing.Topology
 	*wiring
-	vhost  definitions.VHost
-	plan   *scenarios.Plan // the vhost's
-	export bool            // consumers, publishers and headers are not known
+	definitions.VHost
+	export bool // consumers, publishers and headers are not known
 
 	queueNodes     []*queueNode
 	exchangeNodes  []*exchangeNode
@@ -79,8 +78,9 @@ const (
 func newGraph(vhost definitions.VHost, export bool) *graph {
 	plan := vhost.Plan
 	g := &graph{
-		Topology: routing.New(plan), vhost: vhost, plan: plan, export: export,
-		queueNodeOf: make(map[nodeID[*scenarios.Queue]]*queueNode, len(plan.Queues)), exchangeNodeOf: map[nodeID[string]]*exchangeNode{}, targetsNodeOf: map[nodeID[*routing.Targets]]*targetsNode{},
+		Topology: routing.New(plan), VHost: vhost, export: export,
+		queueNodeOf:    make(map[nodeID[*scenarios.Queue]]*queueNode, len(plan.Queues)),
+		exchangeNodeOf: map[nodeID[string]]*exchangeNode{}, targetsNodeOf: map[nodeID[*routing.Targets]]*targetsNode{},
 	}
 	g.wiring = g.wire()
 	g.steps = g.allowance()
@@ -109,14 +109,10 @@ func (g *graph) enterByBindings(queue *scenarios.Queue) {
 	for _, b := range queue.Bind {
 		m := anyKey
 		if source := g.Exchange(b.Exchange); source != nil && (source.Type == scenarios.Direct || source.Type == scenarios.Topic) {
-			m = knownLabel{routing.Label{Key: b.Key}, source.Type == scenarios.Topic && isPattern(b.Key)}
+			m = knownLabel{routing.Label{Key: b.Key}, source.Type == scenarios.Topic && routing.KeyFor(b.Key) != b.Key}
 		}
 		g.enterQueue(queue, m, nil)
 	}
-}
-
-func isPattern(key string) bool {
-	return slices.ContainsFunc(routing.Words(key), func(word string) bool { return word == "*" || word == "#" })
 }
 
 // keyed is the label without its key, unless the key matters.
@@ -143,7 +139,7 @@ func (g *graph) leave(s *queueNode) {
 	take := func(move result.Move, exchange string, m knownLabel) {
 		s.exits = append(s.exits, exit{move, g.enterExchange(origin{s, name, move}, exchange, m)})
 	}
-	if deadLetter := s.queue.DeadLetter; deadLetter != nil && g.vhost.QueueDoubts[name] == "" {
+	if deadLetter := s.queue.DeadLetter; deadLetter != nil && g.QueueDoubts[name] == "" {
 		if death := g.death(s); death != "" {
 			take(death, deadLetter.Exchange, knownLabel{routing.DeadLettered(deadLetter, s.label.Label), s.label.hidden && deadLetter.Key == nil})
 		}
@@ -156,12 +152,7 @@ func (g *graph) leave(s *queueNode) {
 			}
 		}
 	}
-	for i := range g.plan.Replays {
-		if replay := &g.plan.Replays[i]; replay.From == name {
-			hops = append(hops, g.Replay(replay, s.label.Label))
-		}
-	}
-	for _, hop := range hops {
+	for _, hop := range append(hops, g.Replays(name, s.label.Label)...) {
 		take(hop.Move, hop.Exchange, knownLabel{Label: hop.Label})
 	}
 }

@@ -71,17 +71,24 @@ func Export(vhost definitions.VHost) []Finding {
 	return ranked(findings)
 }
 
+// ranked puts the gravest first.
 func ranked(findings []Finding) []Finding {
-	sorted := make([]Finding, 0, len(findings))
-	for _, certainty := range gravestFirst {
-		for _, f := range findings {
-			if f.Certainty == certainty {
-				if f.Path == nil {
-					f.Path = []result.Route{}
-				}
-				sorted = append(sorted, f)
-			}
-		}
-	}
-	return sorted
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return slices.Index(gravestFirst, a.Certainty) - slices.Index(gravestFirst, b.Certainty)
+	})
+	return findings
+}
+
+// Distinct keeps the first finding of each code at each queue of a variant.
+func Distinct(findings []Finding) []Finding {
+	return distinct(findings, func(f Finding) [3]string { return [3]string{f.Variant, f.Code, f.Queue} })
+}
+
+func distinct[T any, K comparable](all []T, id func(T) K) []T {
+	seen := make(map[K]bool, len(all))
+	return slices.DeleteFunc(all, func(one T) bool {
+		repeated := seen[id(one)]
+		seen[id(one)] = true
+		return repeated
+	})
 }

@@ -11,17 +11,12 @@ import (
 
 // retries reports what each consumer's steps do to a message that keeps failing.
 func (g *graph) retries() (findings []Finding) {
-	reported := map[[2]string]bool{}
 	for _, s := range g.queueNodes {
 		for _, c := range g.Consumers(s.queue.Name) {
-			for _, f := range g.judgeRetries(c, s) {
-				if id := [2]string{f.Code, c.Queue}; !reported[id] {
-					reported[id], findings = true, append(findings, f)
-				}
-			}
+			findings = append(findings, g.judgeRetries(c, s)...)
 		}
 	}
-	return findings
+	return Distinct(findings)
 }
 
 func (g *graph) judgeRetries(c *scenarios.Consumer, s *queueNode) (findings []Finding) {
@@ -31,14 +26,10 @@ func (g *graph) judgeRetries(c *scenarios.Consumer, s *queueNode) (findings []Fi
 	if !poisoned {
 		certainty = Possible
 	}
-	if n := len(current.Path); n > 0 && c.CanFail(g.plan.Faults...) {
+	if n := len(current.Path); n > 0 && c.CanFail(g.Plan.Faults...) {
 		switch last := current.Path[n-1]; {
 		case last.Move == result.MoveDeliveryLimit && last.DeadEnd == result.NoDeadLetter:
-			if s.queue.HasDeliveryLimit() {
-				findings = append(findings, limitDrop(s.queue, Deliberate))
-			} else {
-				findings = append(findings, limitDrop(s.queue, certainty))
-			}
+			findings = append(findings, limitDrop(s.queue, Deliberate, certainty))
 		case last.Move == result.MoveDrop || last.DeadEnd == result.NoDeadLetter:
 			findings = append(findings, Finding{
 				Code: FailuresDropped, Certainty: Deliberate, Queue: c.Queue, Path: current.Path,

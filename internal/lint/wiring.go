@@ -29,7 +29,7 @@ type wiring struct {
 
 func (g *graph) wire() *wiring {
 	w := &wiring{keyedTargets: map[*routing.Targets]bool{}}
-	feeders := make(map[place][]place, len(g.plan.Queues)) // those that pass a message on with its key
+	feeders := make(map[place][]place, len(g.Plan.Queues)) // those that pass a message on with its key
 	byKey, live := []place{{scenarios.DefaultExchange, true}}, []place{{scenarios.DefaultExchange, true}}
 	bind := func(bindings []scenarios.Binding, to place) {
 		w.parts += 1 + len(bindings)
@@ -44,24 +44,24 @@ func (g *graph) wire() *wiring {
 			}
 		}
 	}
-	for _, e := range g.plan.Exchanges {
+	for _, e := range g.Plan.Exchanges {
 		self, alternate := place{e.Name, true}, place{e.Alternate, true}
 		bind(e.Bind, self)
 		if e.Alternate != "" {
 			feeders[alternate] = append(feeders[alternate], self)
 		}
-		if !e.Type.BuiltIn() || g.vhost.ExchangeDoubts[e.Name] != "" {
+		if !e.Type.BuiltIn() || g.ExchangeDoubts[e.Name] != "" {
 			live = append(live, self)
 		}
 	}
-	for i := range g.plan.Queues {
-		self := place{name: g.plan.Queues[i].Name}
-		bind(g.plan.Queues[i].Bind, self)
+	for i := range g.Plan.Queues {
+		self := place{name: g.Plan.Queues[i].Name}
+		bind(g.Plan.Queues[i].Bind, self)
 		live = append(live, self)
 	}
 	w.live = upstream(feeders, live)
-	for i := range g.plan.Queues {
-		if queue := &g.plan.Queues[i]; queue.DeadLetter != nil && queue.DeadLetter.Key == nil {
+	for i := range g.Plan.Queues {
+		if queue := &g.Plan.Queues[i]; queue.DeadLetter != nil && queue.DeadLetter.Key == nil {
 			to := place{queue.DeadLetter.Exchange, true}
 			feeders[to] = append(feeders[to], place{name: queue.Name})
 		}
@@ -127,8 +127,8 @@ func (g *graph) unseenMatch(e *routing.Exchange, m knownLabel) string {
 		return exchangeName(name) + " routes by headers, which the file does not show"
 	case m.hidden && e.ChoosesByKey():
 		return exchangeName(name) + " takes only some keys, and the file does not show which these messages carry"
-	case g.vhost.ExchangeDoubts[name] != "":
-		return exchangeName(name) + " is in doubt: " + g.vhost.ExchangeDoubts[name]
+	case g.ExchangeDoubts[name] != "":
+		return exchangeName(name) + " is in doubt: " + g.ExchangeDoubts[name]
 	}
 	return ""
 }

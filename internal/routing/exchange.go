@@ -111,6 +111,17 @@ func Words(key string) []string {
 	return strings.Split(key, ".")
 }
 
+// KeyFor is a key that fits a topic pattern; with no wildcard, the pattern itself.
+func KeyFor(pattern string) string {
+	parts := Words(pattern)
+	for i, word := range parts {
+		if word == "*" || word == "#" {
+			parts[i] = "any"
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
 // topicNode is a trie of binding patterns.
 type topicNode struct {
 	next map[string]*topicNode

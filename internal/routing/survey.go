@@ -80,11 +80,7 @@ func (t *Topology) exits(name string, label Label) (hops []Hop) {
 			hops = append(hops, t.Take(name, step, label))
 		}
 	}
-	for i := range t.plan.Replays {
-		if replay := &t.plan.Replays[i]; replay.From == name {
-			hops = append(hops, t.Replay(replay, label))
-		}
-	}
+	hops = append(hops, t.Replays(name, label)...)
 	if queue.TTL != nil || label.Expiring {
 		hops = append(hops, t.DeadLetter(name, result.MoveExpired, label))
 	}

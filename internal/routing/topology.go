@@ -133,6 +133,16 @@ func (t *Topology) Replay(replay *scenarios.Replay, label Label) Hop {
 	return t.Take(replay.From, scenarios.Step{Do: scenarios.Republish, To: replay.To, DropHeaders: !replay.CopyHeaders}, label)
 }
 
+// Replays are the hops of all replays out of a queue.
+func (t *Topology) Replays(name string, label Label) (hops []Hop) {
+	for i := range t.plan.Replays {
+		if replay := &t.plan.Replays[i]; replay.From == name {
+			hops = append(hops, t.Replay(replay, label))
+		}
+	}
+	return hops
+}
+
 func (t *Topology) send(from string, move result.Move, exchange string, label Label) Hop {
 	if t.deaths != nil {
 		label.Via = exchange
