@@ -22,7 +22,7 @@ type Entry struct {
 // Bundled lists the scenarios that the binary carries, by name.
 func Bundled() []Entry {
 	var entries []Entry
-	for _, name := range bundledNames() {
+	for _, name := range BundledNames() {
 		entry := Entry{Name: name}
 		// A file that does not parse is still listed; running it says why.
 		if data, err := Source(name); err == nil {
@@ -39,12 +39,13 @@ func Bundled() []Entry {
 func Source(name string) ([]byte, error) {
 	data, err := bundledFiles.ReadFile(bundledDir + name + bundledSuffix)
 	if err != nil {
-		return nil, fmt.Errorf("no bundled scenario is called %q; %s", name, suggest(name, bundledNames()))
+		return nil, fmt.Errorf("no bundled scenario is called %q; %s", name, suggest(name, BundledNames()))
 	}
 	return data, nil
 }
 
-func bundledNames() []string {
+// BundledNames lists only their names.
+func BundledNames() []string {
 	names, _ := fs.Glob(bundledFiles, bundledDir+"*"+bundledSuffix) // fails only on a malformed pattern
 	for i, file := range names {
 		names[i] = strings.TrimSuffix(path.Base(file), bundledSuffix)

@@ -75,9 +75,12 @@ func Parse(name string, data []byte) (*File, error) {
 		p.fail(lineOf(root), "not a scenario; it needs the keys queues and publishers (dlxbench init writes an example)")
 	}
 	f := &File{Nodes: 1, path: name, variants: take(root, "variants"), base: newMap(lineOf(root))}
-	if nodes := take(root, "nodes"); nodes != nil && !isNull(nodes) {
-		decode(p, nodes, reflect.ValueOf(&f.Nodes).Elem(), field{key: "nodes", tag: `range:"1 1000"`})
+	read := func(value *yaml.Node, into any, as field) {
+		if value != nil && !isNull(value) {
+			decode(p, value, reflect.ValueOf(into).Elem(), as)
+		}
 	}
+	read(take(root, "nodes"), &f.Nodes, field{key: "nodes", tag: `range:"1 1000"`})
 	for key, value := range pairs(root) {
 		if !strings.HasPrefix(key.Value, "x-") { // those only hold anchors
 			f.base.Content = append(f.base.Content, key, value)
@@ -86,13 +89,9 @@ func Parse(name string, data []byte) (*File, error) {
 	checkVariants(p, f.variants)
 
 	var heading document
-	for key, target := range map[string]any{"name": &heading.Name, "description": &heading.Description} {
-		if value := lookup(root, key); value != nil && !isNull(value) {
-			decode(p, value, reflect.ValueOf(target).Elem(), field{key: key})
-		}
-	}
+	read(lookup(root, "name"), &heading.Name, field{key: "name"})
+	read(lookup(root, "description"), &f.Description, field{key: "description"})
 	f.Name = cmp.Or(string(heading.Name), nameFromPath(name))
-	f.Description = heading.Description
 	if p.err != nil {
 		return nil, p.err
 	}
@@ -111,16 +110,10 @@ func checkVariants(p *problems, variants *yaml.Node) {
 	if variants == nil || isNull(variants) {
 		return
 	}
-	if variants.Kind != yaml.MappingNode {
-		p.fail(lineOf(variants), "variants: expected a map; write each as NAME: {...}")
-	}
 	if count := len(keysOf(variants)); count > maxVariants {
 		p.fail(lineOf(variants), "variants: there are %d; the limit is %d", count, maxVariants)
 	}
-	for key, changes := range pairs(variants) {
-		if err := checkName(key.Value); err != nil {
-			p.fail(lineOf(key), "variants: %s %v", excerpt(key.Value), err)
-		}
+	for key, changes := range namedPairs(p, variants, "variants", "write each as NAME: {...}", checkName) {
 		if changes.Kind != yaml.MappingNode && !isNull(changes) {
 			p.fail(lineOf(changes), "variants.%s: expected a map of what differs; write {} for nothing", key.Value)
 		}

@@ -38,7 +38,7 @@ func skipBodyFiles(t *testing.T, text string) {
 func FuzzScenario(f *testing.F) {
 	f.Add(orders)
 	f.Add(orders + "x-a: &a {do: connection-cut, at: 1s}\nfaults: [{<<: *a, for: 1 s}]\nchecks: [latency.p99 < 1s]\n")
-	for _, name := range bundledNames() {
+	for _, name := range BundledNames() {
 		source, err := Source(name)
 		if err != nil {
 			f.Fatal(err)

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -25,14 +26,21 @@ func (m *named[T]) add(name string, value T) {
 	*m = append(*m, namedValue[T]{name: name, value: value})
 }
 
-func (m *named[T]) decodeNode(p *problems, n *yaml.Node, f field) {
+// namedPairs holds a value to being a map whose keys pass check; hint says how to write one.
+func namedPairs(p *problems, n *yaml.Node, of, hint string, check func(string) error) iter.Seq2[*yaml.Node, *yaml.Node] {
 	if n.Kind != yaml.MappingNode {
-		p.fail(lineOf(n), "%s: expected a map; write each as NAME: {...}", f.key)
+		p.fail(lineOf(n), "%s: expected a map; %s", of, hint)
 	}
-	for key, value := range pairs(n) {
-		if err := checkName(key.Value); err != nil {
-			p.fail(lineOf(key), "%s: %s %v", f.key, excerpt(key.Value), err)
+	for key := range pairs(n) {
+		if err := check(key.Value); err != nil {
+			p.fail(lineOf(key), "%s: %s %v", of, excerpt(key.Value), err)
 		}
+	}
+	return pairs(n)
+}
+
+func (m *named[T]) decodeNode(p *problems, n *yaml.Node, f field) {
+	for key, value := range namedPairs(p, n, f.key, "write each as NAME: {...}", checkName) {
 		item := namedValue[T]{name: key.Value, at: lineOf(key)}
 		decode(p, value, reflect.ValueOf(&item.value).Elem(), field{key: f.key + "." + key.Value})
 		*m = append(*m, item)
@@ -64,13 +72,7 @@ func textNode(text string) *yaml.Node {
 type table Table
 
 func (t *table) decodeNode(p *problems, n *yaml.Node, f field) {
-	if n.Kind != yaml.MappingNode {
-		p.fail(lineOf(n), "%s: expected a map; write {NAME: VALUE}", f.key)
-	}
-	for key, value := range pairs(n) {
-		if err := checkText(key.Value, MaxKeyBytes); err != nil {
-			p.fail(lineOf(key), "%s: %s %v", f.key, excerpt(key.Value), err)
-		}
+	for key, value := range namedPairs(p, n, f.key, "write {NAME: VALUE}", checkKey) {
 		if isNull(value) {
 			continue
 		}

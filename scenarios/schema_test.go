@@ -38,7 +38,7 @@ func schemaValidator(t *testing.T) func(text []byte) error {
 
 func TestSchemaAcceptsEveryBundledScenario(t *testing.T) {
 	validate := schemaValidator(t)
-	names := bundledNames()
+	names := BundledNames()
 	if len(names) == 0 {
 		t.Fatal("nothing is bundled")
 	}

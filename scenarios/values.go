@@ -134,8 +134,10 @@ func (n *name) UnmarshalText(text []byte) error {
 
 func (k *routingKey) UnmarshalText(text []byte) error {
 	*k = routingKey(text)
-	return checkText(string(text), MaxKeyBytes)
+	return checkKey(string(text))
 }
+
+func checkKey(text string) error { return checkText(text, MaxKeyBytes) }
 
 func (e *exchangeName) UnmarshalText(text []byte) error {
 	if *e = exchangeName(text); *e == "amq.default" {

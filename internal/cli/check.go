@@ -128,8 +128,10 @@ func checkScenario(c *cli.Context, check *report.RouteCheck, file *scenarios.Fil
 			expanded = append(expanded, plan.YAML())
 		}
 	}
-	if len(expanded) > 0 {
-		_, err = io.WriteString(c.App.Writer, strings.Join(expanded, "---\n"))
-	}
+	return printText(c, strings.Join(expanded, "---\n"))
+}
+
+func printText(c *cli.Context, text string) error {
+	_, err := io.WriteString(c.App.Writer, text)
 	return failure(err)
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -80,8 +79,7 @@ func printCompletion(c *cli.Context) error {
 	if !known {
 		return fmt.Errorf("no completion for %q; choose one of %s", c.Args().First(), strings.Join(shells(), ", "))
 	}
-	_, err := io.WriteString(c.App.Writer, script)
-	return failure(err)
+	return printText(c, script)
 }
 
 // candidatesCommand prints what the last of its operands could become, one to a line.
@@ -101,8 +99,7 @@ func candidatesCommand() *cli.Command {
 					out.WriteString(candidate + "\n")
 				}
 			}
-			_, err := io.WriteString(c.App.Writer, out.String())
-			return failure(err)
+			return printText(c, out.String())
 		},
 	}
 }
@@ -141,16 +138,9 @@ func operandCandidates(command *cli.Command) []string {
 	case command.Name == "completion":
 		return shells()
 	case command.Name == "init":
-		return bundledNames()
+		return scenarios.BundledNames()
 	case command.ArgsUsage == "SCENARIO", command.Name == "check":
-		return append(bundledNames(), anyFile)
+		return append(scenarios.BundledNames(), anyFile)
 	}
 	return []string{anyFile}
-}
-
-func bundledNames() (names []string) {
-	for _, entry := range scenarios.Bundled() {
-		names = append(names, entry.Name)
-	}
-	return names
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/urfave/cli/v2"
 
@@ -52,8 +51,7 @@ func importQueue(c *cli.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	_, err = io.WriteString(c.App.Writer, scenario)
-	return failure(err)
+	return printText(c, scenario)
 }
 
 func readExport(path string) ([]byte, error) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -36,6 +35,5 @@ func list(c *cli.Context) error {
 		description := strings.Join(strings.Fields(entry.Description), " ")
 		out.WriteString(report.Wrap(description, fmt.Sprintf("%-*s", width, entry.Name), strings.Repeat(" ", width)))
 	}
-	_, err := io.WriteString(c.App.Writer, out.String())
-	return failure(err)
+	return printText(c, out.String())
 }

@@ -48,10 +48,8 @@ func Read(name string, data []byte) ([]VHost, error) {
 	if len(e.VHosts) == 1 {
 		r.unnamed = cmp.Or(e.VHosts[0].Name, r.unnamed)
 	}
-	for _, step := range []func() error{r.readVHosts, r.readPolicies, r.readExchanges, r.readQueues, r.readBindings} {
-		if err := step(); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
+	if err := r.read(); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if len(r.vhosts) == 0 {
 		r.vhost("")
@@ -110,15 +108,12 @@ func queueType(word string) scenarios.QueueType {
 	return scenarios.QueueType(strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(word), "rabbit_"), "_queue"))
 }
 
-func (r *exportReader) readVHosts() error {
+// read takes policies first, since they bear on each exchange and queue.
+func (r *exportReader) read() error {
 	for _, listed := range r.VHosts {
 		v := r.vhost(listed.Name)
 		v.defaultType = cmp.Or(listed.queueType(), v.defaultType)
 	}
-	return nil
-}
-
-func (r *exportReader) readPolicies() error {
 	for _, p := range r.Policies {
 		if err := r.vhost(p.VHost).regular.add(p); err != nil {
 			return fmt.Errorf("policy %q: %w", p.Name, err)
@@ -131,14 +126,13 @@ func (r *exportReader) readPolicies() error {
 			}
 		}
 	}
-	return nil
-}
-
-func (r *exportReader) readExchanges() error {
 	for _, e := range r.Exchanges {
 		r.vhost(e.VHost).addExchange(e)
 	}
-	return nil
+	if err := r.readQueues(); err != nil {
+		return err
+	}
+	return r.readBindings()
 }
 
 // addExchange keeps the first of two with one name, as the broker does.

@@ -20,8 +20,10 @@ func (o *opening) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+const exportLists = "queues|exchanges|bindings|policies|vhosts|users|parameters"
+
 var (
-	exportKey   = regexp.MustCompile(`["'](queues|exchanges|bindings|policies|vhosts|users|parameters)["']\s*:\s*\[|["']rabbit(mq)?_version["']\s*:`)
+	exportKey   = regexp.MustCompile(`["'](` + exportLists + `)["']\s*:\s*\[|["']rabbit(mq)?_version["']\s*:`)
 	scenarioKey = regexp.MustCompile(`\bpublishers["']?\s*:`)
 )
 
@@ -35,7 +37,7 @@ func IsExport(data []byte) bool {
 	if json.Unmarshal(data, &top) != nil {
 		return exportKey.Match(data) && !scenarioKey.Match(data)
 	}
-	for _, list := range []string{"queues", "exchanges", "bindings", "policies", "vhosts", "users", "parameters"} {
+	for list := range strings.SplitSeq(exportLists, "|") {
 		if top[list] == '[' {
 			return top["publishers"] == 0
 		}
