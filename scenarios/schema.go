@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -121,8 +120,7 @@ const numeral = `[+-]?[0-9_.]+([eE][+-]?[0-9]+)?`
 func scalarSchema(t reflect.Type, f field) *schema {
 	zero, one := new(int64(0)), new(int64(1))
 	whole := &schema{Type: "integer"}
-	var least, greatest int64
-	if _, err := fmt.Sscan(f.tag.Get("range"), &least, &greatest); err == nil {
+	if least, greatest, ok := f.bounds(); ok {
 		whole.Minimum, whole.Maximum = &least, &greatest
 	} else if f.needs("positive") {
 		whole.Minimum = one

@@ -136,7 +136,7 @@ func (b *builder) checkQueueType(q *Queue, d *queueDoc) {
 		{quorum && q.MaxPriority > 0, "max_priority", "a quorum queue takes no max_priority; remove it or use type: classic"},
 		{quorum && q.Overflow == RejectPublishDLX, "overflow", "a quorum queue treats reject-publish-dlx as drop-head; use reject-publish or type: classic"},
 		{!quorum && q.DeliveryLimit != nil, "delivery_limit", "a classic queue has no delivery_limit; use type: quorum"},
-		{!quorum && cmp.Or(q.Overflow, DropHead) != DropHead && q.MaxLength == nil && q.MaxBytes == nil && !atLeastOnce, "overflow", "overflow does nothing without a limit; add max_length or max_bytes"},
+		{!quorum && cmp.Or(q.Overflow, DropHead) != DropHead && !q.Bounded() && !atLeastOnce, "overflow", "overflow does nothing without a limit; add max_length or max_bytes"},
 		{quorum && q.Arguments["x-queue-mode"] != nil, "arguments", "a quorum queue takes no x-queue-mode; remove it or use type: classic"},
 		{!quorum && q.Arguments["x-quorum-initial-group-size"] != nil, "arguments", "a classic queue takes no x-quorum-initial-group-size; use type: quorum"},
 		{atLeastOnce && !quorum, "dead_letter", "at_least_once needs type: quorum"},

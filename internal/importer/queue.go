@@ -39,7 +39,7 @@ func (d *draft) addQueue(name string) {
 		note("A quorum queue is always durable and never auto_delete.")
 		q.Durable, q.AutoDelete = true, false
 	}
-	if q.Type == scenarios.Classic && q.MaxLength == nil && q.MaxBytes == nil && cmp.Or(q.Overflow, scenarios.DropHead) != scenarios.DropHead {
+	if q.Type == scenarios.Classic && !q.Bounded() && cmp.Or(q.Overflow, scenarios.DropHead) != scenarios.DropHead {
 		note("Left out: overflow %s, which does nothing without a limit.", q.Overflow)
 		q.Overflow = ""
 	}

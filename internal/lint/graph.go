@@ -56,9 +56,16 @@ type nodeID[P comparable] struct {
 // graph is all that a topology's messages can do.
 type graph struct {
 	*routing.Topology
-	*wiring
 	definitions.VHost
 	export bool // consumers, publishers and headers are not known
+
+	parts int // queues and bindings
+	// keyMatters has the queues and exchanges at or after which a message's present key decides its way.
+	keyMatters map[place]bool
+	// live has the exchanges from which some message might reach a queue.
+	live map[place]bool
+	// keyedTargets remembers whether the key matters at any of the queues.
+	keyedTargets map[*routing.Targets]bool
 
 	queueNodes     []*queueNode
 	exchangeNodes  []*exchangeNode
@@ -78,11 +85,11 @@ const (
 func newGraph(vhost definitions.VHost, export bool) *graph {
 	plan := vhost.Plan
 	g := &graph{
-		Topology: routing.New(plan), VHost: vhost, export: export,
+		Topology: routing.New(plan), VHost: vhost, export: export, keyedTargets: map[*routing.Targets]bool{},
 		queueNodeOf:    make(map[nodeID[*scenarios.Queue]]*queueNode, len(plan.Queues)),
 		exchangeNodeOf: map[nodeID[string]]*exchangeNode{}, targetsNodeOf: map[nodeID[*routing.Targets]]*targetsNode{},
 	}
-	g.wiring = g.wire()
+	g.wire()
 	g.steps = g.allowance()
 	for i := range plan.Publishers {
 		hop := g.Publish(&plan.Publishers[i])

@@ -16,23 +16,12 @@ type place struct {
 	exchange bool
 }
 
-// wiring is what holds of a topology whatever the message.
-type wiring struct {
-	parts int // queues and bindings
-	// keyMatters has the queues and exchanges at or after which a message's present key decides its way.
-	keyMatters map[place]bool
-	// live has the exchanges from which some message might reach a queue.
-	live map[place]bool
-	// keyedTargets remembers whether the key matters at any of the queues.
-	keyedTargets map[*routing.Targets]bool
-}
-
-func (g *graph) wire() *wiring {
-	w := &wiring{keyedTargets: map[*routing.Targets]bool{}}
+// wire finds what holds of the topology whatever the message.
+func (g *graph) wire() {
 	feeders := make(map[place][]place, len(g.Plan.Queues)) // those that pass a message on with its key
 	byKey, live := []place{{scenarios.DefaultExchange, true}}, []place{{scenarios.DefaultExchange, true}}
 	bind := func(bindings []scenarios.Binding, to place) {
-		w.parts += 1 + len(bindings)
+		g.parts += 1 + len(bindings)
 		for _, b := range bindings {
 			source, from := g.Exchange(b.Exchange), place{b.Exchange, true}
 			if source == nil {
@@ -54,28 +43,25 @@ func (g *graph) wire() *wiring {
 			live = append(live, self)
 		}
 	}
-	for i := range g.Plan.Queues {
-		self := place{name: g.Plan.Queues[i].Name}
-		bind(g.Plan.Queues[i].Bind, self)
-		live = append(live, self)
+	for _, q := range g.Plan.Queues {
+		bind(q.Bind, place{name: q.Name})
+		live = append(live, place{name: q.Name})
 	}
-	w.live = upstream(feeders, live)
+	g.live = upstream(feeders, live)
 	for i := range g.Plan.Queues {
 		if queue := &g.Plan.Queues[i]; queue.DeadLetter != nil && queue.DeadLetter.Key == nil {
 			to := place{queue.DeadLetter.Exchange, true}
 			feeders[to] = append(feeders[to], place{name: queue.Name})
 		}
 	}
-	w.keyMatters = upstream(feeders, byKey)
-	return w
+	g.keyMatters = upstream(feeders, byKey)
 }
 
 // upstream is the given places and all that feed them.
 func upstream(feeders map[place][]place, pending []place) map[place]bool {
 	found := make(map[place]bool, len(feeders))
-	for len(pending) > 0 {
-		next := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; !found[next] {
+	for ; len(pending) > 0; pending = pending[1:] {
+		if next := pending[0]; !found[next] {
 			found[next] = true
 			pending = append(pending, feeders[next]...)
 		}

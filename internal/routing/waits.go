@@ -20,15 +20,12 @@ type Wait struct {
 // Nominal is the time from the hop to the expiry, for a message with this expiration (nil for none).
 func (w Wait) Nominal(expiration *time.Duration) time.Duration {
 	switch {
-	case w.firstTTL == nil && expiration == nil:
-		return w.laterTTL
-	case w.firstTTL == nil:
-		return *expiration + w.laterTTL
-	case expiration == nil:
+	case w.firstTTL != nil && (expiration == nil || *w.firstTTL < *expiration):
 		return *w.firstTTL + w.laterTTL
-	default:
-		return min(*w.firstTTL, *expiration) + w.laterTTL
+	case expiration != nil:
+		return *expiration + w.laterTTL
 	}
+	return w.laterTTL
 }
 
 // Expiries is what becomes of a message that is left alone after a hop.
