@@ -113,6 +113,9 @@ func Words(key string) []string {
 
 // KeyFor is a key that fits a topic pattern; with no wildcard, the pattern itself.
 func KeyFor(pattern string) string {
+	if !strings.ContainsAny(pattern, "*#") {
+		return pattern
+	}
 	parts := Words(pattern)
 	for i, word := range parts {
 		if word == "*" || word == "#" {

@@ -2,6 +2,7 @@ package routing
 
 import (
 	"slices"
+	"sync"
 
 	"dlxbench/internal/rabbit"
 	"dlxbench/internal/retry"
@@ -41,13 +42,19 @@ func (f PoisonFate) GoesBack() bool {
 	return f.Path[0].Move == result.MoveRequeue || f.Path[0].Move == result.MoveCrash
 }
 
+// rules are used again, since each holds 4 KB of locks and a scenario may have 10,000 consumers.
+var rules = sync.Pool{New: func() any { return new(retry.Rule) }}
+
 // PlayPoison follows one such message through a group's steps, on a broker of this version.
 func (t *Topology) PlayPoison(c *scenarios.Consumer, label Label, version rabbit.Version) PoisonFate {
 	type start struct {
 		step  *scenarios.Step
 		label Label
 	}
-	queue, rule := t.queues[c.Queue], retry.Rule{OnFailure: c.OnFailure}
+	queue, rule := t.queues[c.Queue], rules.Get().(*retry.Rule)
+	defer rules.Put(rule)
+	rule.OnFailure = c.OnFailure
+	rule.Crashed() // so that it remembers nothing
 	limit, limited := version.DeliveryLimit(queue.Type == scenarios.Quorum, queue.DeliveryLimit)
 	p, ways := &poison{label: label, deaths: map[death]bool{}}, map[start][]Hop{}
 	var highest int64
