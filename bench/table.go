@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"dlxbench/result"
+	"dlxbench/internal/compare"
 )
 
 // row is one client's runs on one load.
@@ -28,7 +28,7 @@ func spread[T any](runs []T, figure func(T) float64) (lowest, median, highest fl
 	for i, m := range runs {
 		values[i] = figure(m)
 	}
-	return slices.Min(values), result.Median(values), slices.Max(values)
+	return slices.Min(values), compare.Median(values), slices.Max(values)
 }
 
 func microsPerDelivery(m measurement) float64 {

@@ -26,7 +26,7 @@ const maxNamed = 4
 
 // Summarise gives the answer of a result.
 func Summarise(r *result.Result) Answer {
-	if len(r.Capacity) > 0 {
+	if r.Searched() {
 		return capacityAnswer(r)
 	}
 	labels := Label(r.Runs)

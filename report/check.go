@@ -7,19 +7,20 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"dlxbench/internal/figure"
 	"dlxbench/result"
 )
 
 // InUnit writes a value of a result's path.
-func InUnit(unit result.Unit, v float64) string {
+func InUnit(unit figure.Unit, v float64) string {
 	switch unit {
-	case result.UnitSeconds:
+	case figure.UnitSeconds:
 		return Seconds(v)
-	case result.UnitRate:
+	case figure.UnitRate:
 		return Rate(v)
-	case result.UnitShare:
+	case figure.UnitShare:
 		return Share(v)
-	case result.UnitBytes:
+	case figure.UnitBytes:
 		return humanize.SIWithDigits(v, 2, "B")
 	default:
 		return Number(v)
@@ -31,12 +32,12 @@ func CheckValue(check result.Check) string {
 	if check.Value == nil {
 		return NotMeasured
 	}
-	condition, _ := result.ParseCheck(check.Check) // the path of a newer release gets a plain number
+	condition, _ := figure.ParseCondition(check.Check) // the path of a newer release gets a plain number
 	unit, value := condition.Unit, *check.Value
 	text := InUnit(unit, value)
 	// A value that rounds to its threshold would seem to contradict the verdict.
 	if value != condition.Threshold && text == InUnit(unit, condition.Threshold) {
-		text = strconv.FormatFloat(value, 'f', -1, 64) + map[result.Unit]string{result.UnitSeconds: " s", result.UnitRate: "/s", result.UnitBytes: " B"}[unit]
+		text = strconv.FormatFloat(value, 'f', -1, 64) + map[figure.Unit]string{figure.UnitSeconds: " s", figure.UnitRate: "/s", figure.UnitBytes: " B"}[unit]
 	}
 	if check.LowerBound {
 		return "≥ " + text

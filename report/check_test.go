@@ -3,6 +3,7 @@ package report
 import (
 	"testing"
 
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 )
 
@@ -17,7 +18,7 @@ func TestChecksShowTheirValues(t *testing.T) {
 			Variant: "a", Complete: true, Census: result.Census{Finished: true}, Checks: []result.Check{{Check: tc.check}},
 			Latency: &result.Latency{Dist: result.Dist{Count: 1, P99: 0.3}}, Queues: map[string]*result.Queue{"q": {Growth: new(20.001)}},
 		}
-		result.Judge(run)
+		judge.Run(run)
 		runs := []*result.Run{run}
 		if cell, sentence := checks(runs).Rows[0].Cells[0], Summarise(&result.Result{Runs: runs}).Verdict; cell != tc.cell || sentence != tc.sentence {
 			t.Errorf("%s: got %q and %q", tc.check, cell, sentence)

@@ -9,7 +9,7 @@ import (
 // Choice builds the table that answers which strategy to use and what it costs: a row for
 // each run. A column that no run measured is left out.
 func Choice(r *result.Result) Table {
-	if len(r.Capacity) > 0 {
+	if r.Searched() {
 		return capacityTable(r)
 	}
 	runs := grouped(r.Runs)

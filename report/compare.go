@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"dlxbench/internal/compare"
+	"dlxbench/internal/figure"
 	"dlxbench/result"
 )
 
 // ComparisonAnswer gives the headline of a comparison, and what qualifies it.
-func ComparisonAnswer(c *result.Comparison) (headline string, notes []string) {
-	outcomes, anyInterval := map[result.Outcome]int{}, false
+func ComparisonAnswer(c *compare.Comparison) (headline string, notes []string) {
+	outcomes, anyInterval := map[compare.Outcome]int{}, false
 	for _, pair := range c.Pairs {
 		for _, f := range pair.Figures {
 			outcomes[f.Outcome]++
@@ -21,9 +23,9 @@ func ComparisonAnswer(c *result.Comparison) (headline string, notes []string) {
 		}
 	}
 	var counts []string
-	for _, outcome := range []result.Outcome{
-		result.Worse, result.WorseInSome, result.Better, result.NoDifference,
-		result.TooFewRuns, result.OnlyBounded, result.Saturated, result.Unmeasured,
+	for _, outcome := range []compare.Outcome{
+		compare.Worse, compare.WorseInSome, compare.Better, compare.NoDifference,
+		compare.TooFewRuns, compare.OnlyBounded, compare.Saturated, compare.Unmeasured,
 	} {
 		if n := outcomes[outcome]; n > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", n, outcome))
@@ -35,10 +37,10 @@ func ComparisonAnswer(c *result.Comparison) (headline string, notes []string) {
 	if anyInterval {
 		notes = append(notes, "Figures are medians, with their 95% intervals in brackets.")
 	} else if len(counts) > 0 {
-		notes = append(notes, fmt.Sprintf("Figures are medians; an interval takes %d runs.", result.RunsForInterval))
+		notes = append(notes, fmt.Sprintf("Figures are medians; an interval takes %d runs.", compare.RunsForInterval))
 	}
-	if outcomes[result.TooFewRuns] > 0 {
-		notes = append(notes, fmt.Sprintf("Telling a change from noise takes %d runs a side (run --repeat %[1]d).", result.RunsForSignificance))
+	if outcomes[compare.TooFewRuns] > 0 {
+		notes = append(notes, fmt.Sprintf("Telling a change from noise takes %d runs a side (run --repeat %[1]d).", compare.RunsForSignificance))
 	}
 	for _, text := range c.Unmatched {
 		notes = append(notes, "No match: "+text+".")
@@ -50,7 +52,7 @@ func ComparisonAnswer(c *result.Comparison) (headline string, notes []string) {
 }
 
 // Decision writes a gate's answer as a sentence.
-func Decision(d result.Decision) string {
+func Decision(d compare.Decision) string {
 	of := d.Of
 	if d.Path != "" && !strings.HasPrefix(d.Gate, d.Path+"=") {
 		of += ", " + d.Path
@@ -59,11 +61,11 @@ func Decision(d result.Decision) string {
 }
 
 // PairTable builds a table with a row for each figure of a pair.
-func PairTable(pair result.Pair) Table {
+func PairTable(pair compare.Pair) Table {
 	section := Section{Rows: []Row{{"runs", []string{Count(int64(pair.Baseline.Runs)), Count(int64(pair.Other.Runs)), "", ""}}}}
 	for _, f := range pair.Figures {
 		outcome := string(f.Outcome)
-		if f.Outcome == result.Worse || f.Outcome == result.Better {
+		if f.Outcome == compare.Worse || f.Outcome == compare.Better {
 			outcome += fmt.Sprintf(" (p=%.3f)", *f.P)
 		}
 		section.Rows = append(section.Rows, Row{f.Path, []string{estimateCell(f, f.Baseline), estimateCell(f, f.Other), changeCell(f), outcome}})
@@ -71,7 +73,7 @@ func PairTable(pair result.Pair) Table {
 	return Table{Columns: []string{pair.Baseline.Name, pair.Other.Name, "change", "outcome"}, Sections: []Section{section}}
 }
 
-func estimateCell(f result.Figure, e result.Estimate) string {
+func estimateCell(f compare.Figure, e compare.Estimate) string {
 	if e.Median == nil {
 		return NotMeasured
 	}
@@ -88,11 +90,11 @@ func estimateCell(f result.Figure, e result.Estimate) string {
 	return text
 }
 
-func changeCell(f result.Figure) string {
+func changeCell(f compare.Figure) string {
 	switch {
 	case f.Change != nil:
 		return fmt.Sprintf("%+.1f%%", 100**f.Change)
-	case f.Outcome == result.Unmeasured || f.Other.Median == nil || f.Baseline.Median == nil || *f.Other.Median == 0:
+	case f.Outcome == compare.Unmeasured || f.Other.Median == nil || f.Baseline.Median == nil || *f.Other.Median == 0:
 		return NotMeasured
 	default:
 		return "from 0"
@@ -103,7 +105,7 @@ func changeCell(f result.Figure) string {
 const maxDifferences = 20
 
 // PairNotes says what differed between the sides of a pair, and which runs cannot be trusted.
-func PairNotes(pair result.Pair) []string {
+func PairNotes(pair compare.Pair) []string {
 	var notes, clauses []string
 	for _, d := range pair.Differences[:min(len(pair.Differences), maxDifferences)] {
 		clauses = append(clauses, fmt.Sprintf("%s %s → %s", d.What, cmp.Or(d.Baseline, "unset"), cmp.Or(d.Other, "unset")))
@@ -114,14 +116,14 @@ func PairNotes(pair result.Pair) []string {
 	if len(clauses) > 0 {
 		notes = append(notes, "Differs in: "+strings.Join(clauses, "; ")+".")
 	}
-	for _, side := range []result.Side{pair.Baseline, pair.Other} {
+	for _, side := range []compare.Side{pair.Baseline, pair.Other} {
 		if side.Saturated > 0 {
 			notes = append(notes, fmt.Sprintf("The harness was saturated in %d of %d runs of %s: their timings are left out, and their rates may be its limit.",
 				side.Saturated, side.Runs, side.Name))
 		}
 	}
-	if slices.ContainsFunc(pair.Figures, func(f result.Figure) bool {
-		return strings.HasSuffix(f.Path, "].recovery") && f.Outcome == result.Unmeasured
+	if slices.ContainsFunc(pair.Figures, func(f compare.Figure) bool {
+		return strings.HasSuffix(f.Path, "].recovery") && f.Outcome == compare.Unmeasured
 	}) {
 		notes = append(notes, "A run without a recovery time never recovered, or did not have that fault.")
 	}
@@ -129,7 +131,7 @@ func PairNotes(pair result.Pair) []string {
 }
 
 // ComparisonText writes a comparison for a terminal.
-func ComparisonText(w io.Writer, c *result.Comparison) error {
+func ComparisonText(w io.Writer, c *compare.Comparison) error {
 	var out strings.Builder
 	headline, notes := ComparisonAnswer(c)
 	out.WriteString(Wrap(headline, "", ""))
@@ -151,7 +153,7 @@ func ComparisonText(w io.Writer, c *result.Comparison) error {
 }
 
 // ComparisonMarkdown writes a comparison for a pull request or a CI job's page.
-func ComparisonMarkdown(w io.Writer, c *result.Comparison) error {
+func ComparisonMarkdown(w io.Writer, c *compare.Comparison) error {
 	var out strings.Builder
 	headline, notes := ComparisonAnswer(c)
 	out.WriteString("# Comparison\n\n")
@@ -169,11 +171,11 @@ func ComparisonMarkdown(w io.Writer, c *result.Comparison) error {
 	return err
 }
 
-func figureValue(f result.Figure, v float64) string {
-	if f.Unit == result.UnitRate {
+func figureValue(f compare.Figure, v float64) string {
+	if f.Unit == figure.UnitRate {
 		v = math.Round(v*1000) / 1000 // a flat line's slope is not quite 0
 	}
-	if f.Unit == result.UnitBytes {
+	if f.Unit == figure.UnitBytes {
 		return Number(v) + " B" // in full, so that a small change shows
 	}
 	return InUnit(f.Unit, v)

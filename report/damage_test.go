@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"dlxbench/internal/compare"
 	"dlxbench/report"
 	"dlxbench/report/page"
 	"dlxbench/result"
@@ -65,7 +66,7 @@ func oddValues(t reflect.Type) []reflect.Value {
 }
 
 func renderAll(w io.Writer, r, baseline *result.Result) error {
-	c, err := result.Compare([]result.Named{{Name: "a", Result: baseline}, {Name: "b", Result: r}}, nil)
+	c, err := compare.Results([]result.Named{{Name: "a", Result: baseline}, {Name: "b", Result: r}}, nil)
 	if err == nil {
 		err = errors.Join(report.ComparisonText(w, c), report.ComparisonMarkdown(w, c))
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 )
 
@@ -78,7 +79,7 @@ func TestJUnitPassesOnlyWhatPassed(t *testing.T) {
 func TestJUnitDoesNotPassARunThatAPolicyChanged(t *testing.T) {
 	run := &result.Run{
 		Verdict: result.Unknown, Complete: true, Census: result.Census{Finished: true},
-		Checks:   []result.Check{{Check: result.NothingLost, Value: new(0.0), Verdict: result.Pass}},
+		Checks:   []result.Check{{Check: judge.NothingLost, Value: new(0.0), Verdict: result.Pass}},
 		Findings: []result.Finding{{Code: result.PolicyInterference}},
 	}
 	var out strings.Builder

@@ -48,7 +48,7 @@ type junitProblem struct {
 // and what could not be decided is an error, so that neither passes a gate. An expected failure passes.
 func JUnit(w io.Writer, r *result.Result) error {
 	all := junitSuites{Name: Plain(r.Scenario)}
-	if len(r.Capacity) > 0 { // its trials fail by design
+	if r.Searched() { // its trials fail by design
 		for _, capacity := range r.Capacity {
 			all.add(cmp.Or(capacity.Variant, "run"), 0, capacityCase(capacity))
 		}

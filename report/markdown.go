@@ -15,7 +15,7 @@ func Markdown(w io.Writer, r *result.Result) error {
 	out.WriteString("# " + markdownText(setting(r)) + "\n\n")
 	writeParagraphs(&out, Description(r), answer.Choice, answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "))
 	writeMarkdownTable(&out, "run", Choice(r))
-	if len(r.Capacity) > 0 {
+	if r.Searched() {
 		writeMarkdownTable(&out, "variant", Trials(r))
 		r = r.AtCapacity()
 	}

@@ -35,7 +35,7 @@ func Text(w io.Writer, r *result.Result) error {
 			out.WriteString(Wrap(paragraph, "", "") + "\n")
 		}
 	}
-	if len(r.Capacity) > 0 {
+	if r.Searched() {
 		writeTable(&out, Choice(r))
 		writeTable(&out, Trials(r))
 		r = r.AtCapacity()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 )
 
@@ -49,7 +50,7 @@ func delayLateBy(p99 float64) *result.Delay {
 func summary(t *testing.T, runs ...*result.Run) string {
 	t.Helper()
 	for _, run := range runs {
-		result.Judge(run)
+		judge.Run(run)
 	}
 	var out strings.Builder
 	if err := Text(&out, &result.Result{Scenario: "orders", Runs: runs}); err != nil {

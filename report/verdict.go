@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 )
 
@@ -84,7 +85,7 @@ func lossClause(runs []*result.Run) string {
 
 // shortcoming says why a run is no plain pass, as a phrase that follows its name.
 func shortcoming(run *result.Run) string {
-	reason := run.Reason(func(check result.Check) string { return check.Check + " (" + CheckEvidence(check) + ")" })
+	reason := judge.Reason(run, func(check result.Check) string { return check.Check + " (" + CheckEvidence(check) + ")" })
 	switch RunVerdict(run) {
 	case UnexpectedPass:
 		return "passed, but was expected to fail"

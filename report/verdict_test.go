@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 )
 
@@ -14,7 +15,7 @@ func judged(variant string, edits ...func(*result.Run)) *result.Run {
 	run := &result.Run{
 		Variant: variant, Verdict: result.Pass, Complete: true, Census: result.Census{Finished: true},
 		Messages: result.Ledger{Published: 100}, Good: &result.Good{Ledger: result.Ledger{Published: 90, Processed: 90}},
-		Checks: []result.Check{{Check: result.NothingLost, Value: new(0.0), Verdict: result.Pass, Implied: true}},
+		Checks: []result.Check{{Check: judge.NothingLost, Value: new(0.0), Verdict: result.Pass, Implied: true}},
 	}
 	for _, edit := range edits {
 		edit(run)

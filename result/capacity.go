@@ -72,3 +72,6 @@ func (r *Run) Offered() float64 {
 	}
 	return *r.Sweep.Number
 }
+
+// Searched tells whether the result is that of a capacity search.
+func (r *Result) Searched() bool { return len(r.Capacity) > 0 }

@@ -1,5 +1,10 @@
 package result
 
+import (
+	"math"
+	"time"
+)
+
 // Dist is a distribution of times. Min, Max and Mean are exact; a percentile is
 // within 0.1% of its distance from Histogram.Origin, or a microsecond.
 type Dist struct {
@@ -34,3 +39,14 @@ func (l *Latency) LowerBound(value float64) bool {
 	// A percentile may read up to 0.1% below the age that it came from.
 	return l.Youngest != nil && value >= *l.Youngest*0.999
 }
+
+// Ratio is part ÷ whole, or nil if there is no whole.
+func Ratio(part, whole int64) *float64 {
+	if whole == 0 {
+		return nil
+	}
+	return new(float64(part) / float64(whole))
+}
+
+// Duration turns a stored time into a time.Duration.
+func Duration(seconds float64) time.Duration { return time.Duration(math.Round(seconds * 1e9)) }

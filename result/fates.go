@@ -21,3 +21,9 @@ func (m *Ledger) Add(o Ledger) {
 		m.Refused + o.Refused, m.Unknown + o.Unknown, m.Lost + o.Lost, m.Duplicates + o.Duplicates,
 	}
 }
+
+// NotProcessed counts the messages that met any fate but the first.
+func (m Ledger) NotProcessed() int64 { return m.Published - m.Processed }
+
+// Discarded counts the messages that are gone, whether or not that was asked for.
+func (m Ledger) Discarded() int64 { return m.Dropped + m.Lost }

@@ -141,3 +141,17 @@ func orEmpty[T any](list []T) []T {
 	}
 	return list
 }
+
+// Named is a result with what to call it in a comparison or an error.
+type Named struct {
+	Name string
+	*Result
+}
+
+// FillLists leaves none of the measured lists of a run nil, so that they are stored as empty.
+func (r *Run) FillLists() {
+	r.Flows, r.Series = orEmpty(r.Flows), orEmpty(r.Series)
+	if r.Queues == nil {
+		r.Queues = map[string]*Queue{}
+	}
+}

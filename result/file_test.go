@@ -11,7 +11,8 @@ import (
 
 func TestWrittenResultReadsBackWithEmptyLists(t *testing.T) {
 	run := &Run{Variant: "dlx", Complete: true, Census: Census{Finished: true}}
-	Judge(run)
+	run.FillLists()
+	run.Findings = []Finding{}
 	want := &Result{Format: Format, Scenario: "orders", Command: []string{"dlxbench"}, Runs: []*Run{run}}
 	path := filepath.Join(t.TempDir(), "result.json")
 	if err := Write(path, want); err != nil {

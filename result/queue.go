@@ -5,11 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 )
-
-// DefaultDeliveryLimit is a quorum queue's since RabbitMQ 4.0.
-const DefaultDeliveryLimit = 20
 
 // QueuesInOrder yields the queues as the scenario lists them.
 func (r *Run) QueuesInOrder() iter.Seq2[string, *Queue] {
@@ -24,51 +20,16 @@ func (r *Run) QueuesInOrder() iter.Seq2[string, *Queue] {
 	}
 }
 
-func (r *Run) consumed(queue string) bool {
-	return slices.ContainsFunc(r.Consumers, func(c Consumer) bool { return c.Queue == queue })
-}
-
-func (r *Run) consumer(name string) *Consumer {
+// Consumer is the group of that name, or nil.
+func (r *Run) Consumer(name string) *Consumer {
 	if i := slices.IndexFunc(r.Consumers, func(c Consumer) bool { return c.Name == name }); i >= 0 {
 		return &r.Consumers[i]
 	}
 	return nil
 }
 
-func (r *Run) publishes(group string) bool {
-	return slices.ContainsFunc(r.Flows, func(f Flow) bool { return f.Move == MovePublish && f.From == group })
-}
-
-// deliveryLimit is how often a queue takes a message back; false if there is no limit.
-func (r *Run) deliveryLimit(name string) (int64, bool) {
-	switch q := r.Queues[name]; {
-	case q == nil:
-		return 0, false
-	case q.DeliveryLimit != nil:
-		return *q.DeliveryLimit, *q.DeliveryLimit >= 0
-	default:
-		return DefaultDeliveryLimit, q.Type == "quorum" && !strings.HasPrefix(r.Broker.Version, "3.")
-	}
-}
-
-// moved counts the messages that left a queue by any of the moves.
-func (r *Run) moved(from string, moves ...Move) int64 {
-	return sum(r.Flows, func(f Flow) int64 {
-		if f.From == from && slices.Contains(moves, f.Move) {
-			return f.Count
-		}
-		return 0
-	})
-}
-
-func (q *Queue) expired() bool { return q != nil && q.Gone && q.Expires != nil }
-
-func (q *Queue) refusesWhenFull() bool {
-	return q != nil && strings.HasPrefix(q.Overflow, "reject-publish") && (q.MaxLength != nil || q.MaxBytes != nil)
-}
-
-// capacity is the number of messages at which a queue is full, or 0 if it has no limit.
-func (r *Run) capacity(q *Queue) (messages float64) {
+// FullAt is the number of messages at which a queue is full, or 0 if it has no limit.
+func (r *Run) FullAt(q *Queue) (messages float64) {
 	if q.MaxLength != nil {
 		messages = float64(*q.MaxLength)
 	}
@@ -78,12 +39,6 @@ func (r *Run) capacity(q *Queue) (messages float64) {
 		}
 	}
 	return messages
-}
-
-// wasFull allows for depths being samples, and sizes a mean.
-func (r *Run) wasFull(name string) bool {
-	q := r.Queues[name]
-	return q.MaxDepth != nil && float64(*q.MaxDepth) >= 0.9*r.capacity(q)
 }
 
 // Outlook is where a queue is heading at its fitted growth.
@@ -101,7 +56,7 @@ func (r *Run) Outlook(name string) (Outlook, bool) {
 		return Outlook{}, false
 	}
 	outlook := Outlook{MessagesPerHour: *q.Growth * 3600, BytesPerHour: *q.Growth * 3600 * r.Publish.MeanSize}
-	if capacity := r.capacity(q); capacity > 0 {
+	if capacity := r.FullAt(q); capacity > 0 {
 		outlook.FullIn, outlook.Full = new(capacity / *q.Growth), q.MaxDepth != nil && float64(*q.MaxDepth)+1 > capacity
 	}
 	return outlook, true

@@ -1,5 +1,5 @@
-// Package result owns the stored format and the pure judging of it. It knows nothing
-// of brokers or of how a result is shown.
+// Package result owns the stored format: its types, its file, and the recorder and series that fill it.
+// It leaves judging, ranking, comparing, merging and showing to other packages.
 //
 // Times are seconds, rates are per second and sizes are bytes. What was not measured
 // is a nil pointer, never 0.
@@ -319,8 +319,6 @@ type Finding struct {
 	Message string `json:"message"`
 	// Verdict is what the finding makes of its run; "" if it only explains, or was overruled.
 	Verdict Verdict `json:"verdict,omitempty"`
-
-	paths []string // a check on any of these overrules Verdict
 }
 
 // Check is one condition with its measured value.
@@ -354,4 +352,10 @@ func (h Harness) OwnDelay() (worst float64) {
 		}
 	}
 	return worst
+}
+
+// Shard says which part of a run a result holds.
+type Shard struct {
+	Index int `json:"index"` // from 0
+	Count int `json:"count"`
 }

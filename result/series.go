@@ -107,3 +107,6 @@ func joinMaps[T any](a, b map[string]T, join func(T, T) T) map[string]T {
 	}
 	return joined
 }
+
+// SampleInterval is the span of a sample, in seconds, until a long run widens it.
+const SampleInterval = 0.25

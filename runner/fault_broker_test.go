@@ -8,6 +8,7 @@ import (
 
 	"dlxbench/internal/broker"
 	"dlxbench/internal/broker/brokertest"
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 	"dlxbench/runner"
 )
@@ -81,7 +82,7 @@ func TestFreezeAlarmAndABrokerThatNeverReturns(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "stopped answering") {
 		t.Fatalf("the error is %v", err)
 	}
-	result.Judge(gone)
+	judge.Run(gone)
 	checkLedger(t, gone)
 	equal(t, "the verdict", gone.Verdict, result.Unknown)
 	equal(t, "lost", gone.Messages.Lost, 0)

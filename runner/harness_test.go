@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"dlxbench/internal/judge"
+
 	amqp "github.com/rabbitmq/amqp091-go"
 	"go.uber.org/goleak"
 
@@ -65,7 +67,7 @@ func playWith(ctx context.Context, t testing.TB, p *scenarios.Plan, options runn
 	if err != nil {
 		t.Fatal(err)
 	}
-	result.Judge(run)
+	judge.Run(run)
 	checkLedger(t, run)
 	return run
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"dlxbench/internal/broker/brokertest"
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 	"dlxbench/runner"
 )
@@ -350,7 +351,7 @@ func TestNoBrokenScenarioPassesAndNoSoundOneFails(t *testing.T) {
 		d, defect, text := drawDesign(seed)
 		run, err := runner.Run(t.Context(), plan(t, text), options)
 		must(t, err)
-		result.Judge(run)
+		judge.Run(run)
 		d.checkVerdict(t, run)
 		d.checkLedgers(t, run)
 		if t.Failed() {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"dlxbench/internal/figure"
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 )
 
@@ -39,7 +41,7 @@ func (b *builder) addChecks(docs []checkDoc) (strays []strayCheck) {
 	}
 	for _, d := range docs {
 		text, at := strings.TrimSpace(d.Check), d.at("check")
-		condition, err := result.ParseCheck(text)
+		condition, err := figure.ParseCondition(text)
 		if err != nil {
 			b.fail(at, "check %q: %v", excerpt(text), err)
 			return nil
@@ -67,8 +69,8 @@ func (b *builder) addOverrules(doc *document) {
 	}
 	for _, given := range doc.Allow {
 		code := strings.ToLower(strings.TrimSpace(string(given)))
-		if !slices.Contains(result.FindingCodes(), code) {
-			b.fail(doc.at("allow"), "allow: %s is not the code of a finding; %s", excerpt(code), suggest(code, result.FindingCodes()))
+		if !slices.Contains(judge.FindingCodes(), code) {
+			b.fail(doc.at("allow"), "allow: %s is not the code of a finding; %s", excerpt(code), suggest(code, judge.FindingCodes()))
 		}
 		b.plan.Allow = append(b.plan.Allow, code)
 	}
@@ -105,7 +107,7 @@ func (f *File) queuesOfAllVariants(sets []assignment, options Options) map[strin
 }
 
 func (w writer) check(text string) checkDoc {
-	condition, _ := result.ParseCheck(text) // one that is invalid is refused when it is read back
+	condition, _ := figure.ParseCondition(text) // one that is invalid is refused when it is read back
 	queue := condition.Path.Queue()
 	return checkDoc{Check: text, Optional: queue != "" && !w.queues[queue]}
 }

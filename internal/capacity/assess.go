@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"dlxbench/internal/figure"
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 )
 
@@ -25,10 +27,10 @@ var unlessStrained = []string{result.MessagesLost, result.GoodDropped, result.Pu
 
 // Assess returns nil if a judged trial held its rate. cores is the harness's machine's.
 func Assess(run *result.Run, cores int) *Failure {
-	if run.Holds() {
+	if judge.Holds(run) {
 		return nil
 	}
-	strain := run.Strain()
+	strain := judge.Strain(run)
 	for _, f := range run.Findings {
 		calm := strain == "" && run.Complete && !run.Has(result.OverflowRefused)
 		if f.Verdict == result.Fail && (slices.Contains(atAnyRate, f.Code) || calm && slices.Contains(unlessStrained, f.Code)) {
@@ -46,7 +48,7 @@ func Assess(run *result.Run, cores int) *Failure {
 	timing := false
 	if i := slices.IndexFunc(run.Checks, func(c result.Check) bool { return c.Verdict == run.Verdict }); i >= 0 {
 		f.What = run.Checks[i].Check + map[bool]string{false: " failed", true: " could not be decided"}[f.Undecided]
-		check, err := result.ParseCheck(run.Checks[i].Check)
+		check, err := figure.ParseCondition(run.Checks[i].Check)
 		timing = err == nil && check.Path.IsTiming()
 	} else if i := slices.IndexFunc(run.Findings, func(f result.Finding) bool { return f.Verdict == run.Verdict }); i >= 0 {
 		f.What = run.Findings[i].Code

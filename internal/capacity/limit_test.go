@@ -9,6 +9,7 @@ import (
 
 	"dlxbench/internal/broker/brokertest"
 	"dlxbench/internal/capacity"
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 	"dlxbench/runner"
 	"dlxbench/scenarios"
@@ -58,7 +59,7 @@ func search(t *testing.T, endpoint runner.Endpoint, text string) result.Capacity
 		if err != nil {
 			t.Fatal(err)
 		}
-		result.Judge(run)
+		judge.Run(run)
 		s.Record(rate, capacity.Assess(run, runtime.NumCPU()))
 	}
 	return s.Outcome()

@@ -9,12 +9,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/internal/compare"
 	"dlxbench/report"
 	"dlxbench/report/page"
 	"dlxbench/result"
 )
 
-var compareFormats = map[string]func(io.Writer, *result.Comparison) error{
+var compareFormats = map[string]func(io.Writer, *compare.Comparison) error{
 	"html":     page.WriteComparison,
 	"markdown": report.ComparisonMarkdown,
 	"text":     report.ComparisonText,
@@ -56,9 +57,9 @@ func compareResults(c *cli.Context) error {
 		}
 		render = comparisonJSON
 	}
-	var gates []result.Gate
+	var gates []compare.Gate
 	for _, text := range c.StringSlice("fail-on") {
-		gate, err := result.ParseGate(text)
+		gate, err := compare.ParseGate(text)
 		if err != nil {
 			return fmt.Errorf("--fail-on: %w", err)
 		}
@@ -68,7 +69,7 @@ func compareResults(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	comparison, err := result.Compare(results, gates)
+	comparison, err := compare.Results(results, gates)
 	if err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func compareResults(c *cli.Context) error {
 	return errNotPassed
 }
 
-func comparisonJSON(w io.Writer, c *result.Comparison) error {
+func comparisonJSON(w io.Writer, c *compare.Comparison) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(c)

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/internal/merge"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -31,7 +32,7 @@ func mergeShards(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	merged, err := result.Merge(parts)
+	merged, err := merge.Shards(parts)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/internal/judge"
+	"dlxbench/internal/rank"
 	"dlxbench/report"
 	"dlxbench/report/page"
 	"dlxbench/result"
@@ -49,7 +51,7 @@ func (r *record) add(run *result.Run) error {
 
 func (r *record) finish(outcome *result.Result, run *result.Run) {
 	r.turn.stamp(run)
-	result.Judge(run)
+	judge.Run(run)
 	outcome.Runs, r.playing = append(slices.Clip(outcome.Runs), run), nil
 	outcome.NotPlayed = outcome.NotPlayed[min(1, len(outcome.NotPlayed)):]
 }
@@ -91,7 +93,7 @@ func printResult(w io.Writer, r *result.Result, asJSON bool) error {
 
 // store ranks the variants of a result and writes it, with its report beside it.
 func store(path string, r *result.Result) error {
-	r.Ranking = result.Ranking(r)
+	r.Ranking = rank.Variants(r)
 	if err := result.Write(path, r); err != nil {
 		return err
 	}

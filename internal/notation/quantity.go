@@ -1,5 +1,5 @@
-// Package notation reads files and quantities as users write them, and helps to word what is
-// wrong with one. Ranges are left to its callers. The error for a quantity completes a
+// Package notation reads files and quantities as users write them, and helps to word them and
+// what is wrong with one. Ranges are left to its callers. The error for a quantity completes a
 // sentence that starts with the text that was read.
 package notation
 

@@ -73,3 +73,11 @@ func FuzzSize(f *testing.F) {
 	write := func(n int64) string { return strconv.FormatInt(n, 10) }
 	fuzzQuantity(f, Size, write, signedAsWritten, "256", "1.5 KiB", "1MB", "8EiB", "1,5KiB", "1e3")
 }
+
+func TestSpanNeverOverflows(t *testing.T) {
+	for seconds, want := range map[float64]string{0.0012345: "1.23ms", 90: "1m30s", 1e12: "over a century"} {
+		if got := Span(seconds); got != want {
+			t.Errorf("Span(%g) = %s, want %s", seconds, got, want)
+		}
+	}
+}

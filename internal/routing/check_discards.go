@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"dlxbench/internal/rabbit"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -93,7 +94,7 @@ func (tr *trace) deliveryLimits() (findings []Finding) {
 }
 
 func limitDrop(queue *scenarios.Queue, certainty Certainty) Finding {
-	limit := fmt.Sprintf("%d times, the default limit from RabbitMQ 4.0", result.DefaultDeliveryLimit)
+	limit := fmt.Sprintf("%d times, the default limit from RabbitMQ 4.0", rabbit.DefaultDeliveryLimit)
 	if limited(queue) {
 		limit = fmt.Sprintf("its limit of %d", *queue.DeliveryLimit)
 	}

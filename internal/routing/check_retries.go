@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"dlxbench/internal/advice"
+	"dlxbench/internal/rabbit"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -68,7 +70,7 @@ func (t *Topology) play(c *scenarios.Consumer, label Label, modern bool) (end en
 	if queue.DeliveryLimit != nil {
 		limit = *queue.DeliveryLimit
 	} else if modern && queue.Type == scenarios.Quorum {
-		limit = result.DefaultDeliveryLimit
+		limit = rabbit.DefaultDeliveryLimit
 	}
 	p := &poison{label: label, deaths: map[death]int64{}}
 	ways := map[at[scenarios.Step]][]Hop{}
@@ -220,7 +222,7 @@ func (tr *trace) judgeRetries(c *scenarios.Consumer, s *stay) (findings []Findin
 	switch {
 	case end.stuck:
 		f.Message = fmt.Sprintf("Consumer %q never reaches its last step, since its counter %s never reads more than %d. %s",
-			c.Name, c.OnFailure.Counter, end.highest, result.WhyStuck(string(c.OnFailure.Counter)))
+			c.Name, c.OnFailure.Counter, end.highest, advice.StuckCounter(string(c.OnFailure.Counter)))
 	case requeues:
 		f.Code = result.PoisonLoop
 		f.Message = fmt.Sprintf("Consumer %q puts poison back in %q with no limit. Reject it into a dead-letter queue after a few attempts.", c.Name, c.Queue)

@@ -6,12 +6,12 @@ import (
 	"io"
 	"strings"
 
+	"dlxbench/internal/compare"
 	"dlxbench/report"
-	"dlxbench/result"
 )
 
 // WriteComparison renders a comparison, with a section for each pair.
-func WriteComparison(w io.Writer, c *result.Comparison) error {
+func WriteComparison(w io.Writer, c *compare.Comparison) error {
 	headline, notes := report.ComparisonAnswer(c)
 	d := document{Title: "Comparison", Verdict: c.Verdict, Answer: report.Answer{Verdict: headline, Comparison: notes}}
 	var gates []fact

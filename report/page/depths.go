@@ -3,6 +3,7 @@ package page
 import (
 	"github.com/dustin/go-humanize"
 
+	"dlxbench/internal/notation"
 	"dlxbench/report"
 	"dlxbench/result"
 )
@@ -72,7 +73,7 @@ func (v *view) outlooks() *table {
 			} else if growing {
 				hourly = []string{report.Number(outlook.MessagesPerHour), humanize.IBytes(uint64(outlook.BytesPerHour)), "no limit"}
 				if outlook.FullIn != nil {
-					hourly[2] = result.Span(*outlook.FullIn)
+					hourly[2] = notation.Span(*outlook.FullIn)
 				}
 			}
 			cells := []string{name, report.Optional(q.Depth, report.Count), report.Optional(q.Growth, report.Growth)}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"dlxbench/internal/broker/brokertest"
+	"dlxbench/internal/judge"
 	"dlxbench/report/page"
 	"dlxbench/result"
 	"dlxbench/runner"
@@ -52,7 +53,7 @@ func played(t *testing.T) *result.Result {
 	for i, plan := range plans {
 		runs.Go(func() (err error) {
 			if r.Runs[i], err = runner.Run(t.Context(), plan, runner.Options{Endpoints: []runner.Endpoint{endpoint}}); err == nil {
-				result.Judge(r.Runs[i])
+				judge.Run(r.Runs[i])
 			}
 			return err
 		})
@@ -130,7 +131,7 @@ func TestReportInABrowser(t *testing.T) {
 		sweep.Runs = append(sweep.Runs, &point)
 	}
 	nothing := &result.Run{Variant: "nothing"}
-	result.Judge(nothing)
+	judge.Run(nothing)
 
 	for name, c := range map[string]struct {
 		result *result.Result

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"dlxbench/internal/compare"
 	"dlxbench/report"
 	"dlxbench/result"
 )
@@ -41,7 +42,7 @@ var (
 
 func (v *view) sweep() section {
 	runs := slices.DeleteFunc(slices.Clone(v.Runs), func(run *result.Run) bool { return run.Sweep == nil || !run.Complete })
-	if len(runs) == 0 || len(v.Capacity) > 0 {
+	if len(runs) == 0 || v.Searched() {
 		return section{}
 	}
 	// Values are spaced evenly, as typed: sweeps often go by factors, and may be words.
@@ -93,7 +94,7 @@ func (v *view) curves(runs []*result.Run, f figure, x axis, at func(*result.Run)
 			l.Label += " " + report.Plain(key.version)
 		}
 		for _, x := range slices.Sorted(maps.Keys(values[key])) {
-			l.add(x, result.Median(values[key][x]))
+			l.add(x, compare.Median(values[key][x]))
 		}
 		c.add(l)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 )
 
@@ -82,7 +83,7 @@ func (b *board) advance(now time.Time) bool {
 	if e := b.current(); !e.finished && len(e.recent) > 0 {
 		run := *e.totals
 		run.Series = e.series.Samples
-		e.findings, e.checks = result.Findings(&run), result.Checks(&run)
+		e.findings, e.checks = judge.Findings(&run), judge.Checks(&run)
 	}
 	return true
 }

@@ -1,0 +1,172 @@
+// Package compare sets results against a baseline, tells a change from noise, and decides gates.
+// It leaves reading a figure to package figure, and showing the outcome to package report.
+package compare
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"dlxbench/result"
+)
+
+// Comparison sets results, or the variants of one, against a baseline.
+type Comparison struct {
+	Format    int            `json:"format"`
+	Verdict   result.Verdict `json:"verdict,omitempty"` // the worst of Gates; empty without any
+	Pairs     []Pair         `json:"pairs"`
+	Unmatched []string       `json:"unmatched"`
+	LeftOut   []string       `json:"left_out"`
+	Gates     []Decision     `json:"gates"`
+}
+
+// Pair is the repeats of one variant against those of its baseline.
+type Pair struct {
+	Name        string       `json:"name"` // what the sides have in common, such as "ladder rate=500"
+	Baseline    Side         `json:"baseline"`
+	Other       Side         `json:"other"`
+	Differences []Difference `json:"differences"`
+	Figures     []Figure     `json:"figures"`
+}
+
+// Side is a file or, within one file, a variant or broker version.
+type Side struct {
+	Name      string `json:"name"`
+	Runs      int    `json:"runs"`      // complete ones, or capacity searches
+	Saturated int    `json:"saturated"` // of those; their timings are left out
+}
+
+// Title names the pair.
+func (p Pair) Title() string {
+	title := p.Other.Name + " against " + p.Baseline.Name
+	if p.Name == "" {
+		return title
+	}
+	return p.Name + ": " + title
+}
+
+// Results sets each result against the first or, given only one, its variants against the first.
+func Results(results []result.Named, gates []Gate) (*Comparison, error) {
+	for _, r := range results[1:] {
+		if r.Searched() != results[0].Searched() {
+			return nil, fmt.Errorf("only one of %s and %s is a capacity search; compare searches with searches, and runs with runs", results[0].Name, r.Name)
+		}
+	}
+	c := &Comparison{Format: result.Format, Pairs: []Pair{}, Unmatched: []string{}, LeftOut: []string{}, Gates: []Decision{}}
+	byVersion := slices.ContainsFunc(results, func(r result.Named) bool { return len(brokerVersions(r.Runs)) > 1 })
+	files := make([][]*group, len(results))
+	for i, r := range results {
+		files[i] = groupRuns(r, byVersion)
+		c.noteLeftOut(r)
+	}
+	if len(results) == 1 {
+		if err := c.matchWithin(results[0], files[0], gates); err != nil {
+			return nil, err
+		}
+	}
+	for i := 1; i < len(results); i++ {
+		c.matchFiles(files[0], files[i], results[0].Name, results[i].Name, gates)
+	}
+	if len(c.Gates) == 0 {
+		c.undecided(gates, results[0].Name, "it has no runs to compare")
+	}
+	for _, decision := range c.Gates {
+		c.Verdict = result.Worst(cmp.Or(c.Verdict, result.Pass), decision.Verdict)
+	}
+	return c, nil
+}
+
+func (c *Comparison) noteLeftOut(r result.Named) {
+	for _, run := range r.Runs {
+		if !run.Complete && !r.Searched() {
+			c.LeftOut = append(c.LeftOut, fmt.Sprintf("%s: %s #%d is incomplete", r.Name, pointOf(run, false), max(run.Repeat, 1)))
+		}
+	}
+	for _, name := range r.NotPlayed {
+		c.LeftOut = append(c.LeftOut, fmt.Sprintf("%s: %s was not played", r.Name, name))
+	}
+}
+
+func (c *Comparison) matchFiles(baselines, others []*group, baseName, otherName string, gates []Gate) {
+	for _, base := range baselines {
+		if other := groupAt(others, base.point); other != nil {
+			c.addPair(Pair{Name: base.String(), Baseline: base.side(baseName), Other: other.side(otherName)}, base, other, gates)
+			continue
+		}
+		c.Unmatched = append(c.Unmatched, fmt.Sprintf("%s is in %s and not in %s", base, baseName, otherName))
+		c.undecided(gates, base.String(), "it is not in "+otherName)
+	}
+	for _, other := range others {
+		if groupAt(baselines, other.point) == nil {
+			c.Unmatched = append(c.Unmatched, fmt.Sprintf("%s is in %s and not in %s", other, otherName, baseName))
+		}
+	}
+}
+
+// matchWithin sets a file's variants against the first or, if it has only one, its broker versions.
+func (c *Comparison) matchWithin(r result.Named, groups []*group, gates []Gate) error {
+	varies := func(part func(*point) *string) bool {
+		return slices.ContainsFunc(groups, func(g *group) bool { return *part(&g.point) != *part(&groups[0].point) })
+	}
+	part := func(p *point) *string { return &p.variant }
+	if !varies(part) {
+		part = func(p *point) *string { return &p.version }
+	}
+	if !varies(part) {
+		return errors.New(r.Name + " has no two variants to compare; name a second result")
+	}
+	first := *part(&groups[0].point)
+	for _, other := range groups {
+		name, at, shared := *part(&other.point), other.point, other.point
+		if name == first {
+			continue
+		}
+		*part(&at), *part(&shared) = first, ""
+		if base := groupAt(groups, at); base != nil {
+			c.addPair(Pair{Name: shared.String(), Baseline: base.side(first), Other: other.side(name)}, base, other, gates)
+			continue
+		}
+		c.Unmatched = append(c.Unmatched, fmt.Sprintf("%s has no %s to match", other, at))
+		c.undecided(gates, other.String(), "it has no baseline")
+	}
+	if len(r.NotPlayed) > 0 {
+		c.undecided(gates, r.Name, "some of its runs were not played")
+	}
+	return nil
+}
+
+func (c *Comparison) addPair(pair Pair, base, other *group, gates []Gate) {
+	pair.Differences, pair.Figures = differences(base, other), []Figure{}
+	show := func(f Figure) {
+		if !slices.ContainsFunc(pair.Figures, func(shown Figure) bool { return shown.Path == f.Path }) {
+			pair.Figures = append(pair.Figures, f)
+		}
+	}
+	for _, m := range defaultMetrics(base.file.Searched()) {
+		for _, f := range m.figures(base, other) {
+			show(f)
+		}
+	}
+	for _, gate := range gates {
+		figures := gate.metric.figures(base, other)
+		if len(figures) == 0 {
+			c.undecided([]Gate{gate}, pair.Title(), "it was not measured")
+		}
+		for _, f := range figures {
+			show(f)
+			verdict, reason := gate.decide(f)
+			if doubt := cmp.Or(other.doubt(), base.doubt()); verdict == result.Pass && doubt != "" {
+				verdict, reason = result.Unknown, reason+", but "+doubt
+			}
+			c.Gates = append(c.Gates, Decision{Gate: gate.text, Of: pair.Title(), Path: f.Path, Verdict: verdict, Reason: reason})
+		}
+	}
+	c.Pairs = append(c.Pairs, pair)
+}
+
+func (c *Comparison) undecided(gates []Gate, of, reason string) {
+	for _, gate := range gates {
+		c.Gates = append(c.Gates, Decision{Gate: gate.text, Of: of, Verdict: result.Unknown, Reason: reason})
+	}
+}

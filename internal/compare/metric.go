@@ -1,0 +1,136 @@
+package compare
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"dlxbench/internal/figure"
+	"dlxbench/result"
+)
+
+// metric is a path, or the capacity, with how to read it from a group.
+type metric struct {
+	path     figure.Path
+	capacity bool
+	// usual marks a default figure, which is shown only where there is something to see.
+	usual bool
+}
+
+const capacityRate = "capacity.rate"
+
+var defaultPaths = []string{
+	"deliveries.goodput", "latency.p50", "latency.p99", "retried_latency.p99", "delays[*].late.p99",
+	"deliveries.amplification", "poison.share", "queues[*].growth", "good.latency.p99", "good.parked", "messages.parked", "messages.lost", "faults[*].recovery",
+}
+
+// lowerIsWorse matches the paths that measure useful work. More of anything else is a
+// cost, the rate of poison deliveries included.
+var lowerIsWorse = regexp.MustCompile(`^(capacity\.rate|deliveries\.(goodput|rate)|publish\.(count|rate|target_rate|scheduled_rate)|` +
+	`(messages|good|series\[.*\]|consumers\[.*\]\.good)\.(published|processed)|consumers\[.*\]\.goodput|replays\[.*\]\.moved|latency\.count|complete|census\.finished)$`)
+
+func parseMetric(text string) (metric, error) {
+	if strings.EqualFold(text, capacityRate) {
+		return metric{capacity: true}, nil
+	}
+	path, err := figure.ParsePath(text)
+	if err != nil && strings.HasPrefix(text, "capacity") {
+		return metric{}, fmt.Errorf("%q cannot be compared; the figure of a search is %s", text, capacityRate)
+	}
+	return metric{path: path}, err
+}
+
+func defaultMetrics(searched bool) []metric {
+	if searched {
+		return []metric{{capacity: true}}
+	}
+	var metrics []metric
+	for _, text := range defaultPaths {
+		path, err := figure.ParsePath(text)
+		if err != nil {
+			panic(err) // the list is a constant
+		}
+		metrics = append(metrics, metric{path: path, usual: true})
+	}
+	return metrics
+}
+
+// readings are what one group measured of a metric.
+type readings struct {
+	paths     []string // each that matched, measured or not
+	values    map[string][]figure.Reading
+	runs      int  // that count
+	saturated bool // in every run, so that none counts
+}
+
+func (r *readings) add(v figure.Reading) {
+	if _, known := r.values[v.Path]; !known {
+		r.paths, r.values[v.Path] = append(r.paths, v.Path), nil
+	}
+	if v.Value != nil {
+		r.values[v.Path] = append(r.values[v.Path], v)
+	}
+}
+
+func (m metric) read(g *group) readings {
+	r := readings{values: map[string][]figure.Reading{}}
+	if m.capacity {
+		for _, search := range g.searches {
+			cutShort := !search.Confirmed && search.Rate != nil && *search.Rate > 0
+			r.add(figure.Reading{Path: capacityRate, Value: search.Rate, LowerBound: cutShort || search.FailedAt == nil || search.LimitedBy == result.ByHarness})
+		}
+		r.runs = len(g.searches)
+		return r
+	}
+	for _, run := range g.runs {
+		distorted := run.Harness.Saturated && m.path.IsTiming()
+		if !distorted {
+			r.runs++
+		}
+		read := m.path.Judged
+		if m.usual {
+			read = m.path.Values
+		}
+		for _, v := range read(run) {
+			if m.usual && !worthShowing(run, v) {
+				continue
+			}
+			if distorted {
+				v.Value = nil
+			}
+			r.add(v)
+		}
+	}
+	r.saturated = r.runs == 0 && len(g.runs) > 0
+	return r
+}
+
+// worthShowing keeps the growth of dead-letter queues only, and a fault with no recovery.
+func worthShowing(run *result.Run, v figure.Reading) bool {
+	if name, ok := strings.CutPrefix(v.Path, "queues["); ok && run.Queues[strings.TrimSuffix(name, "].growth")].Role != result.RoleDead {
+		return false
+	}
+	return v.Value != nil || strings.HasPrefix(v.Path, "faults[")
+}
+
+// figures has one figure for each path that matched on either side.
+func (m metric) figures(base, other *group) []Figure {
+	a, b := m.read(base), m.read(other)
+	unit := m.path.Unit()
+	if m.capacity {
+		unit = figure.UnitRate
+	}
+	var figures []Figure
+	for _, path := range slices.Concat(a.paths, slices.DeleteFunc(b.paths, func(p string) bool { _, both := a.values[p]; return both })) {
+		f := Figure{
+			Path: path, Unit: unit, LowerIsWorse: lowerIsWorse.MatchString(path),
+			Baseline: estimate(a.values[path], a.runs), Other: estimate(b.values[path], b.runs),
+		}
+		if f.judge(); a.saturated || b.saturated {
+			f.Outcome = Saturated
+		}
+		figures = append(figures, f)
+	}
+	return figures
+}

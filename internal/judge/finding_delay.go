@@ -1,0 +1,39 @@
+package judge
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"dlxbench/internal/notation"
+	"dlxbench/result"
+)
+
+// blockedShare of a queue's waits must have been blocked for head-of-line.
+const blockedShare = 0.01
+
+func findHeadOfLine(run evidence) []finding {
+	return perQueue(run, func(name string, _ *result.Queue) string {
+		d := run.Delays[name]
+		if d == nil || d.Late == nil || d.Blocked == 0 || float64(d.Blocked) < blockedShare*float64(d.Late.Count) {
+			return ""
+		}
+		return fmt.Sprintf("%s of %s messages in %q waited behind one with a later deadline, and came up to %s late. "+
+			"A message expires only at the head of its queue: use one queue for each delay.",
+			humanize.Comma(d.Blocked), humanize.Comma(d.Late.Count), name, notation.Span(d.Late.Max))
+	})
+}
+
+// brokerClock is the resolution of the broker's deadlines, in seconds.
+const brokerClock = 0.001
+
+func findEarlyExpiry(run evidence) []finding {
+	return perQueue(run, func(name string, _ *result.Queue) string {
+		d := run.Delays[name]
+		if d == nil || d.Late == nil || d.Late.Min >= -brokerClock {
+			return ""
+		}
+		return fmt.Sprintf("%s messages left %q before their TTL, by up to %s. Look for a policy with a lower message-ttl, and for a step in the broker's clock.",
+			humanize.Comma(d.Early), name, notation.Span(-d.Late.Min))
+	})
+}

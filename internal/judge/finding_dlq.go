@@ -1,0 +1,31 @@
+package judge
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"dlxbench/internal/notation"
+	"dlxbench/result"
+)
+
+func findDLQGrowing(run evidence) []finding {
+	return perQueue(run, func(name string, q *result.Queue) string {
+		outlook, growing := run.Outlook(name)
+		if !growing || q.Role != result.RoleDead || run.consumed(name) {
+			return ""
+		}
+		if outlook.Full {
+			return fmt.Sprintf("Queue %q grew to its limit during the run, and sheds messages from then on. Drain it, or raise the limit.", name)
+		}
+		if len(run.Faults) > 0 { // what a fault parked is no trend
+			return fmt.Sprintf("Queue %q filled during a run with faults. Have something drain or replay it, and alert on its depth.", name)
+		}
+		message := fmt.Sprintf("Queue %q grew by %s messages a second over %s: %s messages and %s of bodies an hour", name,
+			notation.RoundedRate(*q.Growth), notation.Span(q.Fit.To-q.Fit.From), humanize.Comma(int64(outlook.MessagesPerHour+0.5)), humanize.IBytes(uint64(outlook.BytesPerHour)))
+		if outlook.FullIn != nil {
+			message += ", which fills it in " + notation.Span(*outlook.FullIn)
+		}
+		return message + ". Have something drain it, and alert on its depth."
+	})
+}

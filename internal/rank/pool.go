@@ -1,0 +1,78 @@
+package rank
+
+import (
+	"fmt"
+	"slices"
+
+	"dlxbench/internal/merge"
+	"dlxbench/result"
+)
+
+// contender is a variant with the figures that it is ranked by.
+type contender struct {
+	variant string
+	played  int   // its place in the order of play
+	hold    *hold // nil unless a rate was swept
+	pool
+	repeats []pool // one for each repeat and broker version
+
+	wonOn  *criterion // the last that left others behind it
+	lostOn *criterion // the first that left it behind lostTo
+	lostTo *contender
+}
+
+// pool is several runs taken as one.
+type pool struct {
+	runs       int
+	worst      *result.Run // the first with the worst verdict
+	good       result.Ledger
+	poison     result.Ledger
+	latency    *result.Latency // of good messages
+	deliveries *float64        // a message
+	ownDelay   float64         // of the harness, where it was saturated
+}
+
+func contenders(all []*result.Run) (field []*contender) {
+	variants := groupBy(all, func(r *result.Run) string { return r.Variant })
+	swept := !slices.ContainsFunc(variants, func(runs []*result.Run) bool { return !slices.ContainsFunc(runs, sweepsRate) })
+	for i, runs := range variants {
+		c := &contender{variant: runs[0].Variant, played: i}
+		if swept {
+			if c.hold = holdOf(runs); c.hold.upTo > 0 {
+				runs = c.hold.runs
+			}
+		}
+		c.pool = poolOf(runs)
+		for _, repeat := range groupBy(runs, func(r *result.Run) string { return fmt.Sprint(r.Broker.Version, " ", r.Repeat) }) {
+			c.repeats = append(c.repeats, poolOf(repeat))
+		}
+		field = append(field, c)
+	}
+	return field
+}
+
+func poolOf(runs []*result.Run) pool {
+	p := pool{
+		runs:  len(runs),
+		worst: slices.MaxFunc(runs, func(a, b *result.Run) int { return a.Verdict.Severity() - b.Verdict.Severity() }),
+	}
+	var latencies []*result.Latency
+	var deliveries, published int64
+	for _, run := range runs {
+		deliveries, published = deliveries+run.Deliveries.Count, published+run.Messages.Published
+		if run.Good != nil {
+			p.good.Add(run.Good.Ledger)
+			if run.Good.Latency != nil && run.Good.Latency.Count > 0 {
+				latencies = append(latencies, run.Good.Latency)
+			}
+		}
+		if run.Poison.Ledger != nil {
+			p.poison.Add(*run.Poison.Ledger)
+		}
+		if run.Harness.Saturated {
+			p.ownDelay = max(p.ownDelay, run.Harness.OwnDelay())
+		}
+	}
+	p.latency, p.deliveries = merge.Latencies(latencies), result.Ratio(deliveries, published)
+	return p
+}
