@@ -8,14 +8,14 @@ import (
 // Dist is a distribution of times. Min, Max and Mean are exact; a percentile is
 // within 0.1% of its distance from Histogram.Origin, or a microsecond.
 type Dist struct {
-	Count     int64      `json:"count"`
-	Min       float64    `json:"min"`
-	Mean      float64    `json:"mean"`
-	P50       float64    `json:"p50"`
-	P90       float64    `json:"p90"`
-	P99       float64    `json:"p99"`
-	P999      float64    `json:"p999"`
-	Max       float64    `json:"max"`
+	Count     int64      `json:"count" unit:"count"`
+	Min       float64    `json:"min" unit:"seconds"`
+	Mean      float64    `json:"mean" unit:"seconds"`
+	P50       float64    `json:"p50" unit:"seconds"`
+	P90       float64    `json:"p90" unit:"seconds"`
+	P99       float64    `json:"p99" unit:"seconds"`
+	P999      float64    `json:"p999" unit:"seconds"`
+	Max       float64    `json:"max" unit:"seconds"`
 	Histogram *Histogram `json:"histogram,omitempty"`
 }
 
@@ -29,8 +29,8 @@ type Histogram struct {
 // Latency is a Dist of times to success, where messages still waiting at the end enter at their age.
 type Latency struct {
 	Dist
-	Unfinished int64    `json:"unfinished"`
-	Youngest   *float64 `json:"youngest_unfinished,omitempty"` // the lowest of those ages
+	Unfinished int64    `json:"unfinished" unit:"count" merge:"sum"`
+	Youngest   *float64 `json:"youngest_unfinished,omitempty" unit:"seconds" merge:"min"` // the lowest of those ages
 }
 
 // LowerBound tells whether one of the percentiles (or Min or Max) rests on unfinished

@@ -38,23 +38,23 @@ const (
 
 // Route is where a move leads.
 type Route struct {
-	From     string   `json:"from"` // a queue, or for a publish the publisher group
-	Move     Move     `json:"move"`
-	To       []string `json:"to,omitempty"`
-	Exchange string   `json:"exchange,omitempty"`
-	Key      string   `json:"key,omitempty"`
-	DeadEnd  DeadEnd  `json:"dead_end,omitempty"`
+	From     string   `json:"from" merge:"key"` // a queue, or for a publish the publisher group
+	Move     Move     `json:"move" merge:"key"`
+	To       []string `json:"to,omitempty" merge:"key"`
+	Exchange string   `json:"exchange,omitempty" merge:"key"`
+	Key      string   `json:"key,omitempty" merge:"key"`
+	DeadEnd  DeadEnd  `json:"dead_end,omitempty" merge:"same"`
 }
 
 // Flow is an edge of the topology with the moves seen on it. The broker's own moves
 // are counted only where the message was seen afterwards.
 type Flow struct {
-	Route
-	Count    int64 `json:"count"`
-	Returned int64 `json:"returned,omitempty"` // publishes that the broker could not route
-	Nacked   int64 `json:"nacked,omitempty"`
-	Unasked  bool  `json:"unasked,omitempty"` // a move by the broker, for a limit that the scenario did not set
+	Route    `merge:"key"`
+	Count    int64 `json:"count" unit:"count" merge:"sum"`
+	Returned int64 `json:"returned,omitempty" unit:"count" merge:"sum"` // publishes that the broker could not route
+	Nacked   int64 `json:"nacked,omitempty" unit:"count" merge:"sum"`
+	Unasked  bool  `json:"unasked,omitempty" merge:"same"` // a move by the broker, for a limit that the scenario did not set
 	// Onward is the first dead end that messages meet if they are left to expire after this move.
-	Onward *Route `json:"onward,omitempty"`
-	Doomed bool   `json:"doomed,omitempty"` // no consumer can take them before Onward
+	Onward *Route `json:"onward,omitempty" merge:"same"`
+	Doomed bool   `json:"doomed,omitempty" merge:"same"` // no consumer can take them before Onward
 }

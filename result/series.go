@@ -2,28 +2,28 @@ package result
 
 // Sample is one interval of a run. Counts are of the interval; divide by Span for a rate.
 type Sample struct {
-	T         float64                `json:"t"` // its end, since the first publish was due
-	Span      float64                `json:"span"`
-	Offered   *float64               `json:"offered,omitempty"` // publishes due; nil if a publisher runs at max
-	Published int64                  `json:"published"`
-	Delivered int64                  `json:"delivered"`
-	Processed int64                  `json:"processed"` // first successes
-	Failed    int64                  `json:"failed"`
-	Poison    int64                  `json:"poison"`            // deliveries of poison
-	Blocked   float64                `json:"blocked,omitempty"` // the part of Span in which publishes were blocked
+	T         float64                `json:"t" unit:"seconds" merge:"derived"` // its end, since the first publish was due
+	Span      float64                `json:"span" unit:"seconds" merge:"derived"`
+	Offered   *float64               `json:"offered,omitempty" unit:"plain" merge:"sum"` // publishes due; nil if a publisher runs at max
+	Published int64                  `json:"published" unit:"count" merge:"sum" is:"useful"`
+	Delivered int64                  `json:"delivered" unit:"count" merge:"sum"`
+	Processed int64                  `json:"processed" unit:"count" merge:"sum" is:"useful"` // first successes
+	Failed    int64                  `json:"failed" unit:"count" merge:"sum"`
+	Poison    int64                  `json:"poison" unit:"count" merge:"sum"`              // deliveries of poison
+	Blocked   float64                `json:"blocked,omitempty" unit:"seconds" merge:"max"` // the part of Span in which publishes were blocked
 	Latency   *Percentiles           `json:"latency,omitempty"`
-	Late      map[string]Percentiles `json:"late,omitempty"`  // by wait queue
-	Depth     map[string]int64       `json:"depth,omitempty"` // of the queues that were polled
-	Flows     []int64                `json:"flows,omitempty"` // by index in Run.Flows; may be shorter
+	Late      map[string]Percentiles `json:"late,omitempty"`                           // by wait queue
+	Depth     map[string]int64       `json:"depth,omitempty" unit:"count" merge:"sum"` // of the queues that were polled
+	Flows     []int64                `json:"flows,omitempty" unit:"count" merge:"sum"` // by index in Run.Flows; may be shorter
 }
 
 // Percentiles summarises the timings of one interval.
 type Percentiles struct {
-	Count int64   `json:"count"`
-	Min   float64 `json:"min"`
-	P50   float64 `json:"p50"`
-	P99   float64 `json:"p99"`
-	Max   float64 `json:"max"`
+	Count int64   `json:"count" unit:"count" merge:"sum"`
+	Min   float64 `json:"min" unit:"seconds" merge:"min"`
+	P50   float64 `json:"p50" unit:"seconds" merge:"max"`
+	P99   float64 `json:"p99" unit:"seconds" merge:"max"`
+	Max   float64 `json:"max" unit:"seconds" merge:"max"`
 }
 
 // MaxSamples bounds a stored series, however long the run.

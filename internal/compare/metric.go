@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,11 +23,6 @@ var defaultPaths = []string{
 	"deliveries.goodput", "latency.p50", "latency.p99", "retried_latency.p99", "delays[*].late.p99",
 	"deliveries.amplification", "poison.share", "queues[*].growth", "good.latency.p99", "good.parked", "messages.parked", "messages.lost", "faults[*].recovery",
 }
-
-// lowerIsWorse matches the paths that measure useful work. More of anything else is a
-// cost, the rate of poison deliveries included.
-var lowerIsWorse = regexp.MustCompile(`^(capacity\.rate|deliveries\.(goodput|rate)|publish\.(count|rate|target_rate|scheduled_rate)|` +
-	`(messages|good|series\[.*\]|consumers\[.*\]\.good)\.(published|processed)|consumers\[.*\]\.goodput|replays\[.*\]\.moved|latency\.count|complete|census\.finished)$`)
 
 func parseMetric(text string) (metric, error) {
 	if strings.EqualFold(text, capacityRate) {
@@ -124,7 +118,7 @@ func (m metric) figures(base, other *group) []Figure {
 	var figures []Figure
 	for _, path := range slices.Concat(a.paths, slices.DeleteFunc(b.paths, func(p string) bool { _, both := a.values[p]; return both })) {
 		f := Figure{
-			Path: path, Unit: unit, LowerIsWorse: lowerIsWorse.MatchString(path),
+			Path: path, Unit: unit, LowerIsWorse: m.capacity || m.path.LowerIsWorse(),
 			Baseline: estimate(a.values[path], a.runs), Other: estimate(b.values[path], b.runs),
 		}
 		if f.judge(); a.saturated || b.saturated {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"dlxbench/result"
@@ -61,7 +60,7 @@ func (c Condition) badness(value *float64) float64 {
 const censusUnfinished = "the census did not finish"
 
 func (c Condition) decide(run *result.Run, m Reading) (verdict result.Verdict, reason string) {
-	uncounted := !run.Census.Finished && (c.Path.inLedger() || slices.Contains(byCensus, c.Path.leaf))
+	uncounted := !run.Census.Finished && (c.Path.inLedger() || c.Path.is(census))
 	switch {
 	case c.Path.leaf == "Fault.recovery" && neverRecovered(run, m):
 		return result.Fail, "never recovered"

@@ -18,10 +18,11 @@ import (
 
 // Path names a number in a Run by its JSON field names, or several with [*].
 type Path struct {
-	steps []step
-	unit  Unit
-	leaf  string // Type.field of the last field
-	flag  bool   // true or false, read as 1 or 0
+	steps  []step
+	unit   Unit
+	traits []string // of all the fields on the way
+	leaf   string   // Type.field of the last field
+	flag   bool     // true or false, read as 1 or 0
 }
 
 // step is a field of a struct or, without an index, a member of a map or list.
@@ -70,6 +71,7 @@ func ParsePath(text string) (Path, error) {
 				return Path{}, unknownPath(text)
 			}
 			p.steps, p.leaf, t = append(p.steps, fields[i].step), fields[i].id, fields[i].holds
+			p.unit, p.traits = Unit(fields[i].tag.Get("unit")), append(p.traits, strings.Split(fields[i].tag.Get("is"), ",")...)
 		case reflect.Slice, reflect.Map:
 			if t.Kind() == reflect.Slice && t.Elem() != reflect.TypeFor[result.Consumer]() && name != wildcard {
 				place, err := strconv.ParseUint(name, 10, 31)
@@ -88,7 +90,9 @@ func ParsePath(text string) (Path, error) {
 	if !isNumber(t) {
 		return Path{}, unknownPath(text)
 	}
-	p.unit, p.flag = units[p.leaf], t.Kind() == reflect.Bool
+	if t.Kind() == reflect.Bool {
+		p.unit, p.flag = UnitPlain, true
+	}
 	return p, nil
 }
 
@@ -131,6 +135,7 @@ type pathField struct {
 	step
 	id    string // Type.field, by the type that declares it
 	holds reflect.Type
+	tag   reflect.StructTag
 }
 
 // pathFields leaves out encoded histograms, and the checks, which would judge themselves.
@@ -144,7 +149,7 @@ func pathFields(t reflect.Type) (fields []pathField) {
 		if embedded := f.Index[:len(f.Index)-1]; len(embedded) > 0 {
 			owner = pointee(t.FieldByIndex(embedded).Type)
 		}
-		fields = append(fields, pathField{step{name, f.Index}, owner.Name() + "." + name, pointee(f.Type)})
+		fields = append(fields, pathField{step{name, f.Index}, owner.Name() + "." + name, pointee(f.Type), f.Tag})
 	}
 	return fields
 }

@@ -3,6 +3,7 @@ package figure
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,20 +28,18 @@ func measuredRun() *result.Run {
 }
 
 func TestEveryNumberHasAUnit(t *testing.T) {
-	used := map[string]bool{}
 	for _, shape := range pathShapes(reflect.TypeFor[result.Run](), "") {
 		path, err := ParsePath(shape)
-		if err != nil || path.Unit() == "" {
-			t.Errorf("%s (%s) has no line in units: %v", shape, path.leaf, err)
+		if err != nil || !slices.Contains([]Unit{UnitSeconds, UnitRate, UnitCount, UnitShare, UnitBytes, UnitPlain}, path.Unit()) {
+			t.Errorf("%s (%s) has the unit tag %q: %v", shape, path.leaf, path.Unit(), err)
 		}
-		used[path.leaf] = true
+		for _, trait := range path.traits {
+			if !slices.Contains([]string{"", windowed, census, useful, untimed, accrues, waited}, trait) {
+				t.Errorf("%s has the unknown trait %q", shape, trait)
+			}
+		}
 		path.Values(&result.Run{}) // none may trip over what is absent
 		path.Values(measuredRun())
-	}
-	for field := range units {
-		if !used[field] {
-			t.Errorf("units lists %s, which no path reaches", field)
-		}
 	}
 }
 

@@ -98,14 +98,8 @@ func memberNamed(v reflect.Value, name string) reflect.Value {
 	return v.Index(place)
 }
 
-var (
-	// overWindow are stored as 0 when there was no window to take them over.
-	overWindow = []string{"Publish.rate", "Deliveries.rate", "Deliveries.goodput", "Poison.rate", "Consumer.busy"}
-	// byCensus are final only once the census has finished.
-	byCensus = []string{"Ledger.parked", "Ledger.pending", "Ledger.dropped", "Ledger.refused", "Ledger.lost", "Census.copies", "Queue.reasons"}
-	// deathReasons are left out of Queue.Reasons where they count 0.
-	deathReasons = []string{"rejected", string(result.MoveExpired), string(result.MoveMaxLen), string(result.MoveDeliveryLimit), "republished"}
-)
+// deathReasons are left out of Queue.Reasons where they count 0.
+var deathReasons = []string{"rejected", string(result.MoveExpired), string(result.MoveMaxLen), string(result.MoveDeliveryLimit), "republished"}
 
 // read turns the end of a walk into a value, as far as the run can vouch for it.
 func (p Path) read(run *result.Run, taken []step, v, owner reflect.Value) Reading {
@@ -123,10 +117,10 @@ func (p Path) read(run *result.Run, taken []step, v, owner reflect.Value) Readin
 	case v.Bool():
 		number = 1
 	}
-	if run.Window <= 0 && slices.Contains(overWindow, p.leaf) {
+	if run.Window <= 0 && p.is(windowed) {
 		return out
 	}
-	if !run.Census.Finished && slices.Contains(byCensus, p.leaf) {
+	if !run.Census.Finished && p.is(census) {
 		if number == 0 {
 			return out
 		}

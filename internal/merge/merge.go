@@ -3,8 +3,10 @@
 package merge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -80,12 +82,17 @@ const maxShards = 100_000
 
 // Latencies makes one latency of several; nil if a histogram is missing or damaged, since percentiles cannot be averaged.
 func Latencies(latencies []*result.Latency) *result.Latency {
-	if len(latencies) == 1 {
-		return latencies[0]
-	}
 	var m merger
-	if joined := m.latency(latencies); m.err == nil {
-		return joined
+	parts := make([]part, len(latencies))
+	for i, l := range latencies {
+		parts[i].Value = reflect.ValueOf(l)
 	}
-	return nil
+	joined := cmp.Or(latencies...)
+	if len(latencies) > 1 {
+		m.join(reflect.ValueOf(&joined).Elem(), parts, "")
+	}
+	if m.err != nil {
+		return nil
+	}
+	return joined
 }

@@ -2,18 +2,19 @@ package merge
 
 import (
 	"math"
+	"reflect"
 
 	"dlxbench/result"
 )
 
-// series puts the shards' samples on one grid. Counts and depths add up; a percentile is the
+// series puts the shards' samples on one grid. A percentile is the
 // highest of the shards', since an interval has no histogram.
 func (m *merger) series(flows int, places [][]int) []result.Sample {
 	var end float64
 	width := result.SampleInterval
-	for i, run := range m.runs {
+	for _, run := range m.shards {
 		if n := len(run.Series); n > 0 {
-			end = max(end, m.offsets[i]+run.Series[n-1].T)
+			end = max(end, run.offset+run.Series[n-1].T)
 			for run.Series[0].Span > 1.5*width && n > result.MaxSamples/2 {
 				width *= 2
 			}
@@ -24,12 +25,12 @@ func (m *merger) series(flows int, places [][]int) []result.Sample {
 	}
 	var grid []result.Sample
 	var aligned [][]result.Sample
-	for i, run := range m.runs {
+	for i, run := range m.shards {
 		own := make([]result.Sample, int(end/width)+2)
 		last := -1
 		for _, sample := range run.Series {
 			// A sample goes where its middle falls, after shifting its shard by whole samples.
-			shift := math.Round(m.offsets[i]/result.SampleInterval) * result.SampleInterval
+			shift := math.Round(run.offset/result.SampleInterval) * result.SampleInterval
 			last = min(max(int((shift+sample.T-sample.Span/2)/width), 0), len(own)-1)
 			renumbered := make([]int64, flows)
 			for flow, count := range sample.Flows[:min(len(sample.Flows), len(places[i]))] {
@@ -43,19 +44,19 @@ func (m *merger) series(flows int, places [][]int) []result.Sample {
 		}
 		aligned = append(aligned, own[:last+1])
 	}
-	for _, own := range aligned {
-		var depth map[string]int64
-		for at := range grid {
-			var sample result.Sample
-			if at < len(own) && own[at].Span > 0 {
-				sample, depth = own[at], own[at].Depth
-			}
+	depths := make([]map[string]int64, len(aligned))
+	for at := range grid {
+		parts := make([]part, len(aligned))
+		for i, own := range aligned {
 			// A shard with no sample here still has what it last had in its queues.
-			total := byName(grid[at].Depth, depth, func(a, b int64) int64 { return a + b })
-			blocked := max(grid[at].Blocked, sample.Blocked)
-			grid[at] = grid[at].Join(sample)
-			grid[at].T, grid[at].Span, grid[at].Depth, grid[at].Blocked = float64(at+1)*width, width, total, blocked
+			sample := result.Sample{Depth: depths[i]}
+			if at < len(own) && own[at].Span > 0 {
+				sample, depths[i] = own[at], own[at].Depth
+			}
+			parts[i] = part{reflect.ValueOf(sample), m.shards[i]}
 		}
+		m.join(reflect.ValueOf(&grid[at]).Elem(), parts, "")
+		grid[at].T, grid[at].Span = float64(at+1)*width, width
 	}
 	return grid
 }
