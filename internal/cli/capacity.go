@@ -11,6 +11,7 @@ import (
 
 	"dlxbench/internal/capacity"
 	"dlxbench/internal/notation"
+	"dlxbench/internal/play"
 	"dlxbench/report"
 	"dlxbench/result"
 )
@@ -58,21 +59,21 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 	}
 	searches := make([]*capacity.Search, len(variants))
 	for i, v := range variants {
-		searches[i] = &capacity.Search{Variant: v.plan.Variant, Start: capacity.OwnRate(v.plan), Precision: precision, AtLeast: c.Float64("at-least"), Expect: v.plan.Expect}
+		searches[i] = &capacity.Search{Variant: v.Plan.Variant, Start: capacity.OwnRate(v.Plan), Precision: precision, AtLeast: c.Float64("at-least"), Expect: v.Plan.Expect}
 	}
-	return s.conduct(nil, func(ctx context.Context, p player, _ int) error {
+	return s.conduct(nil, func(ctx context.Context, p play.Player, _ int) error {
 		note := func(r *result.Result) {
 			r.Capacity = nil
 			for _, search := range searches {
 				r.Capacity = append(r.Capacity, search.Outcome())
 			}
 		}
-		note(s.record.result)
+		note(p.Record.Result)
 		for i, search := range searches {
 			for rate, more := search.Next(); more; rate, more = search.Next() {
 				t := trialAt(variants[i], rate, precision)
-				watch := capacity.Watch{Plan: t.plan, Rate: rate}
-				run, err := p.play(ctx, t, watch.Hopeless)
+				watch := capacity.Watch{Plan: t.Plan, Rate: rate}
+				run, err := p.Play(ctx, t, watch.Hopeless)
 				if err != nil {
 					return err
 				}
@@ -82,9 +83,9 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 				if failed != nil {
 					outcome = failed.What
 				}
-				say("%s: %s", t.label, outcome)
-				if err := s.record.change(func(r *result.Result) { run.Trial = outcome; note(r) }); err != nil {
-					return failure(err)
+				say("%s: %s", t.Label, outcome)
+				if err := p.Record.Change(func(r *result.Result) { run.Trial = outcome; note(r) }); err != nil {
+					return err
 				}
 			}
 		}
@@ -92,8 +93,8 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 	})
 }
 
-func trialAt(variant turn, rate, precision float64) turn {
-	heading := *variant.heading
+func trialAt(variant play.Turn, rate, precision float64) play.Turn {
+	heading := *variant.Heading
 	heading.Sweep = &result.Sweep{Path: "rate", Value: strconv.FormatFloat(rate, 'f', -1, 64), Number: &rate}
-	return turn{plan: capacity.Trial(variant.plan, rate, precision), label: heading.Variant + " at " + report.Rate(rate), heading: &heading}
+	return play.Turn{Plan: capacity.Trial(variant.Plan, rate, precision), Label: heading.Variant + " at " + report.Rate(rate), Heading: &heading}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"dlxbench/internal/play"
 	"dlxbench/report"
 	"dlxbench/report/tui"
 	"dlxbench/result"
@@ -38,15 +39,15 @@ func showPhase(phase result.Phase) {
 	}
 }
 
-// follow shows a run on the screen, or in plain lines while there is none.
-func follow(t turn, played, total int) func(result.Progress) {
-	label := t.label
-	if total > 1 {
-		label = fmt.Sprintf("[%d/%d] %s", played+1, total, label)
+// Follow shows a run on the screen, or in plain lines while there is none, and in the metrics.
+func (s *session) Follow(t play.Turn, played int) func(result.Progress) {
+	label := t.Label
+	if s.total > 1 {
+		label = fmt.Sprintf("[%d/%d] %s", played+1, s.total, label)
 	}
 	lines := report.NewProgressLines(os.Stderr, label)
 	if screen := console.current(); screen != nil {
-		screen.Begin(t.heading.Variant, t.label)
+		screen.Begin(t.Heading.Variant, t.Label)
 	}
 	return func(progress result.Progress) {
 		if screen := console.current(); screen != nil {
@@ -54,11 +55,14 @@ func follow(t turn, played, total int) func(result.Progress) {
 		} else {
 			lines.Observe(progress)
 		}
+		if s.metrics != nil {
+			s.metrics.Observe(t.Heading.Variant, progress)
+		}
 	}
 }
 
-// showFinished keeps a judged run on the screen, if there is one.
-func showFinished(run *result.Run) {
+// Finished keeps a judged run on the screen, if there is one.
+func (*session) Finished(run *result.Run) {
 	if screen := console.current(); screen != nil {
 		screen.Finish(run)
 	}

@@ -23,6 +23,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"dlxbench/internal/broker"
+	"dlxbench/internal/play"
 	"dlxbench/scenarios"
 )
 
@@ -216,7 +217,7 @@ func (d desk) shorten(args []string) (_ []string, obstacle string) {
 // survey validates a command's scenario as it is written, and returns how long its publishers send.
 func (d desk) survey(c *cli.Context) (length time.Duration, ownBroker bool) {
 	name := c.Args().First()
-	if path := filepath.Join(d.folder, name); !missing(path) {
+	if path := filepath.Join(d.folder, name); !play.Missing(path) {
 		name = path
 	}
 	file, err := scenarios.Load(name)

@@ -1,6 +1,10 @@
 package cli
 
-import "errors"
+import (
+	"errors"
+
+	"dlxbench/internal/play"
+)
 
 // The exit codes.
 const (
@@ -19,15 +23,15 @@ type exitError struct {
 
 func (e exitError) Error() string { return e.message }
 
-var (
-	errNotPassed   = exitError{code: exitNotPassed}
-	errInterrupted = exitError{exitInterrupted, "interrupted"}
-)
+var errNotPassed = exitError{code: exitNotPassed}
 
-// failure marks an error, if there is one, as the broker's or the machine's.
+// failure marks an error, if there is one, as the broker's or the machine's, unless it is an interruption.
 func failure(err error) error {
 	if err == nil {
 		return nil
+	}
+	if errors.Is(err, play.ErrInterrupted) {
+		return exitError{exitInterrupted, err.Error()}
 	}
 	return exitError{exitFailure, err.Error()}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"dlxbench/internal/merge"
+	"dlxbench/internal/play"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -36,11 +37,11 @@ func mergeShards(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	out, err := claimOutput(c.String("out"), merged.Scenario, merged.Started.Local())
+	out, err := play.Claim(c.String("out"), merged.Scenario, merged.Started.Local())
 	if err != nil {
 		return err
 	}
-	defer out.release()
-	stored := &record{path: out.resultPath(), result: merged}
-	return stored.conclude(c, failure(stored.change(func(*result.Result) {})))
+	defer out.Release()
+	stored := &play.Record{Path: out.ResultPath(), Result: merged}
+	return conclude(c, stored, failure(stored.Change(func(*result.Result) {})))
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"dlxbench/internal/play"
 	"dlxbench/report"
 	"dlxbench/report/page"
 	"dlxbench/result"
@@ -83,7 +82,7 @@ func renderResult(c *cli.Context) error {
 	}
 	out := c.String("out")
 	if out == "" && strings.EqualFold(c.String("format"), "html") && term.IsTerminal(int(os.Stdout.Fd())) {
-		out = reportBeside(path)
+		out = play.ReportBeside(path)
 	}
 	return writeOutput(c, out, func(w io.Writer) error { return render(w, stored) })
 }
@@ -108,10 +107,6 @@ func resultFile(path string) string {
 	return path
 }
 
-func reportBeside(resultPath string) string {
-	return filepath.Join(filepath.Dir(resultPath), "report.html")
-}
-
 // writeOutput renders to the file out, or if that is empty to stdout.
 func writeOutput(c *cli.Context, out string, render func(io.Writer) error) error {
 	if out == "" {
@@ -120,17 +115,9 @@ func writeOutput(c *cli.Context, out string, render func(io.Writer) error) error
 	if _, err := result.Read(out); err == nil || errors.Is(err, result.ErrNewer) {
 		return fmt.Errorf("--out: %s is a result, which is never overwritten; name another file", out)
 	}
-	if err := writeFile(out, render); err != nil {
+	if err := play.WriteFile(out, render); err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}
 	say("report: %s", out)
 	return nil
-}
-
-func writeFile(path string, render func(io.Writer) error) error {
-	var content bytes.Buffer
-	if err := render(&content); err != nil {
-		return err
-	}
-	return maybe.WriteFile(path, content.Bytes(), 0o644)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/internal/play"
 	"dlxbench/internal/routing"
 	"dlxbench/report"
 	"dlxbench/scenarios"
@@ -52,16 +53,16 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	}
 	var labels []string
 	for _, t := range slices.Concat(turns...) {
-		labels = append(labels, t.label)
+		labels = append(labels, t.Label)
 	}
 	foretell := sync.OnceFunc(func() { sayFindings(turns[0]) })
 	if !wantsScreen(c) {
 		foretell()
 	}
-	return s.conduct(labels, func(ctx context.Context, p player, version int) error {
+	return s.conduct(labels, func(ctx context.Context, p play.Player, version int) error {
 		foretell() // once the screen is up, which shows the lines and prints them when it closes
 		for _, t := range turns[version] {
-			if _, err := p.play(ctx, t, nil); err != nil {
+			if _, err := p.Play(ctx, t, nil); err != nil {
 				return err
 			}
 		}
@@ -70,15 +71,15 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 }
 
 // sayFindings tells what check would, once however often repeats and a sweep play a variant.
-func sayFindings(turns []turn) {
+func sayFindings(turns []play.Turn) {
 	check := report.NewRouteCheck("")
 	checked, said := map[*scenarios.Plan]bool{}, map[[3]string]bool{}
 	for _, t := range turns {
-		if checked[t.plan] {
+		if checked[t.Plan] {
 			continue
 		}
-		checked[t.plan] = true
-		check.Add(0, slices.DeleteFunc(routing.CheckPlan(t.plan), func(f routing.Finding) bool {
+		checked[t.Plan] = true
+		check.Add(0, slices.DeleteFunc(routing.CheckPlan(t.Plan), func(f routing.Finding) bool {
 			id := [3]string{f.Variant, f.Code, f.Queue}
 			repeated := said[id]
 			said[id] = true

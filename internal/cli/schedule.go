@@ -2,31 +2,16 @@ package cli
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"dlxbench/report"
+	"dlxbench/internal/play"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
 
-// turn is one run to play.
-type turn struct {
-	plan    *scenarios.Plan
-	label   string
-	startAt time.Time   // zero for at once
-	heading *result.Run // what is known of the run beforehand
-}
-
-// stamp gives a run its place in the schedule.
-func (t turn) stamp(run *result.Run) {
-	run.Sweep, run.Repeat, run.TimeScale = t.heading.Sweep, t.heading.Repeat, t.heading.TimeScale
-}
-
-// schedule lists the runs that the flags ask for, a list for each broker version. Repeats
-// are interleaved, so that a machine which drifts does not favour one variant.
-func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int) ([][]turn, error) {
+// schedule lists the runs that the flags ask for, a list for each broker version.
+func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int) ([][]play.Turn, error) {
 	repeats := c.Int("repeat")
 	if repeats < 1 || repeats > scenarios.MaxRuns {
 		return nil, fmt.Errorf("--repeat: %d is out of range; write 1 to %d", repeats, scenarios.MaxRuns)
@@ -38,31 +23,12 @@ func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int
 	if total := len(round) * repeats * len(versions); total > scenarios.MaxRuns {
 		return nil, fmt.Errorf("variants, sweep values, repeats and broker versions make %d runs; the limit is %d", total, scenarios.MaxRuns)
 	}
-	turns := make([][]turn, len(versions))
-	var headings []*result.Run
-	for v, version := range versions {
-		for n := range repeats {
-			for _, t := range round {
-				t.heading = new(*t.heading)
-				t.heading.Broker.Version = version
-				if repeats > 1 {
-					t.heading.Repeat = n + 1
-				}
-				turns[v], headings = append(turns[v], t), append(headings, t.heading)
-			}
-		}
-	}
-	labels := report.Label(headings)
-	for _, list := range turns {
-		for i := range list {
-			list[i].label = labels[list[i].heading]
-		}
-	}
+	turns := play.Interleave(round, repeats, versions)
 	return turns, divide(c, turns)
 }
 
 // oneRound has each variant once at each value of the sweep.
-func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]turn, error) {
+func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]play.Turn, error) {
 	sweep, err := givenSweep(c)
 	if err != nil {
 		return nil, err
@@ -78,7 +44,7 @@ func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	var round []turn
+	var round []play.Turn
 	for _, point := range points {
 		heading := &result.Run{Variant: point.Variant, TimeScale: options.TimeScale}
 		if point.Value != "" {
@@ -86,7 +52,7 @@ func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]turn, error) {
 		} else if sweep != nil {
 			say("the sweep does not change %s, which is played as a baseline", point.Variant)
 		}
-		round = append(round, turn{plan: point.Plan, heading: heading})
+		round = append(round, play.Turn{Plan: point.Plan, Heading: heading})
 	}
 	return round, nil
 }

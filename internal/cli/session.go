@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 	"sync"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/internal/play"
+	"dlxbench/report"
 	"dlxbench/report/metrics"
 	"dlxbench/result"
 	"dlxbench/runner"
@@ -44,15 +47,14 @@ func jsonFlag() cli.Flag {
 // session is a command that plays a scenario, from its flags to its exit code.
 type session struct {
 	*cli.Context
-	shutdown  *shutdown
+	*shutdown
 	file      *scenarios.File
 	versions  []string
 	endpoints []runner.Endpoint
 	nodes     int // 0 for a given broker
 
-	record  *record
-	metrics *metrics.Server // nil unless asked for, as trace is
-	trace   *traceFile
+	total   int             // runs to play; 0 if that is not known
+	metrics *metrics.Server // nil unless asked for
 }
 
 func newSession(c *cli.Context, shutdown *shutdown) (s *session, err error) {
@@ -76,20 +78,20 @@ func newSession(c *cli.Context, shutdown *shutdown) (s *session, err error) {
 	return s, err
 }
 
-// conduct claims the outputs, calls play on each broker in turn, and prints the result.
+// conduct claims the outputs, calls playAll on each broker in turn, and prints the result.
 // expected labels the runs to come, if they are known.
-func (s *session) conduct(expected []string, play func(ctx context.Context, p player, version int) error) (err error) {
+func (s *session) conduct(expected []string, playAll func(ctx context.Context, p play.Player, version int) error) (err error) {
 	outcome := s.newResult()
-	outcome.NotPlayed = expected
+	outcome.NotPlayed, s.total = expected, len(expected)
 	if shard, _ := givenShard(s.Context); shard.Count > 0 {
 		outcome.Shard = new(result.Shard(shard))
 	}
-	out, err := claimOutput(s.String("out"), s.file.Name, outcome.Started.Local())
+	out, err := play.Claim(s.String("out"), s.file.Name, outcome.Started.Local())
 	if err != nil {
 		return err
 	}
-	defer out.release()
-	s.shutdown.beforeLeaving(out.release)
+	defer out.Release()
+	s.beforeLeaving(out.Release)
 	if s.IsSet("metrics") {
 		if s.metrics, err = metrics.Listen(s.String("metrics")); err != nil {
 			return fmt.Errorf("--metrics: %w", err)
@@ -97,25 +99,32 @@ func (s *session) conduct(expected []string, play func(ctx context.Context, p pl
 		defer s.metrics.Close() //nolint:errcheck // nothing depends on it any more
 		say("metrics: http://%s/metrics", s.metrics.Addr())
 	}
+	p := play.Player{Record: &play.Record{Path: out.ResultPath(), Result: outcome}, Host: s}
 	if path := s.String("trace"); path != "" {
-		if s.trace, err = createTrace(path); err != nil {
-			return fmt.Errorf("--trace: %w", err)
+		trace, notCreated := createTrace(path)
+		if notCreated != nil {
+			return fmt.Errorf("--trace: %w", notCreated)
 		}
-		defer func() { err = cmp.Or(failure(s.trace.close()), err) }()
+		defer func() { err = cmp.Or(failure(trace.close()), err) }()
+		p.Trace = trace
 	}
 
 	defer runner.Govern()()
-	s.record = &record{path: out.resultPath(), result: outcome, total: len(expected)}
-	abandon := sync.OnceFunc(s.record.abandon)
+	abandon := sync.OnceFunc(func() {
+		if stored, err := p.Record.Abandon(); err != nil {
+			say("dlxbench: %v", err)
+		} else if stored {
+			announce(p.Record)
+		}
+	})
 	if wantsScreen(s.Context) {
 		openScreen(s.shutdown, outcome, len(expected))
 		defer console.restore() // after a panic
 	}
-	ctx := s.Context.Context
 	for v := 0; v < len(s.versions) && err == nil; v++ {
-		err = onTarget(ctx, s.shutdown, s.endpoints, s.versions[v], s.nodes, func(t target) error {
-			s.shutdown.beforeLeaving(abandon) // for each broker, so that it comes before that one's stop
-			return play(ctx, player{t, s}, v)
+		err = s.onBroker(p, s.versions[v], func(p play.Player) error {
+			s.beforeLeaving(abandon) // for each broker, so that it comes before that one's stop
+			return failure(playAll(s.Context.Context, p, v))
 		})
 	}
 	console.restore()
@@ -125,7 +134,7 @@ func (s *session) conduct(expected []string, play func(ctx context.Context, p pl
 	if len(outcome.NotPlayed) > 0 {
 		say("not played: %s", strings.Join(outcome.NotPlayed, ", "))
 	}
-	return s.record.conclude(s.Context, err)
+	return conclude(s.Context, p.Record, err)
 }
 
 func (s *session) newResult() *result.Result {
@@ -162,4 +171,33 @@ func (s *session) repeatCommand() []string {
 		command = append(command, "--"+allowExecFlag)
 	}
 	return command
+}
+
+func printResult(w io.Writer, r *result.Result, asJSON bool) error {
+	if !asJSON {
+		return report.Text(w, r)
+	}
+	data, err := result.Encode(r)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(data)
+	return err
+}
+
+// conclude prints the result, and turns its verdict into an exit code unless err already gives one.
+func conclude(c *cli.Context, r *play.Record, err error) error {
+	err = cmp.Or(err, failure(printResult(c.App.Writer, r.Result, c.Bool("json"))))
+	if r.Saved {
+		announce(r)
+	}
+	if err == nil && r.Result.Verdict() != result.Pass {
+		return errNotPassed
+	}
+	return err
+}
+
+func announce(r *play.Record) {
+	say("result: %s", r.Path)
+	say("report: %s", play.ReportBeside(r.Path))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/internal/play"
 	"dlxbench/scenarios"
 )
 
@@ -54,7 +55,7 @@ func givenStart(c *cli.Context) (time.Time, error) {
 }
 
 // divide gives each turn its shard's plan and, after --start-at, a start that every shard works out alike.
-func divide(c *cli.Context, turns [][]turn) error {
+func divide(c *cli.Context, turns [][]play.Turn) error {
 	shard, err := givenShard(c)
 	if err != nil {
 		return err
@@ -66,11 +67,11 @@ func divide(c *cli.Context, turns [][]turn) error {
 	for _, list := range turns {
 		for i := range list {
 			t := &list[i]
-			if t.startAt = start; !start.IsZero() {
-				start = start.Add(t.plan.Length() + t.plan.Drain + betweenRuns)
+			if t.StartAt = start; !start.IsZero() {
+				start = start.Add(t.Plan.Length() + t.Plan.Drain + betweenRuns)
 			}
 			if shard.Count > 0 {
-				if t.plan, err = t.plan.Divide(shard); err != nil {
+				if t.Plan, err = t.Plan.Divide(shard); err != nil {
 					return fmt.Errorf("--%s: %w", shardFlag, err)
 				}
 			}

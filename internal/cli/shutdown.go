@@ -82,12 +82,19 @@ func (s *shutdown) beforeLeaving(step func()) {
 	s.steps = append(s.steps, step)
 }
 
-// scope returns a function that forgets the steps added since this call.
-func (s *shutdown) scope() (end func()) {
+// Guard takes the steps that undo the faults of one run, and forgets them at its end.
+func (s *shutdown) Guard() (beforeLeaving func(undo func() error), end func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	kept := len(s.steps)
-	return func() {
+	beforeLeaving = func(undo func() error) {
+		s.beforeLeaving(func() {
+			if err := undo(); err != nil {
+				say("dlxbench: undoing a fault: %v", err)
+			}
+		})
+	}
+	return beforeLeaving, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.steps = slices.Delete(s.steps, kept, len(s.steps))

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"os"
 
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/internal/play"
 	"dlxbench/runner"
 )
 
@@ -39,22 +39,16 @@ func parseEndpoints(source string, urls []string) ([]runner.Endpoint, error) {
 	return endpoints, nil
 }
 
-// target is the broker that plans are played against.
-type target struct {
-	endpoints []runner.Endpoint
-	nodes     *int         // known only for a throwaway broker
-	throwaway runner.Nodes // nil for a given broker
-}
-
-// onTarget calls use with the given broker or, if there is none, with a throwaway one of version.
-func onTarget(ctx context.Context, shutdown *shutdown, given []runner.Endpoint, version string, nodes int, use func(target) error) error {
-	if len(given) > 0 {
-		shutdown.beforeLeaving(func() {
+// onBroker calls use with a player on the given broker or, if there is none, on a throwaway one of version.
+func (s *session) onBroker(p play.Player, version string, use func(play.Player) error) error {
+	if len(s.endpoints) > 0 {
+		s.beforeLeaving(func() {
 			say("left without cleaning up; dlxbench clean removes what remains on the broker")
 		})
-		return use(target{endpoints: given})
+		p.Options = runner.Options{Endpoints: s.endpoints, Journal: journal()}
+		return use(p)
 	}
-	cluster, err := startThrowaway(ctx, shutdown, version, nodes)
+	cluster, err := startThrowaway(s.Context.Context, s.shutdown, version, s.nodes)
 	if err != nil {
 		return err
 	}
@@ -63,5 +57,6 @@ func onTarget(ctx context.Context, shutdown *shutdown, given []runner.Endpoint, 
 	if err != nil {
 		return failure(err)
 	}
-	return use(target{endpoints, &nodes, cluster})
+	p.Options, p.Nodes = runner.Options{Endpoints: endpoints, Nodes: cluster}, &s.nodes
+	return use(p)
 }

@@ -2,8 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"dlxbench/internal/broker"
+	"dlxbench/internal/play"
 	"dlxbench/result"
 )
 
@@ -32,7 +38,7 @@ func startThrowaway(ctx context.Context, shutdown *shutdown, version string, nod
 		},
 	})
 	if err != nil && ctx.Err() != nil {
-		return nil, errInterrupted
+		err = play.ErrInterrupted
 	}
 	return cluster, failure(err)
 }
@@ -41,4 +47,50 @@ func stopThrowaway(cluster *broker.Cluster) {
 	if err := cluster.Stop(); err != nil {
 		say("dlxbench: stopping the throwaway broker: %v", err)
 	}
+}
+
+const versionFlag = "broker-version"
+
+// brokerVersions returns the versions asked for, or just "" for any. It checks them all
+// at once, so that a mistake in the last does not wait for the runs on the first.
+func brokerVersions(c *cli.Context) ([]string, error) {
+	var versions []string
+	for version := range strings.SplitSeq(strings.Join(c.StringSlice(versionFlag), ","), ",") {
+		version = strings.TrimSpace(version)
+		switch err := broker.CheckVersion(version); {
+		case c.IsSet(versionFlag) && err != nil:
+			return nil, fmt.Errorf("--%s: %w", versionFlag, err)
+		case slices.Contains(versions, version):
+			return nil, fmt.Errorf("--%s: %s is given twice; give it once", versionFlag, version)
+		}
+		versions = append(versions, version)
+	}
+	return versions, nil
+}
+
+const (
+	nodesFlag     = "nodes"
+	allowExecFlag = "allow-exec"
+)
+
+// throwawayNodes is the size of the broker to start: --nodes, else what the scenario asks for.
+func throwawayNodes(c *cli.Context, asked int) (int, error) {
+	nodes, source := asked, c.Args().First()+": nodes"
+	if c.IsSet(nodesFlag) {
+		nodes, source = c.Int(nodesFlag), "--"+nodesFlag
+	}
+	if nodes < 1 || nodes > broker.MaxNodes {
+		return 0, fmt.Errorf("%s: %d is out of range; write 1 to %d", source, nodes, broker.MaxNodes)
+	}
+	return nodes, nil
+}
+
+// refuseThrowawayFlags is for a command that was given a broker.
+func refuseThrowawayFlags(c *cli.Context) error {
+	for _, flag := range []string{versionFlag, nodesFlag} {
+		if c.IsSet(flag) {
+			return fmt.Errorf("--%s starts a throwaway broker, so it cannot go with --url or %s; remove one", flag, urlVariable)
+		}
+	}
+	return nil
 }

@@ -1,0 +1,82 @@
+// Package play plays a list of runs against a broker, and keeps their result and its page up to date
+// in a folder that it claims. It leaves one run to package runner, and flags, signals, the terminal
+// and the starting of brokers to its Host.
+package play
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"dlxbench/result"
+	"dlxbench/runner"
+)
+
+// ErrInterrupted is, or is wrapped by, the error of a turn whose context ended.
+var ErrInterrupted = errors.New("interrupted")
+
+// Host is the program around a Player.
+type Host interface {
+	// Follow returns what shows the progress of a turn, given how many were played before it.
+	Follow(t Turn, played int) func(result.Progress)
+	// Finished shows a judged run.
+	Finished(run *result.Run)
+	// Guard runs the steps that it is given if the process has to leave at once, until end is called.
+	Guard() (beforeLeaving func(step func() error), end func())
+}
+
+// Player plays turns against one broker, and records each run as it ends.
+type Player struct {
+	Options runner.Options // the broker; the rest is set for each turn
+	Nodes   *int           // known only for a throwaway broker
+	Trace   io.Writer      // nil for none
+	Record  *Record
+	Host    Host
+}
+
+// Play returns the judged run, or nil if load never started. If hopeless is set and gives
+// a reason, the run is stopped early with it, which is no error.
+func (p Player) Play(ctx context.Context, t Turn, hopeless func(result.Progress) string) (*result.Run, error) {
+	if ctx.Err() != nil {
+		return nil, ErrInterrupted
+	}
+	beforeLeaving, end := p.Host.Guard()
+	defer end() // a run that has returned has undone its faults
+	playing, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	played := p.Record.begin(t)
+	show, options := p.Host.Follow(t, played), p.Options
+	options.StartAt, options.BeforeLeaving = t.StartAt, beforeLeaving
+	options.Observe = func(progress result.Progress) {
+		p.Record.observe(progress)
+		show(progress)
+		if hopeless != nil {
+			if reason := hopeless(progress); reason != "" {
+				giveUp(errors.New(reason))
+			}
+		}
+	}
+	if p.Trace != nil {
+		options.Trace = &runner.Trace{Writer: p.Trace, Run: played}
+	}
+	run, err := runner.Run(playing, t.Plan, options)
+	if run != nil {
+		if ctx.Err() == nil && err == nil && playing.Err() != nil {
+			run.Stopped = context.Cause(playing).Error()
+		}
+		run.Broker.Nodes = p.Nodes
+		if err := p.Record.Change(func(outcome *result.Result) { p.Record.finish(outcome, run) }); err != nil {
+			return run, err
+		}
+		p.Host.Finished(run)
+	}
+	switch {
+	case ctx.Err() == nil:
+		return run, err
+	case err != nil && !errors.Is(err, context.Canceled):
+		return run, fmt.Errorf("%w; %w", ErrInterrupted, err)
+	default:
+		return run, ErrInterrupted
+	}
+}
