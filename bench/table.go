@@ -19,10 +19,6 @@ type row struct {
 }
 
 // spread returns the lowest, median and highest of a figure.
-func (r *row) spread(figure func(measurement) float64) (lowest, median, highest float64) {
-	return spread(r.runs, figure)
-}
-
 func spread[T any](runs []T, figure func(T) float64) (lowest, median, highest float64) {
 	values := make([]float64, len(runs))
 	for i, m := range runs {
@@ -41,9 +37,9 @@ func printTable(w io.Writer, rows []*row) error {
 	table.WriteString("| load | client | CPU µs a delivery (range) | dlxbench ÷ this | deliveries a second (range) | rate error | peak MB |\n|---|---|---|---|---|---|---|\n")
 	var ours float64
 	for i, r := range rows {
-		lowest, median, highest := r.spread(microsPerDelivery)
-		slowest, rate, fastest := r.spread(func(m measurement) float64 { return m.Rate })
-		_, memory, _ := r.spread(func(m measurement) float64 { return m.peakMB })
+		lowest, median, highest := spread(r.runs, microsPerDelivery)
+		slowest, rate, fastest := spread(r.runs, func(m measurement) float64 { return m.Rate })
+		_, memory, _ := spread(r.runs, func(m measurement) float64 { return m.peakMB })
 		rateError := ""
 		if r.load.rate > 0 {
 			rateError = fmt.Sprintf("%+.2f%%", 100*(rate/float64(r.load.rate)-1))

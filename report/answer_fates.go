@@ -10,25 +10,18 @@ import (
 // compareFates says what became of the messages that were not processed. Runs that agree share a clause.
 func (labels Labels) compareFates(runs []*result.Run) string {
 	var outcomes []string
-	named := map[string][]string{}
-	for _, run := range runs {
-		outcome := unprocessed(run.Messages)
-		if named[outcome] == nil {
-			outcomes = append(outcomes, outcome)
+	groups := result.GroupRuns(runs, func(run *result.Run) string { return unprocessed(run.Messages) })
+	for _, group := range groups {
+		outcome := unprocessed(group[0].Messages)
+		if len(groups) > 1 && len(group) > maxNamed {
+			outcome += " with " + Count(int64(len(group))) + " runs"
+		} else if len(groups) > 1 {
+			outcome += " with " + strings.Join(labels.of(group), ", ")
 		}
-		named[outcome] = append(named[outcome], labels[run])
+		outcomes = append(outcomes, outcome)
 	}
 	if slices.Equal(outcomes, []string{allProcessed}) || len(outcomes) > maxNamed {
 		return ""
-	}
-	if len(outcomes) > 1 {
-		for i, outcome := range outcomes {
-			names := named[outcome]
-			if len(names) > maxNamed {
-				names = []string{Count(int64(len(names))) + " runs"}
-			}
-			outcomes[i] += " with " + strings.Join(names, ", ")
-		}
 	}
 	return "Of the messages, " + list(outcomes) + "."
 }

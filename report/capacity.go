@@ -64,7 +64,7 @@ func Trials(r *result.Result) Table {
 			rate = Optional(run.Sweep.Number, Rate)
 		}
 		section.Rows = append(section.Rows, Row{run.Variant, []string{
-			rate, goodputCell(run), HealthyP99(run), Optional(WorstLateness(run), Seconds), cmp.Or(run.Trial, run.Stopped, NotMeasured),
+			rate, goodputCell(run), HealthyP99(run), latenessCell(run), cmp.Or(run.Trial, run.Stopped, NotMeasured),
 		}})
 	}
 	return Table{Columns: []string{"offered", "goodput", "p99", "late p99", "outcome"}, Sections: []Section{section}}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/csv"
 	"io"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,7 +21,12 @@ var (
 
 // CSV writes the time series of all runs under one header, a row for each interval of each run.
 func CSV(w io.Writer, r *result.Result) error {
-	polled, waits := sampledQueues(r.Runs)
+	var samples []result.Sample
+	for _, run := range r.Runs {
+		samples = append(samples, run.Series...)
+	}
+	polled := namesIn(samples, func(s result.Sample) map[string]int64 { return s.Depth })
+	waits := namesIn(samples, func(s result.Sample) map[string]result.Percentiles { return s.Late })
 	header, totals := csvHeader(polled, waits), csvTotals(r)
 	for _, column := range totals {
 		header = append(header, "run_"+column.name)
@@ -50,18 +54,6 @@ func CSV(w io.Writer, r *result.Result) error {
 	}
 	out.Flush()
 	return out.Error()
-}
-
-// sampledQueues names the queues with a depth, and those with a lateness, in any sample.
-func sampledQueues(runs []*result.Run) (polled, waits []string) {
-	depths, lates := map[string]int64{}, map[string]result.Percentiles{}
-	for _, run := range runs {
-		for _, sample := range run.Series {
-			maps.Copy(depths, sample.Depth)
-			maps.Copy(lates, sample.Late)
-		}
-	}
-	return slices.Sorted(maps.Keys(depths)), slices.Sorted(maps.Keys(lates))
 }
 
 func csvHeader(polled, waits []string) []string {

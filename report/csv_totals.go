@@ -26,7 +26,7 @@ func csvTotals(r *result.Result) []csvTotal {
 		goodTotals("", goodOf), ledgerTotals("good_", goodLedger), ledgerTotals("poison_", poisonLedger),
 	)
 	for _, name := range groupNames(r.Runs) {
-		group, suffix := func(run *result.Run) *result.Consumer { return groupOf(run, name) }, "["+Plain(name)+"]"
+		group, suffix := func(run *result.Run) *result.Consumer { return run.Consumer(name) }, "["+Plain(name)+"]"
 		totals = append(totals, total("goodput"+suffix, group, func(c *result.Consumer) string { return csvOptional(c.Goodput) }))
 		totals = append(totals, goodTotals(suffix, within(group, func(c *result.Consumer) *result.Good { return c.Good }))...)
 	}

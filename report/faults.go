@@ -100,12 +100,8 @@ func recovery(run *result.Run) string { return slowestRecovery(run, run.Faults) 
 
 // Faults builds the part of Variants that tells of faults and blocked publishes.
 func Faults(r *result.Result) Table {
-	runs, labels := grouped(r.Runs), Label(r.Runs)
-	table := Table{Sections: faultSections(runs)}
-	for _, run := range runs {
-		table.Columns = append(table.Columns, labels[run])
-	}
-	return table.Slice(0, len(runs))
+	runs := grouped(r.Runs)
+	return sideBySide(runs, faultSections(runs))
 }
 
 // faultSections go by kind, since a leader's node differs from run to run.
@@ -139,7 +135,6 @@ func wasBlocked(run *result.Run) bool { return run.Publish.Blocked > 0 }
 func blocked(run *result.Run) string { return Seconds(run.Publish.Blocked) }
 
 func faultSection(kind string, each []*strikes) Section {
-	section := Section{Title: "Fault: " + kind}
 	rows := []Row{row("target", each, (*strikes).targets)}
 	at, worst := "at", ""
 	if slices.ContainsFunc(each, func(s *strikes) bool { return s != nil && len(s.faults) > 1 }) {
@@ -152,12 +147,7 @@ func faultSection(kind string, each []*strikes) Section {
 		row(worst+"recovery", each, func(s *strikes) string { return slowestRecovery(s.run, s.faults) }),
 		row(worst+"late p99 across it", each, (*strikes).lateness),
 	)
-	for _, r := range rows {
-		if r.measured() {
-			section.Rows = append(section.Rows, r)
-		}
-	}
-	return section
+	return Section{Title: "Fault: " + kind, Rows: slices.DeleteFunc(rows, func(r Row) bool { return !r.measured() })}
 }
 
 func (labels Labels) compareRecovery(runs []*result.Run) string {

@@ -23,13 +23,6 @@ func groupNames(runs []*result.Run) (names []string) {
 	return names
 }
 
-func groupOf(run *result.Run, name string) *result.Consumer {
-	if i := slices.IndexFunc(run.Consumers, func(c result.Consumer) bool { return c.Name == name }); i >= 0 {
-		return &run.Consumers[i]
-	}
-	return nil
-}
-
 // groupSections details at most limit groups: those that left the most good messages, and then the slowest.
 func groupSections(runs []*result.Run, limit int) (sections []Section) {
 	left, slowest := map[string]int64{}, map[string]float64{}
@@ -42,13 +35,10 @@ func groupSections(runs []*result.Run, limit int) (sections []Section) {
 		}
 	}
 	names := groupNames(runs)
-	worst := slices.SortedStableFunc(slices.Values(names), func(a, b string) int {
+	for _, name := range foremost(names, limit, func(a, b string) int {
 		return cmp.Or(cmp.Compare(left[b], left[a]), cmp.Compare(slowest[b], slowest[a]))
-	})[:min(limit, len(names))]
-	for _, name := range names {
-		if slices.Contains(worst, name) {
-			sections = append(sections, groupSection(runs, name))
-		}
+	}) {
+		sections = append(sections, groupSection(runs, name))
 	}
 	if shown := len(sections); shown > 0 && shown < len(names) {
 		sections[shown-1].Note = fmt.Sprintf("These are the %d worst of %d groups; result.json has them all.", shown, len(names))
@@ -57,7 +47,7 @@ func groupSections(runs []*result.Run, limit int) (sections []Section) {
 }
 
 func groupSection(runs []*result.Run, name string) Section {
-	groups := pick(runs, func(r *result.Run) *result.Consumer { return groupOf(r, name) })
+	groups := pick(runs, func(r *result.Run) *result.Consumer { return r.Consumer(name) })
 	return Section{Title: "Consumer group " + name, Rows: slices.Concat(
 		[]Row{row("goodput", groups, func(c *result.Consumer) string { return Optional(c.Goodput, Rate) })},
 		goodRows(pick(groups, func(c *result.Consumer) *result.Good { return c.Good })),

@@ -48,3 +48,10 @@ func Label(runs []*result.Run) Labels {
 	}
 	return labels
 }
+
+func (labels Labels) of(runs []*result.Run) (names []string) {
+	for _, run := range runs {
+		names = append(names, labels[run])
+	}
+	return names
+}

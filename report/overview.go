@@ -10,25 +10,15 @@ import (
 // Overview builds a table with a row for each run, for results too large to set side by
 // side. Runs of one variant, and then of one sweep value, are kept together.
 func Overview(r *result.Result) Table {
-	labels := Label(r.Runs)
 	section := Section{Title: "Runs", Note: "p99 is the latency of healthy messages; late p99 is that of the latest wait queue."}
 	runs := grouped(r.Runs)
-	columns := []string{"goodput", "p99", "late p99", "parked", "pending", "lost"}
-	good := slices.DeleteFunc(goodRows(pick(runs, goodOf)), func(figure Row) bool { return !figure.measured() })
-	for _, figure := range good {
-		columns = append(columns, figure.Label)
+	always := []Row{
+		row("goodput", runs, goodputCell), row("p99", runs, HealthyP99), row("late p99", runs, latenessCell),
+		row("parked", runs, func(r *result.Run) string { return found(r, r.Messages.Parked) }),
+		row("pending", runs, func(r *result.Run) string { return found(r, r.Messages.Pending) }),
+		row("lost", runs, lostCell),
 	}
-	for i, run := range runs {
-		cells := []string{
-			goodputCell(run), HealthyP99(run), Optional(WorstLateness(run), Seconds),
-			found(run, run.Messages.Parked), found(run, run.Messages.Pending), Optional(run.Lost(), Count),
-		}
-		for _, figure := range good {
-			cells = append(cells, figure.Cells[i])
-		}
-		section.Rows = append(section.Rows, Row{labels[run], append(cells, RunVerdict(run))})
-	}
-	return Table{Columns: append(columns, "verdict"), Sections: []Section{section}}
+	return byRun(runs, section, len(always), slices.Concat(always, goodRows(pick(runs, goodOf)), []Row{row("verdict", runs, RunVerdict)})...)
 }
 
 // WorstLateness is the highest p99 of lateness among a run's queues, or nil.
@@ -44,12 +34,7 @@ func WorstLateness(run *result.Run) *float64 {
 
 // grouped puts the broker versions and repeats of each variant and sweep value next to each other.
 func grouped(runs []*result.Run) []*result.Run {
-	type point struct{ variant, value string }
-	first, rank := map[point]int{}, map[*result.Run]int{}
-	for i, run := range runs {
-		at := point{run.Variant, cmp.Or(run.Sweep, &result.Sweep{}).Value}
-		first[at] = cmp.Or(first[at], i+1)
-		rank[run] = first[at]
-	}
-	return slices.SortedStableFunc(slices.Values(runs), func(a, b *result.Run) int { return cmp.Compare(rank[a], rank[b]) })
+	return slices.Concat(result.GroupRuns(runs, func(run *result.Run) [2]string {
+		return [2]string{run.Variant, cmp.Or(run.Sweep, &result.Sweep{}).Value}
+	})...)
 }

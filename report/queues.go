@@ -70,14 +70,8 @@ func deadQueueSection(runs []*result.Run, name string) Section {
 		row("depth at the end", queues, func(q *result.Queue) string { return Optional(q.Depth, Count) }),
 		row("growth", queues, func(q *result.Queue) string { return Optional(q.Growth, Growth) }),
 	}}
-	reasons := map[string]int64{}
-	for _, queue := range queues {
-		if queue != nil {
-			maps.Copy(reasons, queue.Reasons)
-		}
-	}
 	holders := only(runs, func(r *result.Run) bool { return r.Queues[name] != nil })
-	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
+	for _, reason := range namesIn(queues, func(q *result.Queue) map[string]int64 { return cmp.Or(q, &result.Queue{}).Reasons }) {
 		section.Rows = append(section.Rows, row("reason: "+reason, holders, func(r *result.Run) string {
 			return found(r, r.Queues[name].Reasons[reason])
 		}))
@@ -89,9 +83,7 @@ func deadQueueSection(runs []*result.Run, name string) Section {
 func worstQueues(runs []*result.Run, scores map[string]float64, limit int, superlative string,
 	section func([]*result.Run, string) Section,
 ) []Section {
-	names := slices.Sorted(maps.Keys(scores))
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
-	names = names[:min(limit, len(names))]
+	names := Highest(slices.Sorted(maps.Keys(scores)), limit, func(name string) float64 { return scores[name] })
 	slices.SortFunc(names, func(a, b string) int {
 		return cmp.Or(cmp.Compare(order(runs, a), order(runs, b)), cmp.Compare(a, b))
 	})

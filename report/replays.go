@@ -1,18 +1,11 @@
 package report
 
 import (
-	"maps"
-	"slices"
-
 	"dlxbench/result"
 )
 
 func replayNames(runs []*result.Run) []string {
-	all := map[string]*result.Replay{}
-	for _, run := range runs {
-		maps.Copy(all, run.Replays)
-	}
-	return slices.Sorted(maps.Keys(all))
+	return namesIn(runs, func(r *result.Run) map[string]*result.Replay { return r.Replays })
 }
 
 func replaySections(runs []*result.Run) (sections []Section) {

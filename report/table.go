@@ -1,6 +1,12 @@
 package report
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"dlxbench/result"
+)
 
 // Table sets runs side by side, a column for each. Its text is not yet escaped for any medium.
 type Table struct {
@@ -71,4 +77,47 @@ func only[T any](items []*T, test func(*T) bool) []*T {
 		}
 		return item
 	})
+}
+
+// sideBySide gives each run a column, and leaves out the sections that measured nothing.
+func sideBySide(runs []*result.Run, sections []Section) Table {
+	return Table{Label(runs).of(runs), sections}.Slice(0, len(runs))
+}
+
+// byRun turns measurements on their side, into a row for each run. After the first keep,
+// one that no run measured is left out.
+func byRun(runs []*result.Run, section Section, keep int, columns ...Row) Table {
+	var table Table
+	for _, label := range Label(runs).of(runs) {
+		section.Rows = append(section.Rows, Row{Label: label})
+	}
+	for n, column := range columns {
+		if n < keep || column.measured() {
+			table.Columns = append(table.Columns, column.Label)
+			for i, cell := range column.Cells {
+				section.Rows[i].Cells = append(section.Rows[i].Cells, cell)
+			}
+		}
+	}
+	table.Sections = []Section{section}
+	return table
+}
+
+// Highest keeps the n items with the highest scores, in their order. The earlier wins a tie.
+func Highest[T comparable, S cmp.Ordered](items []T, n int, score func(T) S) []T {
+	return foremost(items, n, func(a, b T) int { return cmp.Compare(score(b), score(a)) })
+}
+
+func foremost[T comparable](items []T, n int, compare func(a, b T) int) []T {
+	kept := slices.SortedStableFunc(slices.Values(items), compare)[:min(n, len(items))]
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !slices.Contains(kept, item) })
+}
+
+// namesIn sorts the keys that a map has in any of the items.
+func namesIn[T, V any](items []T, of func(T) map[string]V) []string {
+	all := map[string]V{}
+	for _, item := range items {
+		maps.Copy(all, of(item))
+	}
+	return slices.Sorted(maps.Keys(all))
 }

@@ -53,14 +53,8 @@ func Text(w io.Writer, r *result.Result) error {
 }
 
 func setting(r *result.Result) string {
-	var versions []string
-	for _, run := range r.Runs {
-		if v := run.Broker.Version; v != "" && !slices.Contains(versions, v) {
-			versions = append(versions, v)
-		}
-	}
 	text := r.Scenario
-	if len(versions) > 0 {
+	if versions := r.BrokerVersions(); len(versions) > 0 {
 		text += " on RabbitMQ " + strings.Join(versions, ", ")
 	}
 	if i := slices.IndexFunc(r.Runs, func(run *result.Run) bool { return run.Sweep != nil }); i >= 0 && len(r.Capacity) == 0 {

@@ -9,16 +9,12 @@ import (
 // Variants builds the table of a result's runs. It details at most maxQueues wait queues,
 // and as many dead-letter queues and consumer groups, the worst of each.
 func Variants(r *result.Result, maxQueues int) Table {
-	runs, labels := grouped(r.Runs), Label(r.Runs)
-	var table Table
-	for _, run := range runs {
-		table.Columns = append(table.Columns, labels[run])
-	}
+	runs := grouped(r.Runs)
 	judged := checks(runs)
 	if ranks := rankRow(r, runs); ranks.measured() {
 		judged.Rows = append(judged.Rows, ranks)
 	}
-	table.Sections = slices.Concat(
+	return sideBySide(runs, slices.Concat(
 		[]Section{throughput(runs), goodSection(runs), healthyLatency(runs), poisonLoop(runs)},
 		groupSections(runs, maxQueues),
 		replaySections(runs),
@@ -26,8 +22,7 @@ func Variants(r *result.Result, maxQueues int) Table {
 		delaySections(runs, maxQueues),
 		deadQueueSections(runs, maxQueues),
 		[]Section{ledger(runs), judged},
-	)
-	return table.Slice(0, len(table.Columns))
+	))
 }
 
 func hasWindow(run *result.Run) bool { return run.Window > 0 }
@@ -80,7 +75,7 @@ func poisonLoop(runs []*result.Run) Section {
 }
 
 func ledger(runs []*result.Run) Section {
-	messages := pick(runs, func(r *result.Run) *result.Ledger { return &r.Messages })
+	messages := pick(runs, messagesOf)
 	var note string
 	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Census.Untraced > 0 }) {
 		note = "Unknown includes messages that may have been dropped as asked while a fault hid the evidence."
@@ -93,7 +88,7 @@ func ledger(runs []*result.Run) Section {
 		row("dropped", runs, func(r *result.Run) string { return found(r, r.Messages.Dropped) }),
 		row("refused", runs, func(r *result.Run) string { return found(r, r.Messages.Refused) }),
 		row("unknown", messages, func(m *result.Ledger) string { return Count(m.Unknown) }),
-		row("lost", runs, func(r *result.Run) string { return Optional(r.Lost(), Count) }),
+		row("lost", runs, lostCell),
 		row("duplicates", messages, func(m *result.Ledger) string { return Count(m.Duplicates) }),
 		row("extra copies in queues", runs, func(r *result.Run) string { return found(r, r.Census.Copies) }),
 	}}
@@ -113,11 +108,9 @@ func found(run *result.Run, n int64) string {
 
 func checks(runs []*result.Run) Section {
 	section := Section{Title: "Checks"}
-	seen := map[string]bool{}
 	for _, run := range runs {
 		for _, check := range run.Checks {
-			if !seen[check.Check] {
-				seen[check.Check] = true
+			if !slices.ContainsFunc(section.Rows, func(r Row) bool { return r.Label == check.Check }) {
 				section.Rows = append(section.Rows, checkRow(runs, check.Check))
 			}
 		}
@@ -136,3 +129,9 @@ func checkRow(runs []*result.Run, text string) Row {
 		return NotMeasured
 	})
 }
+
+func messagesOf(run *result.Run) *result.Ledger { return &run.Messages }
+
+func lostCell(run *result.Run) string { return Optional(run.Lost(), Count) }
+
+func latenessCell(run *result.Run) string { return Optional(WorstLateness(run), Seconds) }

@@ -54,7 +54,7 @@ func Results(results []result.Named, gates []Gate) (*Comparison, error) {
 		}
 	}
 	c := &Comparison{Format: result.Format, Pairs: []Pair{}, Unmatched: []string{}, LeftOut: []string{}, Gates: []Decision{}}
-	byVersion := slices.ContainsFunc(results, func(r result.Named) bool { return len(brokerVersions(r.Runs)) > 1 })
+	byVersion := slices.ContainsFunc(results, func(r result.Named) bool { return len(r.BrokerVersions()) > 1 })
 	files := make([][]*group, len(results))
 	for i, r := range results {
 		files[i] = groupRuns(r, byVersion)

@@ -39,16 +39,12 @@ type group struct {
 
 func groupRuns(r result.Named, byVersion bool) []*group {
 	var groups []*group
-	known := map[point]*group{}
-	at := func(p point) *group {
-		if known[p] == nil {
-			known[p] = &group{point: p, file: r}
-			groups = append(groups, known[p])
-		}
-		return known[p]
-	}
 	for _, search := range r.Capacity {
-		g := at(point{variant: cmp.Or(search.Variant, "run")})
+		at := point{variant: cmp.Or(search.Variant, "run")}
+		if groupAt(groups, at) == nil {
+			groups = append(groups, &group{point: at, file: r})
+		}
+		g := groupAt(groups, at)
 		g.searches = append(g.searches, search)
 		if i := slices.IndexFunc(r.Runs, func(trial *result.Run) bool { return trial.Variant == search.Variant }); i >= 0 {
 			g.setting = r.Runs[i]
@@ -57,12 +53,9 @@ func groupRuns(r result.Named, byVersion bool) []*group {
 	if r.Searched() {
 		return groups
 	}
-	for _, run := range r.Runs {
-		if g := at(pointOf(run, byVersion)); run.Complete {
-			g.runs, g.setting = append(g.runs, run), cmp.Or(g.setting, run)
-		} else {
-			g.cutShort = true
-		}
+	for _, repeats := range result.GroupRuns(r.Runs, func(run *result.Run) point { return pointOf(run, byVersion) }) {
+		whole := slices.DeleteFunc(slices.Clone(repeats), func(run *result.Run) bool { return !run.Complete })
+		groups = append(groups, &group{point: pointOf(repeats[0], byVersion), file: r, setting: cmp.Or(whole...), runs: whole, cutShort: len(whole) < len(repeats)})
 	}
 	return groups
 }
@@ -95,14 +88,4 @@ func (g *group) doubt() string {
 		return "a run of " + g.file.Name + " is incomplete"
 	}
 	return ""
-}
-
-func brokerVersions(runs []*result.Run) map[string]bool {
-	versions := map[string]bool{}
-	for _, run := range runs {
-		if run.Broker.Version != "" {
-			versions[run.Broker.Version] = true
-		}
-	}
-	return versions
 }

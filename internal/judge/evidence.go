@@ -26,12 +26,10 @@ func evidenceOf(run *result.Run) evidence {
 	return r
 }
 
-func (r evidence) consumed(queue string) bool {
-	return slices.ContainsFunc(r.Consumers, func(c result.Consumer) bool { return c.Queue == queue })
-}
+func (r evidence) consumed(queue string) bool { return len(r.consumersOf(queue)) > 0 }
 
 func (r evidence) publishes(group string) bool {
-	return slices.ContainsFunc(r.Flows, func(f result.Flow) bool { return f.Move == result.MovePublish && f.From == group })
+	return len(r.flowsFrom(group, result.MovePublish)) > 0
 }
 
 // deliveryLimit is how often a queue takes a message back; false if there is no limit.
@@ -43,12 +41,7 @@ func (r evidence) deliveryLimit(name string) (int64, bool) {
 
 // moved counts the messages that left a queue by any of the moves.
 func (r evidence) moved(from string, moves ...result.Move) int64 {
-	return sum(r.Flows, func(f result.Flow) int64 {
-		if f.From == from && slices.Contains(moves, f.Move) {
-			return f.Count
-		}
-		return 0
-	})
+	return sum(r.flowsFrom(from, moves...), func(f result.Flow) int64 { return f.Count })
 }
 
 func expired(q *result.Queue) bool { return q != nil && q.Gone && q.Expires != nil }
@@ -70,32 +63,33 @@ func sum[T any, N int64 | float64](items []T, of func(T) N) (total N) {
 	return total
 }
 
-// lostAfter is the number of lost messages whose last known move passes the test.
-func (r evidence) lostAfter(test func(*result.Flow) bool) (count int64) {
-	for _, loss := range r.Losses {
-		if loss.Flow >= 0 && loss.Flow < len(r.Flows) && test(&r.Flows[loss.Flow]) {
-			count += loss.Count
-		}
-	}
-	return count
+// placedLosses are those whose last move is known.
+func (r evidence) placedLosses() []result.Loss {
+	return where(r.Losses, func(loss result.Loss) bool { return loss.Flow >= 0 && loss.Flow < len(r.Flows) })
 }
 
-// reach lists the queues that a flow leads to, and those that the broker can move its messages on to.
-func (r evidence) reach(flow *result.Flow) []string {
-	names := slices.Clone(flow.To)
+// lostIn is the number of lost messages that a queue's fate explains.
+func (r evidence) lostIn(queue string, explains func(*result.Flow, string) bool) int64 {
+	explained := where(r.placedLosses(), func(loss result.Loss) bool { return explains(&r.Flows[loss.Flow], queue) })
+	return sum(explained, func(loss result.Loss) int64 { return loss.Count })
+}
+
+// reachable lists some queues, and those that messages can get to from them by the moves that pass the test.
+func (r evidence) reachable(from []string, by func(result.Move) bool) []string {
+	names := slices.Clone(from)
 	for i := 0; i < len(names); i++ {
 		for _, next := range r.Flows {
-			if next.From != names[i] || !next.Move.ByBroker() {
-				continue
-			}
-			for _, name := range next.To {
-				if !slices.Contains(names, name) {
-					names = append(names, name)
-				}
+			if next.From == names[i] && by(next.Move) {
+				names = append(names, where(next.To, func(name string) bool { return !slices.Contains(names, name) })...)
 			}
 		}
 	}
 	return names
+}
+
+// reach lists the queues that a flow leads to, and those that the broker can move its messages on to.
+func (r evidence) reach(flow *result.Flow) []string {
+	return r.reachable(flow.To, result.Move.ByBroker)
 }
 
 // wentWith tells whether a flow's messages may have been in a queue when it expired.
@@ -119,4 +113,25 @@ func (r evidence) lostOnward(flow *result.Flow) bool {
 	return flow.Onward != nil && flow.Onward.DeadEnd != result.NoDeadLetter && !slices.ContainsFunc(r.reach(flow), func(name string) bool {
 		return r.wentWith(flow, name) || r.turnedAway(flow, name) || len(r.Faults) > 0 && r.consumed(name)
 	})
+}
+
+func where[T any](items []T, test func(T) bool) (passed []T) {
+	for _, item := range items {
+		if test(item) {
+			passed = append(passed, item)
+		}
+	}
+	return passed
+}
+
+func (r evidence) consumersOf(queue string) []result.Consumer {
+	return where(r.Consumers, func(c result.Consumer) bool { return c.Queue == queue })
+}
+
+func (r evidence) flowsInto(queue string) []result.Flow {
+	return where(r.Flows, func(f result.Flow) bool { return slices.Contains(f.To, queue) })
+}
+
+func (r evidence) flowsFrom(from string, moves ...result.Move) []result.Flow {
+	return where(r.Flows, func(f result.Flow) bool { return f.From == from && slices.Contains(moves, f.Move) })
 }

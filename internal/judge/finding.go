@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"dlxbench/result"
 )
 
@@ -105,3 +107,6 @@ func perQueue(run evidence, describe func(name string, q *result.Queue) string) 
 	}
 	return findings
 }
+
+// comma writes a count as 12,345.
+func comma(n int64) string { return humanize.Comma(n) }

@@ -25,12 +25,7 @@ const (
 // sent, and whether no fault explains that. The rate is 0 if it did not.
 func (r evidence) backlogGrowth(name string) (rate float64, unexplained bool) {
 	q := r.Queues[name]
-	var handlers int64
-	for _, c := range r.Consumers {
-		if c.Queue == name {
-			handlers += int64(c.Handlers)
-		}
-	}
+	handlers := sum(r.consumersOf(name), func(c result.Consumer) int64 { return int64(c.Handlers) })
 	waiting := func(s result.Sample) (int64, bool) {
 		depth, known := s.Depth[name]
 		return max(depth-handlers, 0), known

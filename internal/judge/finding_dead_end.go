@@ -3,8 +3,6 @@ package judge
 import (
 	"fmt"
 
-	"github.com/dustin/go-humanize"
-
 	"dlxbench/internal/advice"
 	"dlxbench/result"
 )
@@ -26,11 +24,11 @@ func findDeadEnds(kind result.DeadEnd) func(evidence) []finding {
 			}
 			f := finding{Queue: use.From, Verdict: result.Fail}
 			if took > 0 {
-				f.Message = fmt.Sprintf("%s messages reached no queue at %s. ", humanize.Comma(took), describeMove(use.Route))
+				f.Message = fmt.Sprintf("%s messages reached no queue at %s. ", comma(took), describeMove(use.Route))
 			}
 			switch {
 			case use.waiting > 0:
-				f.Message += fmt.Sprintf("%s messages wait in %q on a route that loses them at %s. ", humanize.Comma(use.waiting), use.queue, describeMove(use.Route))
+				f.Message += fmt.Sprintf("%s messages wait in %q on a route that loses them at %s. ", comma(use.waiting), use.queue, describeMove(use.Route))
 			case use.Move == result.MovePublish:
 				f.Queue, f.paths = "", []string{"publish.returned"}
 			case run.Messages.Lost > 0: // a check may allow for the loss
@@ -67,8 +65,8 @@ func (r evidence) deadEndUses() (uses []*deadEndUse) {
 			of(*flow.Onward).inferred += flow.Count - flow.Nacked - flow.Returned
 		}
 	}
-	for _, loss := range r.Losses {
-		if loss.Flow >= 0 && loss.Flow < len(r.Flows) && !r.Flows[loss.Flow].Doomed && r.lostOnward(&r.Flows[loss.Flow]) {
+	for _, loss := range r.placedLosses() {
+		if !r.Flows[loss.Flow].Doomed && r.lostOnward(&r.Flows[loss.Flow]) {
 			of(*r.Flows[loss.Flow].Onward).inferred += loss.Count
 		}
 	}

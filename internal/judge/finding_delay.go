@@ -3,8 +3,6 @@ package judge
 import (
 	"fmt"
 
-	"github.com/dustin/go-humanize"
-
 	"dlxbench/internal/notation"
 	"dlxbench/result"
 )
@@ -20,7 +18,7 @@ func findHeadOfLine(run evidence) []finding {
 		}
 		return fmt.Sprintf("%s of %s messages in %q waited behind one with a later deadline, and came up to %s late. "+
 			"A message expires only at the head of its queue: use one queue for each delay.",
-			humanize.Comma(d.Blocked), humanize.Comma(d.Late.Count), name, notation.Span(d.Late.Max))
+			comma(d.Blocked), comma(d.Late.Count), name, notation.Span(d.Late.Max))
 	})
 }
 
@@ -34,6 +32,6 @@ func findEarlyExpiry(run evidence) []finding {
 			return ""
 		}
 		return fmt.Sprintf("%s messages left %q before their TTL, by up to %s. Look for a policy with a lower message-ttl, and for a step in the broker's clock.",
-			humanize.Comma(d.Early), name, notation.Span(-d.Late.Min))
+			comma(d.Early), name, notation.Span(-d.Late.Min))
 	})
 }

@@ -22,7 +22,7 @@ func findDLQGrowing(run evidence) []finding {
 			return fmt.Sprintf("Queue %q filled during a run with faults. Have something drain or replay it, and alert on its depth.", name)
 		}
 		message := fmt.Sprintf("Queue %q grew by %s messages a second over %s: %s messages and %s of bodies an hour", name,
-			notation.RoundedRate(*q.Growth), notation.Span(q.Fit.To-q.Fit.From), humanize.Comma(int64(outlook.MessagesPerHour+0.5)), humanize.IBytes(uint64(outlook.BytesPerHour)))
+			notation.RoundedRate(*q.Growth), notation.Span(q.Fit.To-q.Fit.From), comma(int64(outlook.MessagesPerHour+0.5)), humanize.IBytes(uint64(outlook.BytesPerHour)))
 		if outlook.FullIn != nil {
 			message += ", which fills it in " + notation.Span(*outlook.FullIn)
 		}

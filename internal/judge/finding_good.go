@@ -6,8 +6,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"dlxbench/internal/notation"
 	"dlxbench/result"
 )
@@ -37,7 +35,7 @@ func findGoodDropped(run evidence) []finding {
 			return ""
 		}
 		return fmt.Sprintf("%s good messages for %q were discarded, though a later attempt would have got them through. %s",
-			humanize.Comma(c.Good.Dropped), c.Queue, explainDrop(run, c))
+			comma(c.Good.Dropped), c.Queue, explainDrop(run, c))
 	})
 	// A check cannot overrule what it does not yet count.
 	later := result.Fail
@@ -47,7 +45,7 @@ func findGoodDropped(run evidence) []finding {
 	for _, d := range run.Doomed {
 		if d.End.DeadEnd == result.NoDeadLetter && d.Good > 0 && !run.retains(d.Queue, d.Within) {
 			findings = append(findings, finding{Queue: d.Queue, Verdict: later, Message: fmt.Sprintf(
-				"%s good messages wait in %q, and will be discarded within %s. %s", humanize.Comma(d.Good), d.Queue, notation.Span(d.Within), explainDiscard(d.End))})
+				"%s good messages wait in %q, and will be discarded within %s. %s", comma(d.Good), d.Queue, notation.Span(d.Within), explainDiscard(d.End))})
 		}
 	}
 	if len(findings) > 0 || run.Good == nil || run.Good.Parked == 0 {
@@ -56,7 +54,7 @@ func findGoodDropped(run evidence) []finding {
 	for _, flow := range run.Flows {
 		if q := run.Queues[flow.From]; flow.Move == result.MoveExpired && flow.DeadEnd == result.NoDeadLetter && flow.Count > 0 && q != nil && q.Role == result.RoleWait {
 			findings = append(findings, finding{Queue: flow.From, Verdict: result.Fail, Message: fmt.Sprintf(
-				"%s messages were discarded where they waited for a retry, and only copies of them are parked. %s", humanize.Comma(flow.Count), explainDiscard(flow.Route))})
+				"%s messages were discarded where they waited for a retry, and only copies of them are parked. %s", comma(flow.Count), explainDiscard(flow.Route))})
 		}
 	}
 	return findings
@@ -78,16 +76,9 @@ func findConsumersIdle(run evidence) []finding {
 
 // explainDrop names the busiest move that discards, among those that the group's messages can reach.
 func explainDrop(run evidence, c result.Consumer) string {
-	reach := map[string]bool{c.Queue: true}
-	for size := 0; size != len(reach); {
-		size = len(reach)
-		for _, flow := range run.Flows {
-			for _, to := range flow.To {
-				if flow.Move != result.MovePublish && reach[flow.From] {
-					reach[to] = true
-				}
-			}
-		}
+	reach := map[string]bool{}
+	for _, name := range run.reachable([]string{c.Queue}, func(move result.Move) bool { return move != result.MovePublish }) {
+		reach[name] = true
 	}
 	var busiest result.Flow
 	for _, flow := range run.Flows {
@@ -136,7 +127,7 @@ func findGoodStuck(run evidence) []finding {
 		}
 		return fmt.Sprintf("%s good messages were stuck in %q, where failed ones went round without a pause, one %s times. "+
 			"Put a failed message aside: in a wait queue, and after a few attempts in a dead-letter queue.",
-			humanize.Comma(c.Good.Pending), c.Queue, humanize.Comma(c.MaxAttempts))
+			comma(c.Good.Pending), c.Queue, comma(c.MaxAttempts))
 	})
 }
 
@@ -147,19 +138,14 @@ func findGoodPending(run evidence) []finding {
 			return "" // the stop, the loop or the dead end is the news
 		}
 		return fmt.Sprintf("%s good messages for %q were still waiting when the drain ended, so their fate is open. %s",
-			humanize.Comma(c.Good.Pending), c.Queue, run.drainAdvice(c.Queue))
+			comma(c.Good.Pending), c.Queue, run.drainAdvice(c.Queue))
 	})
 }
 
 // drainAdvice adds the longest retry chain, and the time to work off the queue at the pace so far.
 func (r evidence) drainAdvice(name string) string {
 	q := r.Queues[name]
-	attempts := sum(r.Consumers, func(c result.Consumer) int64 {
-		if c.Queue == name {
-			return c.Attempts
-		}
-		return 0
-	})
+	attempts := sum(r.consumersOf(name), func(c result.Consumer) int64 { return c.Attempts })
 	if q == nil || attempts == 0 && q.Chain == 0 {
 		return "Its consumers took none: lengthen drain, or shorten their work."
 	}

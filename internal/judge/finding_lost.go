@@ -5,24 +5,22 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
 	"dlxbench/internal/rabbit"
 	"dlxbench/result"
 )
 
 // findMessagesLost gives one finding for each place of loss, the largest first.
 func findMessagesLost(run evidence) []finding {
-	losses := slices.Clone(run.Losses)
+	losses := run.placedLosses()
 	slices.SortStableFunc(losses, func(a, b result.Loss) int { return cmp.Compare(b.Count, a.Count) })
 	lost := func(count int64) string {
-		return fmt.Sprintf("Lost %s of %s messages", humanize.Comma(count), humanize.Comma(run.Messages.Published))
+		return fmt.Sprintf("Lost %s of %s messages", comma(count), comma(run.Messages.Published))
 	}
 
 	var findings []finding
 	unplaced := run.Messages.Lost
 	for _, loss := range losses {
-		if loss.Count <= 0 || loss.Flow < 0 || loss.Flow >= len(run.Flows) {
+		if loss.Count <= 0 {
 			continue
 		}
 		unplaced -= loss.Count
@@ -86,5 +84,5 @@ func explainLoss(run evidence, flow result.Flow) string {
 }
 
 func sayMessagesLost(r evidence, _ string) string {
-	return fmt.Sprintf("lost %s of %s messages", humanize.Comma(r.Messages.Lost), humanize.Comma(r.Messages.Published))
+	return fmt.Sprintf("lost %s of %s messages", comma(r.Messages.Lost), comma(r.Messages.Published))
 }

@@ -3,8 +3,6 @@ package judge
 import (
 	"fmt"
 
-	"github.com/dustin/go-humanize"
-
 	"dlxbench/result"
 )
 
@@ -43,12 +41,12 @@ func findPoisonLoop(run evidence) (findings []finding) {
 		if !run.inPoisonLoop(c) {
 			continue
 		}
-		message := fmt.Sprintf("Poison went back to %q again and again, one message %s times", c.Queue, humanize.Comma(c.MaxPoisonAttempts))
+		message := fmt.Sprintf("Poison went back to %q again and again, one message %s times", c.Queue, comma(c.MaxPoisonAttempts))
 		if share := run.Poison.Share; share != nil {
 			message += fmt.Sprintf(", and took %.1f%% of all deliveries", 100**share)
 		}
 		if run.Latency != nil && run.Latency.Unfinished > 0 {
-			message += fmt.Sprintf("; %s healthy messages never got their turn", humanize.Comma(run.Latency.Unfinished))
+			message += fmt.Sprintf("; %s healthy messages never got their turn", comma(run.Latency.Unfinished))
 		}
 		findings = append(findings, finding{Queue: c.Queue, Message: message + ". Reject it into a dead-letter queue after a few attempts."})
 	}

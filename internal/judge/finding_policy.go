@@ -5,55 +5,42 @@ import (
 	"slices"
 
 	"dlxbench/internal/notation"
-	"dlxbench/internal/rabbit"
 	"dlxbench/result"
 )
 
+const avoidPolicy = `Exclude ^dlxbench\. from that policy, or use a vhost without it.`
+
 // findPolicy looks for limits at work that the scenario did not set.
 func findPolicy(run evidence) []finding {
-	died, nacked := map[string]map[result.Move]*result.Flow{}, map[string]bool{}
-	for i := range run.Flows {
-		flow := &run.Flows[i]
-		if flow.Move.ByBroker() && flow.Count > 0 {
-			if died[flow.From] == nil {
-				died[flow.From] = map[result.Move]*result.Flow{}
-			}
-			died[flow.From][flow.Move] = flow
-		}
-		// A nack does not say which of its queues refused.
-		if flow.Nacked > 0 && !slices.ContainsFunc(flow.To, func(name string) bool { return refusesWhenFull(run.Queues[name]) }) {
-			for _, name := range flow.To {
-				nacked[name] = true
-			}
-		}
-	}
 	findings := perQueue(run, func(name string, q *result.Queue) string {
-		sign, key := run.policyEvidence(name, q, died[name], nacked[name])
+		sign, key := run.policyEvidence(name, q)
 		if sign == "" {
 			return ""
 		}
-		return fmt.Sprintf("Queue %q %s, so a policy's %s changed the experiment. "+
-			`Exclude ^dlxbench\. from that policy, or use a vhost without it.`, name, sign, key)
+		return fmt.Sprintf("Queue %q %s, so a policy's %s changed the experiment. "+avoidPolicy, name, sign, key)
 	})
 	if run.Census.SinkLimited {
-		findings = append(findings, finding{Message: "A policy's max-length, max-length-bytes or message-ttl discarded messages in the queue where dlxbench counts what is dropped. " +
-			`Exclude ^dlxbench\. from that policy, or use a vhost without it.`})
+		findings = append(findings, finding{Message: "A policy's max-length, max-length-bytes or message-ttl discarded messages in the queue where dlxbench counts what is dropped. " + avoidPolicy})
 	}
 	return deciding(result.Unknown, findings)
 }
 
-func (r evidence) policyEvidence(name string, q *result.Queue, died map[result.Move]*result.Flow, nacked bool) (sign, key string) {
+func (r evidence) policyEvidence(name string, q *result.Queue) (sign, key string) {
 	var attempts int64
-	consumed := false
-	for _, c := range r.Consumers {
-		if c.Queue == name {
-			consumed, attempts = true, max(attempts, c.MaxAttempts)
+	for _, c := range r.consumersOf(name) {
+		attempts = max(attempts, c.MaxAttempts)
+	}
+	died := map[result.Move]*result.Flow{}
+	for _, flow := range r.flowsFrom(name, result.MoveExpired, result.MoveMaxLen, result.MoveDeliveryLimit) {
+		if flow.Count > 0 {
+			died[flow.Move] = &flow
 		}
 	}
-	limit := int64(rabbit.DefaultDeliveryLimit)
-	if q.DeliveryLimit != nil {
-		limit = *q.DeliveryLimit
-	}
+	// A nack does not say which of its queues refused.
+	nacked := slices.ContainsFunc(r.flowsInto(name), func(f result.Flow) bool {
+		return f.Nacked > 0 && !slices.ContainsFunc(f.To, func(to string) bool { return refusesWhenFull(r.Queues[to]) })
+	})
+	limit, _ := r.deliveryLimit(name)
 	// Faults cause nacks, redeliveries without an attempt, and the end of queues too.
 	calm := len(r.Faults) == 0 && !slices.ContainsFunc(r.Flows, func(f result.Flow) bool { return f.Move == result.MoveCrash })
 	expired, overflowed, delay := died[result.MoveExpired], died[result.MoveMaxLen], r.Delays[name]
@@ -64,7 +51,7 @@ func (r evidence) policyEvidence(name string, q *result.Queue, died map[result.M
 		return "expired most messages " + notation.Span(-delay.Late.P50) + " early", "message-ttl"
 	case overflowed != nil && overflowed.Unasked:
 		return "overflowed though the scenario gives it no limit", "max-length"
-	case overflowed != nil && !consumed && expired == nil && calm && q.MaxBytes == nil && q.MaxLength != nil && q.Depth != nil && *q.Depth < *q.MaxLength && !r.replays(name):
+	case overflowed != nil && !r.consumed(name) && expired == nil && calm && q.MaxBytes == nil && q.MaxLength != nil && q.Depth != nil && *q.Depth < *q.MaxLength && len(r.flowsFrom(name, result.MoveRepublish)) == 0:
 		return fmt.Sprintf("overflowed at %d messages, not %d", *q.Depth, *q.MaxLength), "max-length"
 	case died[result.MoveDeliveryLimit] != nil && calm && (attempts <= limit || limit < 0):
 		return fmt.Sprintf("gave up on messages after %d attempts", attempts), "delivery-limit"
@@ -75,8 +62,4 @@ func (r evidence) policyEvidence(name string, q *result.Queue, died map[result.M
 	default:
 		return "", ""
 	}
-}
-
-func (r evidence) replays(queue string) bool {
-	return slices.ContainsFunc(r.Flows, func(f result.Flow) bool { return f.From == queue && f.Move == result.MoveRepublish })
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"dlxbench/internal/advice"
 	"dlxbench/internal/notation"
 	"dlxbench/result"
@@ -17,7 +15,7 @@ func findPublishReturned(run evidence) (findings []finding) {
 		if flow.Move != result.MovePublish || flow.Returned == 0 {
 			continue
 		}
-		f := finding{Message: fmt.Sprintf("The broker returned %s publishes of %q, which reached no queue. ", humanize.Comma(flow.Returned), flow.From)}
+		f := finding{Message: fmt.Sprintf("The broker returned %s publishes of %q, which reached no queue. ", comma(flow.Returned), flow.From)}
 		if len(flow.To) == 0 {
 			f.Message += advice.DeadEnd(flow.Route)
 		} else {
@@ -58,7 +56,7 @@ func findUnconfirmed(run evidence) []finding {
 		return nil
 	}
 	f := finding{Message: fmt.Sprintf("%s of %s messages were never confirmed and never seen, with no fault of the scenario to explain it. %s",
-		humanize.Comma(count), humanize.Comma(run.Messages.Published), cmp.Or(run.alarmAdvice(), "Look for lost connections in the broker's log."))}
+		comma(count), comma(run.Messages.Published), cmp.Or(run.alarmAdvice(), "Look for lost connections in the broker's log."))}
 	for _, flow := range run.Flows {
 		if flow.Move == result.MovePublish && len(flow.To) > 0 && flow.Count == run.Publish.Count {
 			f.Queue = flow.To[0]

@@ -2,9 +2,6 @@ package judge
 
 import (
 	"fmt"
-	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"dlxbench/internal/notation"
 	"dlxbench/result"
@@ -18,20 +15,15 @@ func findQueueExpired(run evidence) []finding {
 		if q.Expires == nil || q.Gone || q.Depth == nil || *q.Depth == 0 || !outlives || run.consumed(name) || run.retains(name, *q.Expires) {
 			return ""
 		}
-		return fmt.Sprintf("%s messages are in %q, which is deleted with them after %s without a consumer. %s", humanize.Comma(*q.Depth), name, notation.Span(*q.Expires), keepAlive)
+		return fmt.Sprintf("%s messages are in %q, which is deleted with them after %s without a consumer. %s", comma(*q.Depth), name, notation.Span(*q.Expires), keepAlive)
 	})
 	return append(deciding(result.Fail, doomed), perQueue(run, func(name string, q *result.Queue) string {
 		if !expired(q) {
 			return ""
 		}
-		var returned int64
-		for _, flow := range run.Flows {
-			if slices.Contains(flow.To, name) {
-				returned += flow.Returned
-			}
-		}
-		lost := run.lostAfter(func(flow *result.Flow) bool { return run.wentWith(flow, name) })
+		returned := sum(run.flowsInto(name), func(f result.Flow) int64 { return f.Returned })
+		lost := run.lostIn(name, run.wentWith)
 		return fmt.Sprintf("Queue %q was deleted after %s without a consumer; %s messages bound for it were lost and %s publishes returned. %s",
-			name, notation.Span(*q.Expires), humanize.Comma(lost), humanize.Comma(returned), keepAlive)
+			name, notation.Span(*q.Expires), comma(lost), comma(returned), keepAlive)
 	})...)
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/dustin/go-humanize"
-
 	"dlxbench/internal/notation"
 	"dlxbench/result"
 )
@@ -24,7 +22,7 @@ func findRateNotReached(run evidence) []finding {
 	switch {
 	case scheduled == nil && run.Complete && publish.Unsent > 0: // beside a publisher at max
 		message = fmt.Sprintf("A publisher fell behind its rate, and never sent %s scheduled messages. %s",
-			humanize.Comma(publish.Unsent), cmp.Or(run.alarmAdvice(), "Lower the load beside it."))
+			comma(publish.Unsent), cmp.Or(run.alarmAdvice(), "Lower the load beside it."))
 	case scheduled == nil, run.Window <= 0, publish.Rate >= *scheduled*(1-rateTolerance):
 		return nil
 	case publish.ScheduledRate == nil && *scheduled*run.Window < 5000 && !run.Complete:
@@ -56,7 +54,7 @@ func describeShortfall(run evidence, target float64) string {
 	message := fmt.Sprintf("Published %s/s of the %s/s asked for (%.1f%% short), so the figures describe a lighter load.",
 		notation.RoundedRate(publish.Rate), notation.RoundedRate(target), 100*(1-publish.Rate/target))
 	if publish.Unsent > 0 {
-		message += fmt.Sprintf(" Scheduled but never sent: %s.", humanize.Comma(publish.Unsent))
+		message += fmt.Sprintf(" Scheduled but never sent: %s.", comma(publish.Unsent))
 	}
 	switch {
 	case run.StartSkew > rateTolerance*run.Window:

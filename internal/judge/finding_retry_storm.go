@@ -2,8 +2,6 @@ package judge
 
 import (
 	"fmt"
-
-	"github.com/dustin/go-humanize"
 )
 
 // A storm needs a dependency that turns away a tenth of its calls, a third of them retries.
@@ -21,7 +19,7 @@ func findRetryStorm(run evidence) (findings []finding) {
 		findings = append(findings, finding{Queue: c.Queue, Message: fmt.Sprintf(
 			"The dependency of %q turned away %s of %s calls, and %.0f%% of those were retries, which feed the overload that caused them. "+
 				"Wait longer between attempts, or make fewer.",
-			c.Name, humanize.Comma(c.OverCapacity), humanize.Comma(c.Attempts), 100*float64(c.RetriesOverCapacity)/refused)})
+			c.Name, comma(c.OverCapacity), comma(c.Attempts), 100*float64(c.RetriesOverCapacity)/refused)})
 	}
 	return findings
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
 	"dlxbench/result"
 )
 
@@ -30,12 +28,12 @@ func (r evidence) scaledReturns(name string) string {
 	if !limited || r.moved(name, result.MoveRequeue, result.MoveCrash) == 0 {
 		return ""
 	}
-	for _, c := range r.Consumers {
+	for _, c := range r.consumersOf(name) {
 		timed := c.OverCapacity > 0 || slices.ContainsFunc(r.Faults, func(f result.Fault) bool {
 			return f.Do == "dependency-outage" && cmp.Or(f.Target, c.Name) == c.Name
 		})
-		if attempts := float64(c.MaxAttempts) * r.TimeScale; c.Queue == name && timed && attempts > float64(limit) {
-			return fmt.Sprintf("a message could go back to %q about %s times, past its delivery limit of %d", name, humanize.Comma(int64(attempts)), limit)
+		if attempts := float64(c.MaxAttempts) * r.TimeScale; timed && attempts > float64(limit) {
+			return fmt.Sprintf("a message could go back to %q about %s times, past its delivery limit of %d", name, comma(int64(attempts)), limit)
 		}
 	}
 	return ""
@@ -46,9 +44,9 @@ func (r evidence) scaledDepth(name string, q *result.Queue) string {
 		return ""
 	}
 	// Depths are samples, which can miss a short wait or fault, so what flowed in meanwhile counts too.
-	var inflow, longest, slots float64
-	for _, flow := range r.Flows {
-		if slices.Contains(flow.To, name) && (flow.From != name || flow.Move == result.MovePublish) && r.Window > 0 {
+	var inflow, longest float64
+	for _, flow := range r.flowsInto(name) {
+		if (flow.From != name || flow.Move == result.MovePublish) && r.Window > 0 {
 			inflow += float64(flow.Count) / r.Window
 		}
 	}
@@ -58,17 +56,14 @@ func (r evidence) scaledDepth(name string, q *result.Queue) string {
 	if delay := r.Delays[name]; delay != nil && delay.Nominal != nil && !r.consumed(name) {
 		longest = max(longest, delay.Nominal.Max)
 	}
-	for _, c := range r.Consumers {
-		if c.Queue == name {
-			slots += float64(c.Slots) // what is delivered does not count toward a limit
-		}
-	}
+	// What is delivered does not count toward a limit.
+	slots := sum(r.consumersOf(name), func(c result.Consumer) float64 { return float64(c.Slots) })
 	deepest := inflow * r.Window
 	if q.MaxDepth != nil {
 		deepest = max(float64(*q.MaxDepth), inflow*longest)
 	}
 	if depth := deepest*r.TimeScale - slots; depth > r.FullAt(q) {
-		return fmt.Sprintf("%q could fill to about %s messages, past its limit of %s", name, humanize.Comma(int64(depth)), humanize.Comma(int64(r.FullAt(q))))
+		return fmt.Sprintf("%q could fill to about %s messages, past its limit of %s", name, comma(int64(depth)), comma(int64(r.FullAt(q))))
 	}
 	return ""
 }
@@ -77,9 +72,8 @@ func (r evidence) scaledDepth(name string, q *result.Queue) string {
 const nearlyAlwaysBusy = 0.9
 
 func (r evidence) scaledHandlers(name string, q *result.Queue) string {
-	for _, c := range r.Consumers {
+	for _, c := range r.consumersOf(name) {
 		switch busy := c.Busy + c.Held*(r.TimeScale-1); {
-		case c.Queue != name:
 		case c.Untried:
 			return fmt.Sprintf("%q would meet a kind of failure that these few messages did not have", c.Name)
 		case busy >= nearlyAlwaysBusy && q.Load != "" && (len(r.Faults) == 0 || c.Held > 0):

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"dlxbench/result"
 )
 
@@ -36,9 +34,9 @@ func Reason(run *result.Run, word func(result.Check) string) string {
 	case r.Has(result.PolicyInterference): // in a result from before findings had a verdict
 		return r.cause(result.Finding{Code: result.PolicyInterference})
 	case r.Census.Held > 0:
-		return fmt.Sprintf("may still have %s messages in an at-least-once queue", humanize.Comma(r.Census.Held))
+		return fmt.Sprintf("may still have %s messages in an at-least-once queue", comma(r.Census.Held))
 	case r.Census.Untraced > 0:
-		return fmt.Sprintf("cannot tell whether %s messages were dropped as asked or lost during a fault", humanize.Comma(r.Census.Untraced))
+		return fmt.Sprintf("cannot tell whether %s messages were dropped as asked or lost during a fault", comma(r.Census.Untraced))
 	default:
 		return "has no recorded reason for its verdict"
 	}

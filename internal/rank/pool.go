@@ -33,7 +33,7 @@ type pool struct {
 }
 
 func contenders(all []*result.Run) (field []*contender) {
-	variants := groupBy(all, func(r *result.Run) string { return r.Variant })
+	variants := result.GroupRuns(all, func(r *result.Run) string { return r.Variant })
 	swept := !slices.ContainsFunc(variants, func(runs []*result.Run) bool { return !slices.ContainsFunc(runs, sweepsRate) })
 	for i, runs := range variants {
 		c := &contender{variant: runs[0].Variant, played: i}
@@ -43,7 +43,7 @@ func contenders(all []*result.Run) (field []*contender) {
 			}
 		}
 		c.pool = poolOf(runs)
-		for _, repeat := range groupBy(runs, func(r *result.Run) string { return fmt.Sprint(r.Broker.Version, " ", r.Repeat) }) {
+		for _, repeat := range result.GroupRuns(runs, func(r *result.Run) string { return fmt.Sprint(r.Broker.Version, " ", r.Repeat) }) {
 			c.repeats = append(c.repeats, poolOf(repeat))
 		}
 		field = append(field, c)

@@ -79,20 +79,6 @@ func ranks[T any](places [][]T, describe func(T) result.Rank) (ranking []result.
 	return ranking
 }
 
-// groupBy keeps the groups, and the runs of each, in the order of play.
-func groupBy[K cmp.Ordered](runs []*result.Run, key func(*result.Run) K) (groups [][]*result.Run) {
-	at := map[K]int{}
-	for _, run := range runs {
-		i, known := at[key(run)]
-		if !known {
-			i, groups = len(groups), append(groups, nil)
-			at[key(run)] = i
-		}
-		groups[i] = append(groups[i], run)
-	}
-	return groups
-}
-
 // rankCapacities orders searches by the rate that held.
 func rankCapacities(searches []result.Capacity) []result.Rank {
 	if len(searches) < 2 {

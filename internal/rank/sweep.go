@@ -27,7 +27,7 @@ func holdOf(runs []*result.Run) *hold {
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r *result.Run) bool { return !sweepsRate(r) })
 	slices.SortStableFunc(runs, func(a, b *result.Run) int { return cmp.Compare(a.Offered(), b.Offered()) })
 	var h hold
-	for _, repeats := range groupBy(runs, (*result.Run).Offered) {
+	for _, repeats := range result.GroupRuns(runs, (*result.Run).Offered) {
 		if i := slices.IndexFunc(repeats, func(r *result.Run) bool { return !judge.Holds(r) }); i >= 0 {
 			h.broke = repeats[i]
 			break

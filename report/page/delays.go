@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -27,14 +26,10 @@ func (v *view) worstQueues(score func(run *result.Run, name string) (float64, bo
 			}
 		}
 	}
-	if len(names) <= maxQueues {
-		return names, ""
+	if len(names) > maxQueues {
+		note = fmt.Sprintf(" These are the worst %d of %d queues.", maxQueues, len(names))
 	}
-	for _, name := range slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })[maxQueues:] {
-		delete(scores, name)
-	}
-	note = fmt.Sprintf(" These are the worst %d of %d queues.", maxQueues, len(names))
-	return slices.DeleteFunc(names, func(name string) bool { _, kept := scores[name]; return !kept }), note
+	return report.Highest(names, maxQueues, func(name string) float64 { return scores[name] }), note
 }
 
 func timed(run *result.Run, queue string) bool {

@@ -68,33 +68,25 @@ func (v *view) sweep() section {
 
 // curves draws a figure over x, with a line for each variant and broker version.
 func (v *view) curves(runs []*result.Run, f figure, x axis, at func(*result.Run) float64) *chart {
-	type curve struct{ variant, version string }
-	var order []curve
-	values, versions := map[curve]map[float64][]float64{}, []string{}
 	c := &chart{Title: f.title, X: x, Y: f.axis}
-	for _, run := range runs {
-		y, key := f.of(run), curve{run.Variant, run.Broker.Version}
-		if y == nil {
-			continue
-		}
-		if values[key] == nil {
-			order, values[key] = append(order, key), map[float64][]float64{}
-		}
-		if !slices.Contains(versions, key.version) {
-			versions = append(versions, key.version)
-		}
-		values[key][at(run)] = append(values[key][at(run)], *y)
-		if f.title == latencyFigure.title && run.Latency.LowerBound(run.Latency.P99) {
-			c.Note = "Where messages starved, the true value is higher."
-		}
-	}
-	for _, key := range order {
-		l := line{Label: report.Plain(key.variant), Colour: v.colours[key.variant], Dash: slices.Index(versions, key.version), Style: points}
+	runs = slices.DeleteFunc(slices.Clone(runs), func(run *result.Run) bool { return f.of(run) == nil })
+	versions := result.GroupRuns(runs, func(run *result.Run) string { return run.Broker.Version })
+	for _, curve := range result.GroupRuns(runs, func(run *result.Run) [2]string { return [2]string{run.Variant, run.Broker.Version} }) {
+		variant, version := curve[0].Variant, curve[0].Broker.Version
+		l := line{Label: report.Plain(variant), Colour: v.colours[variant], Style: points}
 		if len(versions) > 1 {
-			l.Label += " " + report.Plain(key.version)
+			l.Label += " " + report.Plain(version)
+			l.Dash = slices.IndexFunc(versions, func(runs []*result.Run) bool { return runs[0].Broker.Version == version })
 		}
-		for _, x := range slices.Sorted(maps.Keys(values[key])) {
-			l.add(x, compare.Median(values[key][x]))
+		values := map[float64][]float64{}
+		for _, run := range curve {
+			values[at(run)] = append(values[at(run)], *f.of(run))
+			if f.title == latencyFigure.title && run.Latency.LowerBound(run.Latency.P99) {
+				c.Note = "Where messages starved, the true value is higher."
+			}
+		}
+		for _, x := range slices.Sorted(maps.Keys(values)) {
+			l.add(x, compare.Median(values[x]))
 		}
 		c.add(l)
 	}

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -157,10 +156,7 @@ func boxesOf(run *result.Run, lost map[int]int64) (boxes []*box, queues map[stri
 			}
 		}
 	}
-	if len(boxes) > maxBoxes {
-		busiest := slices.SortedStableFunc(slices.Values(boxes), func(a, b *box) int { return cmp.Compare(b.traffic, a.traffic) })[:maxBoxes]
-		boxes = slices.DeleteFunc(boxes, func(b *box) bool { return !slices.Contains(busiest, b) })
-		maps.DeleteFunc(queues, func(_ string, b *box) bool { return !slices.Contains(busiest, b) })
-	}
+	boxes = report.Highest(boxes, maxBoxes, func(b *box) int64 { return b.traffic })
+	maps.DeleteFunc(queues, func(_ string, b *box) bool { return !slices.Contains(boxes, b) })
 	return boxes, queues
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -92,9 +93,7 @@ func (b *board) advance(now time.Time) bool {
 func (e *entry) lastSecond() (second result.Sample) {
 	for _, sample := range e.recent {
 		second = second.Join(sample)
-		for name, depth := range sample.Depth {
-			second.Depth[name] = depth
-		}
+		maps.Copy(second.Depth, sample.Depth)
 	}
 	return second
 }

@@ -113,11 +113,7 @@ func (v view) lateCurves(second result.Sample) (curves []curve) {
 			late, seen := s.Late[name]
 			return late.P99, seen
 		})
-		nominal := delays[name].Nominal
-		if c.legend += " past "; nominal.Min != nominal.Max {
-			c.legend += report.Seconds(nominal.Min) + " to "
-		}
-		c.legend += report.Seconds(nominal.Max)
+		c.legend += " past " + report.Nominal(delays[name].Nominal)
 		curves = append(curves, c)
 	}
 	return curves
@@ -130,12 +126,5 @@ func highest[T any](run *result.Run, values map[string]T, score func(T) float64)
 			names = append(names, name)
 		}
 	}
-	return keepHighest(names, maxCurves, func(name string) float64 { return score(values[name]) })
-}
-
-// keepHighest keeps the n names with the highest scores, in their order.
-func keepHighest(names []string, n int, score func(string) float64) []string {
-	ranked := slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(score(b), score(a)) })
-	ranked = ranked[:min(n, len(ranked))]
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(ranked, name) })
+	return report.Highest(names, maxCurves, func(name string) float64 { return score(values[name]) })
 }

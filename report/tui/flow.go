@@ -50,7 +50,7 @@ func (v view) flow(width, height int) []string {
 		}
 	}
 	for n := min(len(keys), height); ; n-- {
-		lines := v.rows(nodes, keepHighest(keys, n, func(key string) float64 { return nodes[key].weight }), width)
+		lines := v.rows(nodes, report.Highest(keys, n, func(key string) float64 { return nodes[key].weight }), width)
 		if n < len(keys) {
 			lines = append(lines, v.dim.on(fmt.Sprintf("… and %d quieter", len(keys)-n)))
 		}
