@@ -55,16 +55,23 @@ func scaleNote(scale float64) string {
 }
 
 func (labels Labels) missedRates(runs []*result.Run) string {
-	var missed []string
+	return listed("RATE NOT REACHED: ", runs, ". Those figures describe a lighter load than was asked for.", func(run *result.Run) (string, bool) {
+		return fmt.Sprintf("%s published %s of %s", labels[run], Rate(run.Publish.Rate), Optional(run.Publish.TargetRate, Rate)), run.Has(result.RateNotReached)
+	})
+}
+
+// listed is a sentence of the clauses that apply, or "" if none does.
+func listed(opening string, runs []*result.Run, closing string, clause func(*result.Run) (text string, applies bool)) string {
+	var clauses []string
 	for _, run := range runs {
-		if run.Has(result.RateNotReached) {
-			missed = append(missed, fmt.Sprintf("%s published %s of %s", labels[run], Rate(run.Publish.Rate), Optional(run.Publish.TargetRate, Rate)))
+		if text, applies := clause(run); applies {
+			clauses = append(clauses, text)
 		}
 	}
-	if len(missed) == 0 {
+	if len(clauses) == 0 {
 		return ""
 	}
-	return "RATE NOT REACHED: " + list(missed) + ". Those figures describe a lighter load than was asked for."
+	return opening + list(clauses) + closing
 }
 
 func list(clauses []string) string {
@@ -146,4 +153,41 @@ func (labels Labels) latestDelay(runs []*result.Run) string {
 		return ""
 	}
 	return fmt.Sprintf("Waits in %s ended %s late at the median and %s at p99.", where, Seconds(latest.P50), Seconds(latest.P99))
+}
+
+// compareFates says what became of the messages that were not processed. Runs that agree share a clause.
+func (labels Labels) compareFates(runs []*result.Run) string {
+	var outcomes []string
+	groups := result.GroupRuns(runs, func(run *result.Run) string { return unprocessed(run.Messages) })
+	for _, group := range groups {
+		outcome := unprocessed(group[0].Messages)
+		if len(groups) > 1 && len(group) > maxNamed {
+			outcome += " with " + Count(int64(len(group))) + " runs"
+		} else if len(groups) > 1 {
+			outcome += " with " + strings.Join(labels.of(group), ", ")
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	if slices.Equal(outcomes, []string{allProcessed}) || len(outcomes) > maxNamed {
+		return ""
+	}
+	return "Of the messages, " + list(outcomes) + "."
+}
+
+const allProcessed = "all were processed"
+
+func unprocessed(m result.Ledger) string {
+	if m.Published <= 0 {
+		return "none were published"
+	}
+	var parts []string
+	for _, fate := range slices.Backward(m.Fates()[1:]) {
+		if fate.Count > 0 {
+			parts = append(parts, Share(float64(fate.Count)/float64(m.Published))+" were "+fate.Name)
+		}
+	}
+	if len(parts) == 0 {
+		return allProcessed
+	}
+	return strings.Join(parts, " and ")
 }

@@ -39,10 +39,7 @@ func CheckValue(check result.Check) string {
 	if value != condition.Threshold && text == InUnit(unit, condition.Threshold) {
 		text = strconv.FormatFloat(value, 'f', -1, 64) + map[figure.Unit]string{figure.UnitSeconds: " s", figure.UnitRate: "/s", figure.UnitBytes: " B"}[unit]
 	}
-	if check.LowerBound {
-		return "≥ " + text
-	}
-	return text
+	return atLeast(check.LowerBound, text)
 }
 
 // CheckEvidence is a check's value, where it was found, and why it decides nothing.
@@ -76,4 +73,13 @@ func checkCell(run *result.Run, check result.Check) string {
 		return verdict
 	}
 	return verdict + " (" + CheckValue(check) + ")"
+}
+
+// at writes the figure at a path of a run, as a check would read it.
+func at(text string) func(*result.Run) string {
+	path := figure.MustParsePath(text)
+	return func(run *result.Run) string {
+		reading := path.Values(run)[0]
+		return atLeast(reading.LowerBound, Optional(reading.Value, func(v float64) string { return InUnit(path.Unit(), v) }))
+	}
 }

@@ -77,10 +77,7 @@ func estimateCell(f compare.Figure, e compare.Estimate) string {
 	if e.Median == nil {
 		return NotMeasured
 	}
-	text := figureValue(f, *e.Median)
-	if e.LowerBound {
-		text = "≥ " + text
-	}
+	text := atLeast(e.LowerBound, figureValue(f, *e.Median))
 	switch {
 	case e.Missing > 0:
 		text += fmt.Sprintf(" in %d of %d", len(e.Values), len(e.Values)+e.Missing)

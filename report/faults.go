@@ -136,13 +136,13 @@ func blocked(run *result.Run) string { return Seconds(run.Publish.Blocked) }
 
 func faultSection(kind string, each []*strikes) Section {
 	rows := []Row{row("target", each, (*strikes).targets)}
-	at, worst := "at", ""
+	when, worst := "at", ""
 	if slices.ContainsFunc(each, func(s *strikes) bool { return s != nil && len(s.faults) > 1 }) {
-		at, worst = "first at", "worst "
+		when, worst = "first at", "worst "
 		rows = append(rows, row("times", each, func(s *strikes) string { return Count(int64(len(s.faults))) }))
 	}
 	rows = append(rows,
-		row(at, each, func(s *strikes) string { return Number(s.faults[0].At) + " s" }),
+		row(when, each, func(s *strikes) string { return Number(s.faults[0].At) + " s" }),
 		row(worst+"length", each, (*strikes).length),
 		row(worst+"recovery", each, func(s *strikes) string { return slowestRecovery(s.run, s.faults) }),
 		row(worst+"late p99 across it", each, (*strikes).lateness),
@@ -183,19 +183,13 @@ func (labels Labels) compareBlocked(runs []*result.Run) string {
 	})
 }
 
-// sentence lists the clause of each run that has one.
+// sentence lists the clause of each run that has one, with its name if there are several.
 func (labels Labels) sentence(opening string, runs []*result.Run, clause func(*result.Run) string) string {
-	var clauses []string
-	for _, run := range runs {
-		if text := clause(run); text != "" {
-			if len(labels) > 1 {
-				text += " with " + labels[run]
-			}
-			clauses = append(clauses, text)
+	return listed(opening, runs, ".", func(run *result.Run) (string, bool) {
+		text := clause(run)
+		if len(labels) > 1 {
+			return text + " with " + labels[run], text != ""
 		}
-	}
-	if len(clauses) == 0 {
-		return ""
-	}
-	return opening + list(clauses) + "."
+		return text, text != ""
+	})
 }

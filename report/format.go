@@ -60,10 +60,7 @@ func Share(v float64) string {
 
 // Latency writes a percentile of l, marked with ≥ if it is a lower bound.
 func Latency(l *result.Latency, value float64) string {
-	if l.LowerBound(value) {
-		return "≥ " + Seconds(value)
-	}
-	return Seconds(value)
+	return atLeast(l.LowerBound(value), Seconds(value))
 }
 
 // Optional writes a value that may not have been measured.
@@ -82,3 +79,11 @@ func Description(r *result.Result) string { return strings.Join(strings.Fields(r
 
 // ShellCommand writes arguments so that a POSIX shell reads them back unchanged.
 func ShellCommand(arguments []string) string { return shellescape.QuoteCommand(arguments) }
+
+// atLeast marks a figure that is a lower bound.
+func atLeast(bound bool, text string) string {
+	if bound {
+		return "≥ " + text
+	}
+	return text
+}

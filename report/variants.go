@@ -29,36 +29,29 @@ func hasWindow(run *result.Run) bool { return run.Window > 0 }
 
 func hasSamples(d *result.Dist) bool { return d != nil && d.Count > 0 }
 
-func goodputCell(run *result.Run) string {
-	if !hasWindow(run) {
-		return NotMeasured
-	}
-	return Rate(run.Deliveries.Goodput)
-}
+var goodputCell = at("deliveries.goodput")
 
 // HealthyP99 writes the p99 of a run's healthy latency.
 func HealthyP99(run *result.Run) string { return latencyP99(run.Latency) }
 
 func throughput(runs []*result.Run) Section {
-	timed := only(runs, hasWindow)
 	return Section{Title: "Throughput", Rows: []Row{
 		row("goodput", runs, goodputCell),
-		row("published", timed, func(r *result.Run) string { return Rate(r.Publish.Rate) }),
-		row("target", runs, func(r *result.Run) string { return Optional(r.Publish.TargetRate, Rate) }),
-		row("deliveries per message", runs, func(r *result.Run) string { return Optional(r.Deliveries.Amplification, Number) }),
+		row("published", runs, at("publish.rate")),
+		row("target", runs, at("publish.target_rate")),
+		row("deliveries per message", runs, at("deliveries.amplification")),
 	}}
 }
 
 func healthyLatency(runs []*result.Run) Section {
-	latencies := pick(runs, func(r *result.Run) *result.Latency { return r.Latency })
-	latencies = only(latencies, func(l *result.Latency) bool { return l.Count > 0 })
+	runs = only(runs, func(r *result.Run) bool { return r.Latency != nil && r.Latency.Count > 0 })
 	section := Section{Title: "Latency of healthy messages", Rows: []Row{
-		row("p50", latencies, func(l *result.Latency) string { return Latency(l, l.P50) }),
-		row("p99", latencies, func(l *result.Latency) string { return Latency(l, l.P99) }),
-		row("max", latencies, func(l *result.Latency) string { return Latency(l, l.Max) }),
-		row("starved", latencies, func(l *result.Latency) string { return Count(l.Unfinished) }),
+		row("p50", runs, at("latency.p50")),
+		row("p99", runs, at("latency.p99")),
+		row("max", runs, at("latency.max")),
+		row("starved", runs, at("latency.unfinished")),
 	}}
-	if slices.ContainsFunc(latencies, func(l *result.Latency) bool { return l != nil && l.Unfinished > 0 }) {
+	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r != nil && r.Latency.Unfinished > 0 }) {
 		section.Note = "Starved messages were still waiting at the end; ≥ marks a lower bound."
 	}
 	return section
@@ -67,30 +60,29 @@ func healthyLatency(runs []*result.Run) Section {
 func poisonLoop(runs []*result.Run) Section {
 	runs = only(runs, func(r *result.Run) bool { return r.Poison.Messages > 0 || r.Poison.Deliveries > 0 })
 	return Section{Title: "Poison", Rows: append([]Row{
-		row("messages", runs, func(r *result.Run) string { return Count(r.Poison.Messages) }),
-		row("deliveries", only(runs, hasWindow), func(r *result.Run) string { return Rate(r.Poison.Rate) }),
-		row("share of all deliveries", runs, func(r *result.Run) string { return Optional(r.Poison.Share, Share) }),
-		row("max attempts", runs, func(r *result.Run) string { return Count(r.Poison.MaxAttempts) }),
+		row("messages", runs, at("poison.messages")),
+		row("deliveries", runs, at("poison.rate")),
+		row("share of all deliveries", runs, at("poison.share")),
+		row("max attempts", runs, at("poison.max_attempts")),
 	}, fateRows(runs, poisonLedger)...)}
 }
 
 func ledger(runs []*result.Run) Section {
-	messages := pick(runs, messagesOf)
 	var note string
 	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Census.Untraced > 0 }) {
 		note = "Unknown includes messages that may have been dropped as asked while a fault hid the evidence."
 	}
 	return Section{Title: "Ledger", Note: note, Rows: []Row{
-		row("published", messages, func(m *result.Ledger) string { return Count(m.Published) }),
-		row("processed", messages, func(m *result.Ledger) string { return Count(m.Processed) }),
+		row("published", runs, at("messages.published")),
+		row("processed", runs, at("messages.processed")),
 		row("parked", runs, func(r *result.Run) string { return found(r, r.Messages.Parked) }),
 		row("pending", runs, func(r *result.Run) string { return found(r, r.Messages.Pending) }),
 		row("dropped", runs, func(r *result.Run) string { return found(r, r.Messages.Dropped) }),
-		row("refused", runs, func(r *result.Run) string { return found(r, r.Messages.Refused) }),
-		row("unknown", messages, func(m *result.Ledger) string { return Count(m.Unknown) }),
+		row("refused", runs, at("messages.refused")),
+		row("unknown", runs, at("messages.unknown")),
 		row("lost", runs, lostCell),
-		row("duplicates", messages, func(m *result.Ledger) string { return Count(m.Duplicates) }),
-		row("extra copies in queues", runs, func(r *result.Run) string { return found(r, r.Census.Copies) }),
+		row("duplicates", runs, at("messages.duplicates")),
+		row("extra copies in queues", runs, at("census.copies")),
 	}}
 }
 

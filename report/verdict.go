@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,36 +99,21 @@ func shortcoming(run *result.Run) string {
 
 // keptAside counts the good messages that a run passed without processing.
 func (labels Labels) keptAside(runs []*result.Run) string {
-	var clauses []string
-	for _, run := range runs {
-		if run.Verdict != result.Pass || run.Good == nil {
-			continue
-		}
+	return listed("Good messages not processed: ", runs, ".", func(run *result.Run) (string, bool) {
+		good := cmp.Or(run.Good, &result.Good{})
 		var fates []string
-		for _, fate := range run.Good.Fates()[1:] {
+		for _, fate := range good.Fates()[1:] {
 			if fate.Count > 0 {
 				fates = append(fates, Count(fate.Count)+" "+fate.Name)
 			}
 		}
-		if len(fates) > 0 {
-			clauses = append(clauses, fmt.Sprintf("%s of %s with %s", strings.Join(fates, " and "), Count(run.Good.Published), labels[run]))
-		}
-	}
-	if len(clauses) == 0 {
-		return ""
-	}
-	return "Good messages not processed: " + list(clauses) + "."
+		return fmt.Sprintf("%s of %s with %s", strings.Join(fates, " and "), Count(good.Published), labels[run]), run.Verdict == result.Pass && len(fates) > 0
+	})
 }
 
 func (labels Labels) allowed(runs []*result.Run) string {
-	var clauses []string
-	for _, run := range runs {
-		if codes := slices.DeleteFunc(slices.Clone(run.Allow), func(code string) bool { return !run.Has(code) }); len(codes) > 0 {
-			clauses = append(clauses, strings.Join(codes, " and ")+" with "+labels[run])
-		}
-	}
-	if len(clauses) == 0 {
-		return ""
-	}
-	return "Allowed: " + list(clauses) + "."
+	return listed("Allowed: ", runs, ".", func(run *result.Run) (string, bool) {
+		codes := slices.DeleteFunc(slices.Clone(run.Allow), func(code string) bool { return !run.Has(code) })
+		return strings.Join(codes, " and ") + " with " + labels[run], len(codes) > 0
+	})
 }

@@ -23,7 +23,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"dlxbench/internal/broker"
-	"dlxbench/internal/play"
 	"dlxbench/scenarios"
 )
 
@@ -217,8 +216,8 @@ func (d desk) shorten(args []string) (_ []string, obstacle string) {
 // survey validates a command's scenario as it is written, and returns how long its publishers send.
 func (d desk) survey(c *cli.Context) (length time.Duration, ownBroker bool) {
 	name := c.Args().First()
-	if path := filepath.Join(d.folder, name); !play.Missing(path) {
-		name = path
+	if _, err := os.Lstat(filepath.Join(d.folder, name)); err == nil {
+		name = filepath.Join(d.folder, name)
 	}
 	file, err := scenarios.Load(name)
 	d.must(err, name)

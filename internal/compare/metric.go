@@ -41,11 +41,7 @@ func defaultMetrics(searched bool) []metric {
 	}
 	var metrics []metric
 	for _, text := range defaultPaths {
-		path, err := figure.ParsePath(text)
-		if err != nil {
-			panic(err) // the list is a constant
-		}
-		metrics = append(metrics, metric{path: path, usual: true})
+		metrics = append(metrics, metric{path: figure.MustParsePath(text), usual: true})
 	}
 	return metrics
 }

@@ -193,3 +193,12 @@ func (p Path) member(fields ...string) string {
 	}
 	return ""
 }
+
+// MustParsePath is for a path that is a constant.
+func MustParsePath(text string) Path {
+	path, err := ParsePath(text)
+	if err != nil {
+		panic(err)
+	}
+	return path
+}

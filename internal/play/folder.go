@@ -45,7 +45,7 @@ func Claim(out, scenario string, now time.Time) (*Folder, error) {
 
 func claim(path string) (*Folder, error) {
 	f := &Folder{path: path, lock: flock.New(filepath.Join(path, ".dlxbench.lock"))}
-	for dir := filepath.Clean(path); Missing(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Clean(path); missing(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		f.created = append(f.created, dir)
 	}
 	made := os.MkdirAll(path, 0o755)
@@ -61,7 +61,7 @@ func claim(path string) (*Folder, error) {
 	return f, nil
 }
 
-func Missing(path string) bool {
+func missing(path string) bool {
 	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist)
 }

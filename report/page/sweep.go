@@ -6,33 +6,29 @@ import (
 	"slices"
 
 	"dlxbench/internal/compare"
+	"dlxbench/internal/figure"
 	"dlxbench/report"
 	"dlxbench/result"
 )
 
-// figure is a number of a run that is worth a curve.
-type figure struct {
+// plotted is a number of a run that is worth a curve.
+type plotted struct {
 	title string
 	axis  axis
 	of    func(*result.Run) *float64
 }
 
 var (
-	goodputFigure = figure{"Goodput", axis{Label: "first successes a second", Unit: unitRate}, func(r *result.Run) *float64 {
-		if r.Window <= 0 {
-			return nil
-		}
-		return &r.Deliveries.Goodput
-	}}
-	latencyFigure = figure{"Healthy latency, p99", axis{Label: "latency", Unit: unitSeconds, Log: true}, func(r *result.Run) *float64 {
+	goodputFigure = plotted{"Goodput", axis{Label: "first successes a second", Unit: unitRate}, reading("deliveries.goodput")}
+	latencyFigure = plotted{"Healthy latency, p99", axis{Label: "latency", Unit: unitSeconds, Log: true}, func(r *result.Run) *float64 {
 		if r.Latency == nil || r.Latency.Count == 0 {
 			return nil
 		}
 		return new(max(r.Latency.P99, fastest))
 	}}
-	latenessFigure = figure{"Lateness of waits, p99", axis{Label: "lateness", Unit: unitSeconds}, report.WorstLateness}
-	wasteFigure    = figure{"Deliveries a message", axis{Label: "deliveries", Unit: unitCount}, func(r *result.Run) *float64 { return r.Deliveries.Amplification }}
-	failedFigure   = figure{"Not processed", axis{Label: "share of messages", Unit: unitShare}, func(r *result.Run) *float64 {
+	latenessFigure = plotted{"Lateness of waits, p99", axis{Label: "lateness", Unit: unitSeconds}, report.WorstLateness}
+	wasteFigure    = plotted{"Deliveries a message", axis{Label: "deliveries", Unit: unitCount}, reading("deliveries.amplification")}
+	failedFigure   = plotted{"Not processed", axis{Label: "share of messages", Unit: unitShare}, func(r *result.Run) *float64 {
 		if r.Messages.Published == 0 {
 			return nil
 		}
@@ -60,14 +56,14 @@ func (v *view) sweep() section {
 		}
 	}
 	var charts []*chart
-	for _, f := range []figure{goodputFigure, latencyFigure, latenessFigure, wasteFigure, failedFigure} {
+	for _, f := range []plotted{goodputFigure, latencyFigure, latenessFigure, wasteFigure, failedFigure} {
 		charts = append(charts, v.curves(runs, f, x, func(run *result.Run) float64 { return place[run.Sweep.Value] }))
 	}
 	return section{ID: "sweep", Title: "Sweep", Intro: "Each point is a run, or the median of its repeats.", Parts: []part{{Charts: charts}}}
 }
 
 // curves draws a figure over x, with a line for each variant and broker version.
-func (v *view) curves(runs []*result.Run, f figure, x axis, at func(*result.Run) float64) *chart {
+func (v *view) curves(runs []*result.Run, f plotted, x axis, at func(*result.Run) float64) *chart {
 	c := &chart{Title: f.title, X: x, Y: f.axis}
 	runs = slices.DeleteFunc(slices.Clone(runs), func(run *result.Run) bool { return f.of(run) == nil })
 	versions := result.GroupRuns(runs, func(run *result.Run) string { return run.Broker.Version })
@@ -91,4 +87,29 @@ func (v *view) curves(runs []*result.Run, f figure, x axis, at func(*result.Run)
 		c.add(l)
 	}
 	return c
+}
+
+func reading(path string) func(*result.Run) *float64 {
+	return func(run *result.Run) *float64 { return figure.MustParsePath(path).Values(run)[0].Value }
+}
+
+func (v *view) capacity(search *result.Result) section {
+	if len(search.Capacity) == 0 {
+		return section{}
+	}
+	var charts []*chart
+	for _, f := range []plotted{goodputFigure, latencyFigure, latenessFigure} {
+		c := v.curves(search.Runs, f, axis{Label: "offered rate", Unit: unitRate}, (*result.Run).Offered)
+		for _, found := range search.Capacity {
+			if found.Rate != nil && *found.Rate > 0 && found.FailedAt != nil {
+				c.Marks = append(c.Marks, mark{From: *found.Rate, To: *found.FailedAt, Label: report.Plain(found.Variant) + " " + report.Rate(*found.Rate)})
+			}
+		}
+		charts = append(charts, c)
+	}
+	return section{
+		ID: "capacity", Title: "The search", Parts: []part{{Charts: charts}, {Table: v.newTable("variant", report.Trials(search))}},
+		Intro: "Each point is a trial, and the band is the final bracket. A trial that had plainly failed was stopped early, " +
+			"so its latency would have risen further. The sections below show each variant at its capacity.",
+	}
 }
