@@ -32,7 +32,7 @@ func Summarise(r *result.Result) Answer {
 	labels := Label(r.Runs)
 	answer := Answer{Choice: recommendation(r), Warning: labels.missedRates(r.Runs), Verdict: labels.verdict(r), Scale: scaleNote(r.TimeScale)}
 	// A run that was cut short does not compare with a whole one.
-	whole := slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return !run.Complete || !hasWindow(run) })
+	whole := slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return !run.Complete || run.Window <= 0 })
 	if len(whole) == 0 {
 		return answer
 	}

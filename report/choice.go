@@ -15,13 +15,8 @@ func Choice(r *result.Result) Table {
 	}
 	runs := grouped(r.Runs)
 	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Deliveries > 0 })
-	goods := pick(runs, goodOf)
 	anyBlocked := slices.ContainsFunc(runs, wasBlocked)
-	columns := []Row{
-		row("verdict", runs, RunVerdict),
-		rankRow(r, runs),
-		row("good not processed", goods, notProcessed),
-		row("good p99", goods, goodP99),
+	columns := slices.Concat([]Row{row("verdict", runs, RunVerdict), rankRow(r, runs)}, goodRows(pick(runs, goodOf)), []Row{
 		row("goodput", runs, goodputCell),
 		row("healthy p99", runs, HealthyP99),
 		row("deliveries a message", runs, at("deliveries.amplification")),
@@ -29,8 +24,7 @@ func Choice(r *result.Result) Table {
 		row("waits late, p99", runs, latenessCell),
 		row("recovery", runs, recovery),
 		row("blocked", only(runs, func(*result.Run) bool { return anyBlocked }), blocked),
-	}
-	columns = append(columns, fateRows(runs, messagesOf, "processed", "lost")...)
+	}, fateRows(runs, messagesOf, "processed", "lost"))
 	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Messages.Duplicates > 0 }) {
 		columns = append(columns, row("duplicates", runs, func(r *result.Run) string { return found(r, r.Messages.Duplicates) }))
 	}

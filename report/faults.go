@@ -151,45 +151,34 @@ func faultSection(kind string, each []*strikes) Section {
 }
 
 func (labels Labels) compareRecovery(runs []*result.Run) string {
-	return labels.sentence("Recovery from faults ", runs, func(run *result.Run) string {
-		switch text := recovery(run); {
-		case text == NotMeasured:
-			return ""
-		case strings.HasPrefix(text, never):
-			return "never came" + strings.TrimPrefix(text, never)
-		case len(run.Faults) > 1:
-			return "took up to " + text
-		default:
-			return "took " + text
+	return labels.sentence("Recovery from faults ", runs, func(run *result.Run) (string, bool) {
+		text, verb := recovery(run), "took "
+		if rest, missed := strings.CutPrefix(text, never); missed {
+			return "never came" + rest, true
+		} else if len(run.Faults) > 1 {
+			verb = "took up to "
 		}
+		return verb + text, text != NotMeasured
 	})
 }
 
 func (labels Labels) compareDuplicates(runs []*result.Run) string {
-	return labels.sentence("Duplicates: ", runs, func(run *result.Run) string {
-		if run.Messages.Duplicates == 0 {
-			return ""
-		}
-		return Count(run.Messages.Duplicates)
+	return labels.sentence("Duplicates: ", runs, func(run *result.Run) (string, bool) {
+		return Count(run.Messages.Duplicates), run.Messages.Duplicates != 0
 	})
 }
 
 func (labels Labels) compareBlocked(runs []*result.Run) string {
-	return labels.sentence("The broker blocked publishers for ", runs, func(run *result.Run) string {
-		if !wasBlocked(run) {
-			return ""
-		}
-		return blocked(run)
-	})
+	return labels.sentence("The broker blocked publishers for ", runs, func(run *result.Run) (string, bool) { return blocked(run), wasBlocked(run) })
 }
 
 // sentence lists the clause of each run that has one, with its name if there are several.
-func (labels Labels) sentence(opening string, runs []*result.Run, clause func(*result.Run) string) string {
+func (labels Labels) sentence(opening string, runs []*result.Run, clause func(*result.Run) (string, bool)) string {
 	return listed(opening, runs, ".", func(run *result.Run) (string, bool) {
-		text := clause(run)
+		text, applies := clause(run)
 		if len(labels) > 1 {
-			return text + " with " + labels[run], text != ""
+			text += " with " + labels[run]
 		}
-		return text, text != ""
+		return text, applies
 	})
 }

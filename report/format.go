@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
 
 	"dlxbench/internal/notation"
@@ -58,11 +57,6 @@ func Share(v float64) string {
 	return Number(100*v) + "%"
 }
 
-// Latency writes a percentile of l, marked with ≥ if it is a lower bound.
-func Latency(l *result.Latency, value float64) string {
-	return atLeast(l.LowerBound(value), Seconds(value))
-}
-
 // Optional writes a value that may not have been measured.
 func Optional[T any](v *T, format func(T) string) string {
 	if v == nil {
@@ -76,9 +70,6 @@ func Plain(text string) string { return notation.Printable(text) }
 
 // Description is that of a result's scenario as one paragraph, however the file broke its lines.
 func Description(r *result.Result) string { return strings.Join(strings.Fields(r.Description), " ") }
-
-// ShellCommand writes arguments so that a POSIX shell reads them back unchanged.
-func ShellCommand(arguments []string) string { return shellescape.QuoteCommand(arguments) }
 
 // atLeast marks a figure that is a lower bound.
 func atLeast(bound bool, text string) string {

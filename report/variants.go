@@ -25,8 +25,6 @@ func Variants(r *result.Result, maxQueues int) Table {
 	))
 }
 
-func hasWindow(run *result.Run) bool { return run.Window > 0 }
-
 func hasSamples(d *result.Dist) bool { return d != nil && d.Count > 0 }
 
 var goodputCell = at("deliveries.goodput")
@@ -99,27 +97,17 @@ func found(run *result.Run, n int64) string {
 }
 
 func checks(runs []*result.Run) Section {
-	section := Section{Title: "Checks"}
-	for _, run := range runs {
+	var rows []Row
+	for i, run := range runs {
 		for _, check := range run.Checks {
-			if !slices.ContainsFunc(section.Rows, func(r Row) bool { return r.Label == check.Check }) {
-				section.Rows = append(section.Rows, checkRow(runs, check.Check))
+			n := slices.IndexFunc(rows, func(r Row) bool { return r.Label == check.Check })
+			if n < 0 {
+				n, rows = len(rows), append(rows, Row{check.Check, slices.Repeat([]string{NotMeasured}, len(runs))})
 			}
+			rows[n].Cells[i] = checkCell(run, check)
 		}
 	}
-	section.Rows = append(section.Rows, row("verdict", runs, RunVerdict))
-	return section
-}
-
-func checkRow(runs []*result.Run, text string) Row {
-	return row(text, runs, func(r *result.Run) string {
-		for _, check := range r.Checks {
-			if check.Check == text {
-				return checkCell(r, check)
-			}
-		}
-		return NotMeasured
-	})
+	return Section{Title: "Checks", Rows: append(rows, row("verdict", runs, RunVerdict))}
 }
 
 func messagesOf(run *result.Run) *result.Ledger { return &run.Messages }
@@ -127,3 +115,55 @@ func messagesOf(run *result.Run) *result.Ledger { return &run.Messages }
 func lostCell(run *result.Run) string { return Optional(run.Lost(), Count) }
 
 func latenessCell(run *result.Run) string { return Optional(WorstLateness(run), Seconds) }
+
+func goodOf(run *result.Run) *result.Good { return run.Good }
+
+// goodLedger is nil before the census, and in a result of an earlier release.
+func goodLedger(run *result.Run) *result.Ledger {
+	if run.Good == nil {
+		return nil
+	}
+	return &run.Good.Ledger
+}
+
+func poisonLedger(run *result.Run) *result.Ledger { return run.Poison.Ledger }
+
+func notProcessed(good *result.Good) string { return Count(good.NotProcessed()) }
+
+func goodP99(good *result.Good) string { return latencyP99(good.Latency) }
+
+func latencyP99(l *result.Latency) string {
+	if l == nil || l.Count == 0 {
+		return NotMeasured
+	}
+	return atLeast(l.LowerBound(l.P99), Seconds(l.P99))
+}
+
+// goodRows are the two figures of good messages that a choice rests on.
+func goodRows(goods []*result.Good) []Row {
+	return []Row{row("good not processed", goods, notProcessed), row("good p99", goods, goodP99)}
+}
+
+func goodSection(runs []*result.Run) Section {
+	goods := pick(runs, goodOf)
+	return Section{Title: "Good messages (all but poison)", Rows: slices.Concat(
+		[]Row{
+			row("published", goods, func(g *result.Good) string { return Count(g.Published) }),
+			row("not processed", goods, notProcessed),
+		},
+		fateRows(runs, goodLedger, "processed"),
+		[]Row{row("p99, retries included", goods, goodP99)},
+	)}
+}
+
+// fateRows has a row for each fate that some run met, except those that the section gives otherwise.
+func fateRows(runs []*result.Run, ledgerOf func(*result.Run) *result.Ledger, except ...string) (rows []Row) {
+	runs = only(runs, func(r *result.Run) bool { return ledgerOf(r) != nil })
+	for i, fate := range (result.Ledger{}).Fates() {
+		count := func(r *result.Run) int64 { return ledgerOf(r).Fates()[i].Count }
+		if !slices.Contains(except, fate.Name) && slices.ContainsFunc(runs, func(r *result.Run) bool { return r != nil && count(r) > 0 }) {
+			rows = append(rows, row(fate.Name, runs, func(r *result.Run) string { return found(r, count(r)) }))
+		}
+	}
+	return rows
+}

@@ -45,7 +45,7 @@ func (c Capacity) Outcome() Verdict {
 // AtCapacity narrows a search to the trial that shows each variant at its capacity, or else failing at its lowest.
 // Any other result is returned as it is.
 func (r *Result) AtCapacity() *Result {
-	if len(r.Capacity) == 0 {
+	if !r.Searched() {
 		return r
 	}
 	narrowed := *r

@@ -39,7 +39,7 @@ func (r *Result) Verdict() Verdict {
 		verdict = Worst(verdict, capacity.Outcome())
 	}
 	for _, run := range r.Runs {
-		if len(r.Capacity) == 0 { // trials fail by design
+		if !r.Searched() { // trials fail by design
 			verdict = Worst(verdict, run.Outcome())
 		}
 	}
@@ -70,7 +70,7 @@ func (r Rank) Phrase() string { return strings.TrimSuffix(r.Why, TieMark) }
 // Recommends tells whether a ranked variant is fit for use, whatever its place.
 func (r *Result) Recommends(rank Rank) bool {
 	switch {
-	case len(r.Capacity) > 0:
+	case r.Searched():
 		return slices.ContainsFunc(r.Capacity, func(c Capacity) bool { return c.Variant == rank.Variant && c.Verdict == Pass })
 	case rank.HoldsUpTo != nil:
 		return *rank.HoldsUpTo > 0

@@ -5,11 +5,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
+
+	"dlxbench/internal/play"
 )
 
 // Version is set by the linker for a release; other builds report what Go recorded.
@@ -73,4 +76,44 @@ func noCommand(c *cli.Context) error {
 
 func usageError(c *cli.Context, err error, _ bool) error {
 	return fmt.Errorf("%w; see %s --help", err, c.Command.HelpName)
+}
+
+// The exit codes.
+const (
+	exitPass        = 0
+	exitNotPassed   = 1
+	exitBadInput    = 2
+	exitFailure     = 3
+	exitInterrupted = 130
+)
+
+// exitError carries an exit code. An error without one is bad input.
+type exitError struct {
+	code    int
+	message string // "" when the output has already said it
+}
+
+func (e exitError) Error() string { return e.message }
+
+var errNotPassed = exitError{code: exitNotPassed}
+
+// failure marks an error, if there is one, as the broker's or the machine's, unless it is an interruption.
+func failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, play.ErrInterrupted) {
+		return exitError{exitInterrupted, err.Error()}
+	}
+	return exitError{exitFailure, err.Error()}
+}
+
+func exitCode(err error) int {
+	if err == nil {
+		return exitPass
+	}
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	return exitBadInput
 }

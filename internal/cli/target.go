@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"dlxbench/internal/broker"
 	"dlxbench/internal/play"
+	"dlxbench/result"
 	"dlxbench/runner"
 )
 
@@ -59,4 +64,86 @@ func (s *session) onBroker(p play.Player, version string, use func(play.Player) 
 	}
 	p.Options, p.Nodes = runner.Options{Endpoints: endpoints, Nodes: cluster}, &s.nodes
 	return use(p)
+}
+
+// startThrowaway starts a broker that is stopped even if the process leaves at once.
+// On any other way out, the caller stops it.
+func startThrowaway(ctx context.Context, shutdown *shutdown, version string, nodes int) (*broker.Cluster, error) {
+	var cluster *broker.Cluster
+	started := make(chan struct{})
+	defer close(started)
+	shutdown.beforeLeaving(func() {
+		<-started // a cancelled Start clears up after itself
+		if cluster != nil {
+			stopThrowaway(cluster)
+		}
+	})
+	cluster, err := broker.Start(ctx, broker.Options{
+		Version: version,
+		Nodes:   nodes,
+		Installing: func(version string) {
+			showPhase(result.Installing)
+			say("installing RabbitMQ %s into the user's cache (first run only)", version)
+		},
+		Booting: func() {
+			showPhase(result.Booting)
+			say("starting a throwaway broker")
+		},
+	})
+	if err != nil && ctx.Err() != nil {
+		err = play.ErrInterrupted
+	}
+	return cluster, failure(err)
+}
+
+func stopThrowaway(cluster *broker.Cluster) {
+	if err := cluster.Stop(); err != nil {
+		say("dlxbench: stopping the throwaway broker: %v", err)
+	}
+}
+
+const versionFlag = "broker-version"
+
+// brokerVersions returns the versions asked for, or just "" for any. It checks them all
+// at once, so that a mistake in the last does not wait for the runs on the first.
+func brokerVersions(c *cli.Context) ([]string, error) {
+	var versions []string
+	for version := range strings.SplitSeq(strings.Join(c.StringSlice(versionFlag), ","), ",") {
+		version = strings.TrimSpace(version)
+		switch err := broker.CheckVersion(version); {
+		case c.IsSet(versionFlag) && err != nil:
+			return nil, fmt.Errorf("--%s: %w", versionFlag, err)
+		case slices.Contains(versions, version):
+			return nil, fmt.Errorf("--%s: %s is given twice; give it once", versionFlag, version)
+		}
+		versions = append(versions, version)
+	}
+	return versions, nil
+}
+
+const (
+	nodesFlag     = "nodes"
+	allowExecFlag = "allow-exec"
+)
+
+// throwawayNodes is the size of the broker to start: --nodes, else what the scenario asks for.
+func throwawayNodes(c *cli.Context, asked int) (int, error) {
+	nodes, source := asked, c.Args().First()+": nodes"
+	if c.IsSet(nodesFlag) {
+		nodes, source = c.Int(nodesFlag), "--"+nodesFlag
+	}
+	if nodes < 1 || nodes > broker.MaxNodes {
+		return 0, fmt.Errorf("%s: %d is out of range; write 1 to %d", source, nodes, broker.MaxNodes)
+	}
+	return nodes, nil
+}
+
+// refuseThrowawayFlags is for a command that was given a broker.
+func refuseThrowawayFlags(c *cli.Context) error {
+	for _, flag := range []string{versionFlag, nodesFlag} {
+		if c.IsSet(flag) {
+			return fmt.Errorf("--%s starts a throwaway broker, so it cannot go with --url or %s; remove one", flag, urlVariable)
+		}
+	}
+	return nil
 }

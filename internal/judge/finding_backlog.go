@@ -112,7 +112,7 @@ func (r evidence) growth(name string, depthIn func(result.Sample) (int64, bool),
 		least = max(least, 3*math.Sqrt(float64(lowest[2]))) // and wanders by the root of itself
 	case q.Load == result.PoissonLoad:
 		least = max(least, math.Sqrt(published[2]))
-	case lowest[1] > lowest[0] && len(r.Faults) == 0 && !slices.ContainsFunc(r.Consumers, func(c result.Consumer) bool { return c.Queue == name && c.Busy < alwaysBusy }):
+	case lowest[1] > lowest[0] && len(r.Faults) == 0 && !slices.ContainsFunc(r.consumersOf(name), func(c result.Consumer) bool { return c.Busy < alwaysBusy }):
 		least = leastBusyGain
 	}
 	if gain < least {

@@ -49,7 +49,7 @@ func (r evidence) implied(c result.Check) bool {
 
 // causes words the findings that gave the run its verdict, one for each code.
 func (r evidence) causes() (causes []string) {
-	deciding := slices.DeleteFunc(slices.Clone(r.Findings), func(f result.Finding) bool { return f.Verdict != r.Verdict })
+	deciding := where(r.Findings, func(f result.Finding) bool { return f.Verdict == r.Verdict })
 	if slices.ContainsFunc(r.Checks, func(c result.Check) bool { return c.Verdict == result.Fail && r.implied(c) }) {
 		deciding = slices.Insert(deciding, 0, result.Finding{Code: result.MessagesLost})
 	}

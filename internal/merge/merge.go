@@ -82,17 +82,16 @@ const maxShards = 100_000
 
 // Latencies makes one latency of several; nil if a histogram is missing or damaged, since percentiles cannot be averaged.
 func Latencies(latencies []*result.Latency) *result.Latency {
+	if len(latencies) < 2 {
+		return cmp.Or(latencies...)
+	}
 	var m merger
-	parts := make([]part, len(latencies))
-	for i, l := range latencies {
-		parts[i].Value = reflect.ValueOf(l)
+	var parts []part
+	for _, l := range latencies {
+		parts = append(parts, part{Value: reflect.ValueOf(l)})
 	}
-	joined := cmp.Or(latencies...)
-	if len(latencies) > 1 {
-		m.join(reflect.ValueOf(&joined).Elem(), parts, "")
+	if joined := m.joined(parts, ""); m.err == nil {
+		return joined.Interface().(*result.Latency)
 	}
-	if m.err != nil {
-		return nil
-	}
-	return joined
+	return nil
 }

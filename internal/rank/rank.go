@@ -12,7 +12,7 @@ import (
 // Variants orders the variants of a judged result, the best first. It is nil where there is nothing
 // to choose or to say: for one variant, unless a rate was swept, and for runs without a good ledger.
 func Variants(r *result.Result) []result.Rank {
-	if len(r.Capacity) > 0 {
+	if r.Searched() {
 		return rankCapacities(r.Capacity)
 	}
 	if !slices.ContainsFunc(r.Runs, func(run *result.Run) bool { return run.Good != nil }) {

@@ -148,3 +148,5 @@ func percentiles(l line, d *result.Dist, floor float64) line {
 }
 
 var percentileAxis = axis{Label: "percentile; each line ends at its maximum", Unit: unitNines}
+
+func goodputIn(s *result.Sample) (float64, bool) { return float64(s.Processed) / s.Span, true }

@@ -20,7 +20,7 @@ func (v *view) faults() section {
 	goodput := timeChart("Goodput", axis{Label: "first successes a second", Unit: unitRate}, v.charted...)
 	blocked := timeChart("Publishers blocked by the broker", axis{Label: "share of the time", Unit: unitShare}, v.charted...)
 	for _, run := range v.charted {
-		goodput.add(overTime(v.lineOf(run), run, func(s *result.Sample) (float64, bool) { return float64(s.Processed) / s.Span, true }))
+		goodput.add(overTime(v.lineOf(run), run, goodputIn))
 		if run.Publish.Blocked > 0 {
 			blocked.add(overTime(v.lineOf(run), run, func(s *result.Sample) (float64, bool) { return min(1, s.Blocked/s.Span), true }))
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
@@ -39,7 +40,7 @@ func (v *view) method() section {
 		load += "; its own timers and stamps were up to " + report.Seconds(wake) + " late at p99"
 	}
 	p := part{Facts: []fact{
-		{"Repeat it", report.ShellCommand(v.Command)},
+		{"Repeat it", shellescape.QuoteCommand(v.Command)},
 		{"Started", v.Started.UTC().Format("2006-01-02 15:04:05 UTC")},
 		{"Broker", strings.Join(brokers, "; ")},
 		{"Machine", fmt.Sprintf("%s/%s, %s", v.Machine.OS, v.Machine.Arch, english.Plural(v.Machine.Cores, "core", ""))},

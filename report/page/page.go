@@ -78,10 +78,8 @@ const colours = 8
 
 func newView(r *result.Result) *view {
 	v := &view{Result: r, labels: report.Label(r.Runs), colours: map[string]int{}, charted: r.Runs}
-	for _, run := range r.Runs {
-		if _, known := v.colours[run.Variant]; !known {
-			v.colours[run.Variant] = len(v.colours) % colours
-		}
+	for i, runs := range result.GroupRuns(r.Runs, func(run *result.Run) string { return run.Variant }) {
+		v.colours[runs[0].Variant] = i % colours
 	}
 	if len(v.charted) > maxCharted {
 		v.charted = slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return run.Repeat > 1 })
@@ -95,7 +93,7 @@ func Write(w io.Writer, r *result.Result) error {
 	v := newView(r.AtCapacity())
 	d := document{
 		Title: r.Scenario, Description: report.Description(r), Verdict: r.Verdict(),
-		Answer: report.Summarise(r), Lead: v.choiceTable(), Findings: v.findings(),
+		Answer: report.Summarise(r), Lead: v.newTable("variant", report.Choice(v.Result)), Findings: v.findings(),
 	}
 	if note := report.ShardNote(r); note != "" {
 		d.Title += ", " + note

@@ -8,11 +8,15 @@ import (
 	"dlxbench/result"
 )
 
+// table is one of report's, in which the headings that name a run have its colour.
 type table struct {
+	report.Table
 	Corner  string
-	Columns []heading
-	Groups  []rowGroup
+	colours map[string]*int // by label
 }
+
+// Heading is for the template.
+func (t *table) Heading(text string) heading { return heading{text, t.colours[text]} }
 
 // heading names a row or column; one that stands for a run has its colour.
 type heading struct {
@@ -20,50 +24,21 @@ type heading struct {
 	Colour *int
 }
 
-type rowGroup struct {
-	Title, Note string
-	Rows        []row
-}
-
-type row struct {
-	heading
-	Cells []string
-}
-
 func (v *view) heading(run *result.Run) heading {
 	return heading{v.labels[run], new(v.colours[run.Variant])}
 }
 
-// newTable takes one of report's tables, and colours the headings that name a run.
+// newTable is nil for a table without rows.
 func (v *view) newTable(corner string, from report.Table) *table {
-	byLabel := map[string]*result.Run{}
-	for run, label := range v.labels {
-		byLabel[label] = run
-	}
-	name := func(text string) heading {
-		if run := byLabel[text]; run != nil {
-			return v.heading(run)
-		}
-		return heading{Text: text}
-	}
-	t := &table{Corner: corner}
-	for _, column := range from.Columns {
-		t.Columns = append(t.Columns, name(column))
-	}
-	for _, s := range from.Sections {
-		group := rowGroup{Title: s.Title, Note: s.Note}
-		for _, r := range s.Rows {
-			group.Rows = append(group.Rows, row{name(r.Label), r.Cells})
-		}
-		t.Groups = append(t.Groups, group)
-	}
-	if !slices.ContainsFunc(t.Groups, func(g rowGroup) bool { return len(g.Rows) > 0 }) {
+	if !slices.ContainsFunc(from.Sections, func(s report.Section) bool { return len(s.Rows) > 0 }) {
 		return nil
+	}
+	t := &table{from, corner, map[string]*int{}}
+	for run, label := range v.labels {
+		t.colours[label] = v.heading(run).Colour
 	}
 	return t
 }
-
-func (v *view) choiceTable() *table { return v.newTable("variant", report.Choice(v.Result)) }
 
 // maxTabled is how many wait queues, and how many dead-letter queues, the tables detail.
 const maxTabled = 24
