@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build dist demo test lint bench chaos soak screenshots
+.PHONY: build dist demo test test-fast test-race lint bench chaos soak screenshots
 
 build:
 	CGO_ENABLED=0 go build -o bin/dlxbench .
@@ -11,9 +11,16 @@ dist:
 demo: build
 	bin/dlxbench run requeue-vs-dlx
 
-# One package at a time: each starts a broker, and they would compete for cores.
+# Most tests wait for a broker, so many go at once.
 test:
-	go test -p 1 -timeout 15m ./...
+	go test -p 3 -parallel 8 -timeout 15m ./...
+
+# Only the tests that need no broker.
+test-fast:
+	go test -short ./...
+
+test-race:
+	go test -race -parallel 8 -timeout 15m ./runner/...
 
 lint:
 	$(GOLANGCI_LINT) run ./...

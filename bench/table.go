@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"dlxbench/result"
+	"dlxbench/internal/compare"
 )
 
 // row is one client's runs on one load.
@@ -19,16 +19,12 @@ type row struct {
 }
 
 // spread returns the lowest, median and highest of a figure.
-func (r *row) spread(figure func(measurement) float64) (lowest, median, highest float64) {
-	return spread(r.runs, figure)
-}
-
 func spread[T any](runs []T, figure func(T) float64) (lowest, median, highest float64) {
 	values := make([]float64, len(runs))
 	for i, m := range runs {
 		values[i] = figure(m)
 	}
-	return slices.Min(values), result.Median(values), slices.Max(values)
+	return slices.Min(values), compare.Median(values), slices.Max(values)
 }
 
 func microsPerDelivery(m measurement) float64 {
@@ -41,9 +37,9 @@ func printTable(w io.Writer, rows []*row) error {
 	table.WriteString("| load | client | CPU µs a delivery (range) | dlxbench ÷ this | deliveries a second (range) | rate error | peak MB |\n|---|---|---|---|---|---|---|\n")
 	var ours float64
 	for i, r := range rows {
-		lowest, median, highest := r.spread(microsPerDelivery)
-		slowest, rate, fastest := r.spread(func(m measurement) float64 { return m.Rate })
-		_, memory, _ := r.spread(func(m measurement) float64 { return m.peakMB })
+		lowest, median, highest := spread(r.runs, microsPerDelivery)
+		slowest, rate, fastest := spread(r.runs, func(m measurement) float64 { return m.Rate })
+		_, memory, _ := spread(r.runs, func(m measurement) float64 { return m.peakMB })
 		rateError := ""
 		if r.load.rate > 0 {
 			rateError = fmt.Sprintf("%+.2f%%", 100*(rate/float64(r.load.rate)-1))

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"dlxbench/result"
@@ -9,54 +10,55 @@ import (
 // Choice builds the table that answers which strategy to use and what it costs: a row for
 // each run. A column that no run measured is left out.
 func Choice(r *result.Result) Table {
-	if len(r.Capacity) > 0 {
+	if r.Searched() {
 		return capacityTable(r)
 	}
 	runs := grouped(r.Runs)
 	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Deliveries > 0 })
-	goods := pick(runs, goodOf)
 	anyBlocked := slices.ContainsFunc(runs, wasBlocked)
-	fate := func(name string, count func(result.Ledger) int64) Row {
-		for _, run := range runs {
-			if count(run.Messages) > 0 {
-				return row(name, runs, func(r *result.Run) string { return found(r, count(r.Messages)) })
-			}
-		}
-		return Row{}
-	}
-	columns := []Row{
-		row("verdict", runs, RunVerdict),
-		rankRow(r, runs),
-		row("good not processed", goods, notProcessed),
-		row("good p99", goods, goodP99),
+	columns := slices.Concat([]Row{row("verdict", runs, RunVerdict), rankRow(r, runs)}, goodRows(pick(runs, goodOf)), []Row{
 		row("goodput", runs, goodputCell),
 		row("healthy p99", runs, HealthyP99),
-		row("deliveries a message", runs, func(r *result.Run) string { return Optional(r.Deliveries.Amplification, Number) }),
-		row("spent on poison", poisoned, func(r *result.Run) string { return Optional(r.Poison.Share, Share) }),
-		row("waits late, p99", runs, func(r *result.Run) string { return Optional(WorstLateness(r), Seconds) }),
+		row("deliveries a message", runs, at("deliveries.amplification")),
+		row("spent on poison", poisoned, at("poison.share")),
+		row("waits late, p99", runs, latenessCell),
 		row("recovery", runs, recovery),
 		row("blocked", only(runs, func(*result.Run) bool { return anyBlocked }), blocked),
-		fate("parked", func(m result.Ledger) int64 { return m.Parked }),
-		fate("pending", func(m result.Ledger) int64 { return m.Pending }),
-		fate("dropped", func(m result.Ledger) int64 { return m.Dropped }),
-		fate("refused", func(m result.Ledger) int64 { return m.Refused }),
-		fate("unknown", func(m result.Ledger) int64 { return m.Unknown }),
-		fate("duplicates", func(m result.Ledger) int64 { return m.Duplicates }),
-		row("lost", runs, func(r *result.Run) string { return Optional(r.Lost(), Count) }),
+	}, fateRows(runs, messagesOf, "processed", "lost"))
+	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Messages.Duplicates > 0 }) {
+		columns = append(columns, row("duplicates", runs, func(r *result.Run) string { return found(r, r.Messages.Duplicates) }))
 	}
-	labels := Label(r.Runs)
-	table := Table{Sections: []Section{{Rows: make([]Row, len(runs))}}}
-	rows := table.Sections[0].Rows
-	for i, run := range runs {
-		rows[i].Label = labels[run]
+	return byRun(runs, Section{}, 0, append(columns, row("lost", runs, lostCell))...)
+}
+
+// Overview builds a table with a row for each run, for results too large to set side by
+// side. Runs of one variant, and then of one sweep value, are kept together.
+func Overview(r *result.Result) Table {
+	section := Section{Title: "Runs", Note: "p99 is the latency of healthy messages; late p99 is that of the latest wait queue."}
+	runs := grouped(r.Runs)
+	always := []Row{
+		row("goodput", runs, goodputCell), row("p99", runs, HealthyP99), row("late p99", runs, latenessCell),
+		row("parked", runs, func(r *result.Run) string { return found(r, r.Messages.Parked) }),
+		row("pending", runs, func(r *result.Run) string { return found(r, r.Messages.Pending) }),
+		row("lost", runs, lostCell),
 	}
-	for _, column := range columns {
-		if column.measured() {
-			table.Columns = append(table.Columns, column.Label)
-			for i, cell := range column.Cells {
-				rows[i].Cells = append(rows[i].Cells, cell)
-			}
+	return byRun(runs, section, len(always), slices.Concat(always, goodRows(pick(runs, goodOf)), []Row{row("verdict", runs, RunVerdict)})...)
+}
+
+// WorstLateness is the highest p99 of lateness among a run's queues, or nil.
+func WorstLateness(run *result.Run) *float64 {
+	var worst *float64
+	for _, delay := range run.Delays {
+		if hasSamples(delay.Late) && (worst == nil || delay.Late.P99 > *worst) {
+			worst = &delay.Late.P99
 		}
 	}
-	return table
+	return worst
+}
+
+// grouped puts the broker versions and repeats of each variant and sweep value next to each other.
+func grouped(runs []*result.Run) []*result.Run {
+	return slices.Concat(result.GroupRuns(runs, func(run *result.Run) [2]string {
+		return [2]string{run.Variant, cmp.Or(run.Sweep, &result.Sweep{}).Value}
+	})...)
 }

@@ -100,12 +100,8 @@ func recovery(run *result.Run) string { return slowestRecovery(run, run.Faults) 
 
 // Faults builds the part of Variants that tells of faults and blocked publishes.
 func Faults(r *result.Result) Table {
-	runs, labels := grouped(r.Runs), Label(r.Runs)
-	table := Table{Sections: faultSections(runs)}
-	for _, run := range runs {
-		table.Columns = append(table.Columns, labels[run])
-	}
-	return table.Slice(0, len(runs))
+	runs := grouped(r.Runs)
+	return sideBySide(runs, faultSections(runs))
 }
 
 // faultSections go by kind, since a leader's node differs from run to run.
@@ -139,73 +135,50 @@ func wasBlocked(run *result.Run) bool { return run.Publish.Blocked > 0 }
 func blocked(run *result.Run) string { return Seconds(run.Publish.Blocked) }
 
 func faultSection(kind string, each []*strikes) Section {
-	section := Section{Title: "Fault: " + kind}
 	rows := []Row{row("target", each, (*strikes).targets)}
-	at, worst := "at", ""
+	when, worst := "at", ""
 	if slices.ContainsFunc(each, func(s *strikes) bool { return s != nil && len(s.faults) > 1 }) {
-		at, worst = "first at", "worst "
+		when, worst = "first at", "worst "
 		rows = append(rows, row("times", each, func(s *strikes) string { return Count(int64(len(s.faults))) }))
 	}
 	rows = append(rows,
-		row(at, each, func(s *strikes) string { return Number(s.faults[0].At) + " s" }),
+		row(when, each, func(s *strikes) string { return Number(s.faults[0].At) + " s" }),
 		row(worst+"length", each, (*strikes).length),
 		row(worst+"recovery", each, func(s *strikes) string { return slowestRecovery(s.run, s.faults) }),
 		row(worst+"late p99 across it", each, (*strikes).lateness),
 	)
-	for _, r := range rows {
-		if r.measured() {
-			section.Rows = append(section.Rows, r)
-		}
-	}
-	return section
+	return Section{Title: "Fault: " + kind, Rows: slices.DeleteFunc(rows, func(r Row) bool { return !r.measured() })}
 }
 
 func (labels Labels) compareRecovery(runs []*result.Run) string {
-	return labels.sentence("Recovery from faults ", runs, func(run *result.Run) string {
-		switch text := recovery(run); {
-		case text == NotMeasured:
-			return ""
-		case strings.HasPrefix(text, never):
-			return "never came" + strings.TrimPrefix(text, never)
-		case len(run.Faults) > 1:
-			return "took up to " + text
-		default:
-			return "took " + text
+	return labels.sentence("Recovery from faults ", runs, func(run *result.Run) (string, bool) {
+		text, verb := recovery(run), "took "
+		if rest, missed := strings.CutPrefix(text, never); missed {
+			return "never came" + rest, true
+		} else if len(run.Faults) > 1 {
+			verb = "took up to "
 		}
+		return verb + text, text != NotMeasured
 	})
 }
 
 func (labels Labels) compareDuplicates(runs []*result.Run) string {
-	return labels.sentence("Duplicates: ", runs, func(run *result.Run) string {
-		if run.Messages.Duplicates == 0 {
-			return ""
-		}
-		return Count(run.Messages.Duplicates)
+	return labels.sentence("Duplicates: ", runs, func(run *result.Run) (string, bool) {
+		return Count(run.Messages.Duplicates), run.Messages.Duplicates != 0
 	})
 }
 
 func (labels Labels) compareBlocked(runs []*result.Run) string {
-	return labels.sentence("The broker blocked publishers for ", runs, func(run *result.Run) string {
-		if !wasBlocked(run) {
-			return ""
-		}
-		return blocked(run)
-	})
+	return labels.sentence("The broker blocked publishers for ", runs, func(run *result.Run) (string, bool) { return blocked(run), wasBlocked(run) })
 }
 
-// sentence lists the clause of each run that has one.
-func (labels Labels) sentence(opening string, runs []*result.Run, clause func(*result.Run) string) string {
-	var clauses []string
-	for _, run := range runs {
-		if text := clause(run); text != "" {
-			if len(labels) > 1 {
-				text += " with " + labels[run]
-			}
-			clauses = append(clauses, text)
+// sentence lists the clause of each run that has one, with its name if there are several.
+func (labels Labels) sentence(opening string, runs []*result.Run, clause func(*result.Run) (string, bool)) string {
+	return listed(opening, runs, ".", func(run *result.Run) (string, bool) {
+		text, applies := clause(run)
+		if len(labels) > 1 {
+			text += " with " + labels[run]
 		}
-	}
-	if len(clauses) == 0 {
-		return ""
-	}
-	return opening + list(clauses) + "."
+		return text, applies
+	})
 }

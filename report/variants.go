@@ -9,16 +9,12 @@ import (
 // Variants builds the table of a result's runs. It details at most maxQueues wait queues,
 // and as many dead-letter queues and consumer groups, the worst of each.
 func Variants(r *result.Result, maxQueues int) Table {
-	runs, labels := grouped(r.Runs), Label(r.Runs)
-	var table Table
-	for _, run := range runs {
-		table.Columns = append(table.Columns, labels[run])
-	}
+	runs := grouped(r.Runs)
 	judged := checks(runs)
 	if ranks := rankRow(r, runs); ranks.measured() {
 		judged.Rows = append(judged.Rows, ranks)
 	}
-	table.Sections = slices.Concat(
+	return sideBySide(runs, slices.Concat(
 		[]Section{throughput(runs), goodSection(runs), healthyLatency(runs), poisonLoop(runs)},
 		groupSections(runs, maxQueues),
 		replaySections(runs),
@@ -26,44 +22,34 @@ func Variants(r *result.Result, maxQueues int) Table {
 		delaySections(runs, maxQueues),
 		deadQueueSections(runs, maxQueues),
 		[]Section{ledger(runs), judged},
-	)
-	return table.Slice(0, len(table.Columns))
+	))
 }
-
-func hasWindow(run *result.Run) bool { return run.Window > 0 }
 
 func hasSamples(d *result.Dist) bool { return d != nil && d.Count > 0 }
 
-func goodputCell(run *result.Run) string {
-	if !hasWindow(run) {
-		return NotMeasured
-	}
-	return Rate(run.Deliveries.Goodput)
-}
+var goodputCell = at("deliveries.goodput")
 
 // HealthyP99 writes the p99 of a run's healthy latency.
 func HealthyP99(run *result.Run) string { return latencyP99(run.Latency) }
 
 func throughput(runs []*result.Run) Section {
-	timed := only(runs, hasWindow)
 	return Section{Title: "Throughput", Rows: []Row{
 		row("goodput", runs, goodputCell),
-		row("published", timed, func(r *result.Run) string { return Rate(r.Publish.Rate) }),
-		row("target", runs, func(r *result.Run) string { return Optional(r.Publish.TargetRate, Rate) }),
-		row("deliveries per message", runs, func(r *result.Run) string { return Optional(r.Deliveries.Amplification, Number) }),
+		row("published", runs, at("publish.rate")),
+		row("target", runs, at("publish.target_rate")),
+		row("deliveries per message", runs, at("deliveries.amplification")),
 	}}
 }
 
 func healthyLatency(runs []*result.Run) Section {
-	latencies := pick(runs, func(r *result.Run) *result.Latency { return r.Latency })
-	latencies = only(latencies, func(l *result.Latency) bool { return l.Count > 0 })
+	runs = only(runs, func(r *result.Run) bool { return r.Latency != nil && r.Latency.Count > 0 })
 	section := Section{Title: "Latency of healthy messages", Rows: []Row{
-		row("p50", latencies, func(l *result.Latency) string { return Latency(l, l.P50) }),
-		row("p99", latencies, func(l *result.Latency) string { return Latency(l, l.P99) }),
-		row("max", latencies, func(l *result.Latency) string { return Latency(l, l.Max) }),
-		row("starved", latencies, func(l *result.Latency) string { return Count(l.Unfinished) }),
+		row("p50", runs, at("latency.p50")),
+		row("p99", runs, at("latency.p99")),
+		row("max", runs, at("latency.max")),
+		row("starved", runs, at("latency.unfinished")),
 	}}
-	if slices.ContainsFunc(latencies, func(l *result.Latency) bool { return l != nil && l.Unfinished > 0 }) {
+	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r != nil && r.Latency.Unfinished > 0 }) {
 		section.Note = "Starved messages were still waiting at the end; ≥ marks a lower bound."
 	}
 	return section
@@ -72,30 +58,29 @@ func healthyLatency(runs []*result.Run) Section {
 func poisonLoop(runs []*result.Run) Section {
 	runs = only(runs, func(r *result.Run) bool { return r.Poison.Messages > 0 || r.Poison.Deliveries > 0 })
 	return Section{Title: "Poison", Rows: append([]Row{
-		row("messages", runs, func(r *result.Run) string { return Count(r.Poison.Messages) }),
-		row("deliveries", only(runs, hasWindow), func(r *result.Run) string { return Rate(r.Poison.Rate) }),
-		row("share of all deliveries", runs, func(r *result.Run) string { return Optional(r.Poison.Share, Share) }),
-		row("max attempts", runs, func(r *result.Run) string { return Count(r.Poison.MaxAttempts) }),
+		row("messages", runs, at("poison.messages")),
+		row("deliveries", runs, at("poison.rate")),
+		row("share of all deliveries", runs, at("poison.share")),
+		row("max attempts", runs, at("poison.max_attempts")),
 	}, fateRows(runs, poisonLedger)...)}
 }
 
 func ledger(runs []*result.Run) Section {
-	messages := pick(runs, func(r *result.Run) *result.Ledger { return &r.Messages })
 	var note string
 	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Census.Untraced > 0 }) {
 		note = "Unknown includes messages that may have been dropped as asked while a fault hid the evidence."
 	}
 	return Section{Title: "Ledger", Note: note, Rows: []Row{
-		row("published", messages, func(m *result.Ledger) string { return Count(m.Published) }),
-		row("processed", messages, func(m *result.Ledger) string { return Count(m.Processed) }),
+		row("published", runs, at("messages.published")),
+		row("processed", runs, at("messages.processed")),
 		row("parked", runs, func(r *result.Run) string { return found(r, r.Messages.Parked) }),
 		row("pending", runs, func(r *result.Run) string { return found(r, r.Messages.Pending) }),
 		row("dropped", runs, func(r *result.Run) string { return found(r, r.Messages.Dropped) }),
-		row("refused", runs, func(r *result.Run) string { return found(r, r.Messages.Refused) }),
-		row("unknown", messages, func(m *result.Ledger) string { return Count(m.Unknown) }),
-		row("lost", runs, func(r *result.Run) string { return Optional(r.Lost(), Count) }),
-		row("duplicates", messages, func(m *result.Ledger) string { return Count(m.Duplicates) }),
-		row("extra copies in queues", runs, func(r *result.Run) string { return found(r, r.Census.Copies) }),
+		row("refused", runs, at("messages.refused")),
+		row("unknown", runs, at("messages.unknown")),
+		row("lost", runs, lostCell),
+		row("duplicates", runs, at("messages.duplicates")),
+		row("extra copies in queues", runs, at("census.copies")),
 	}}
 }
 
@@ -112,27 +97,73 @@ func found(run *result.Run, n int64) string {
 }
 
 func checks(runs []*result.Run) Section {
-	section := Section{Title: "Checks"}
-	seen := map[string]bool{}
-	for _, run := range runs {
+	var rows []Row
+	for i, run := range runs {
 		for _, check := range run.Checks {
-			if !seen[check.Check] {
-				seen[check.Check] = true
-				section.Rows = append(section.Rows, checkRow(runs, check.Check))
+			n := slices.IndexFunc(rows, func(r Row) bool { return r.Label == check.Check })
+			if n < 0 {
+				n, rows = len(rows), append(rows, Row{check.Check, slices.Repeat([]string{NotMeasured}, len(runs))})
 			}
+			rows[n].Cells[i] = checkCell(run, check)
 		}
 	}
-	section.Rows = append(section.Rows, row("verdict", runs, RunVerdict))
-	return section
+	return Section{Title: "Checks", Rows: append(rows, row("verdict", runs, RunVerdict))}
 }
 
-func checkRow(runs []*result.Run, text string) Row {
-	return row(text, runs, func(r *result.Run) string {
-		for _, check := range r.Checks {
-			if check.Check == text {
-				return checkCell(r, check)
-			}
-		}
+func messagesOf(run *result.Run) *result.Ledger { return &run.Messages }
+
+func lostCell(run *result.Run) string { return Optional(run.Lost(), Count) }
+
+func latenessCell(run *result.Run) string { return Optional(WorstLateness(run), Seconds) }
+
+func goodOf(run *result.Run) *result.Good { return run.Good }
+
+// goodLedger is nil before the census, and in a result of an earlier release.
+func goodLedger(run *result.Run) *result.Ledger {
+	if run.Good == nil {
+		return nil
+	}
+	return &run.Good.Ledger
+}
+
+func poisonLedger(run *result.Run) *result.Ledger { return run.Poison.Ledger }
+
+func notProcessed(good *result.Good) string { return Count(good.NotProcessed()) }
+
+func goodP99(good *result.Good) string { return latencyP99(good.Latency) }
+
+func latencyP99(l *result.Latency) string {
+	if l == nil || l.Count == 0 {
 		return NotMeasured
-	})
+	}
+	return atLeast(l.LowerBound(l.P99), Seconds(l.P99))
+}
+
+// goodRows are the two figures of good messages that a choice rests on.
+func goodRows(goods []*result.Good) []Row {
+	return []Row{row("good not processed", goods, notProcessed), row("good p99", goods, goodP99)}
+}
+
+func goodSection(runs []*result.Run) Section {
+	goods := pick(runs, goodOf)
+	return Section{Title: "Good messages (all but poison)", Rows: slices.Concat(
+		[]Row{
+			row("published", goods, func(g *result.Good) string { return Count(g.Published) }),
+			row("not processed", goods, notProcessed),
+		},
+		fateRows(runs, goodLedger, "processed"),
+		[]Row{row("p99, retries included", goods, goodP99)},
+	)}
+}
+
+// fateRows has a row for each fate that some run met, except those that the section gives otherwise.
+func fateRows(runs []*result.Run, ledgerOf func(*result.Run) *result.Ledger, except ...string) (rows []Row) {
+	runs = only(runs, func(r *result.Run) bool { return ledgerOf(r) != nil })
+	for i, fate := range (result.Ledger{}).Fates() {
+		count := func(r *result.Run) int64 { return ledgerOf(r).Fates()[i].Count }
+		if !slices.Contains(except, fate.Name) && slices.ContainsFunc(runs, func(r *result.Run) bool { return r != nil && count(r) > 0 }) {
+			rows = append(rows, row(fate.Name, runs, func(r *result.Run) string { return found(r, count(r)) }))
+		}
+	}
+	return rows
 }

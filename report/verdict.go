@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"dlxbench/internal/judge"
 	"dlxbench/result"
 )
 
@@ -84,7 +86,7 @@ func lossClause(runs []*result.Run) string {
 
 // shortcoming says why a run is no plain pass, as a phrase that follows its name.
 func shortcoming(run *result.Run) string {
-	reason := run.Reason(func(check result.Check) string { return check.Check + " (" + CheckEvidence(check) + ")" })
+	reason := judge.Reason(run, func(check result.Check) string { return check.Check + " (" + CheckEvidence(check) + ")" })
 	switch RunVerdict(run) {
 	case UnexpectedPass:
 		return "passed, but was expected to fail"
@@ -97,36 +99,61 @@ func shortcoming(run *result.Run) string {
 
 // keptAside counts the good messages that a run passed without processing.
 func (labels Labels) keptAside(runs []*result.Run) string {
-	var clauses []string
-	for _, run := range runs {
-		if run.Verdict != result.Pass || run.Good == nil {
-			continue
-		}
+	return listed("Good messages not processed: ", runs, ".", func(run *result.Run) (string, bool) {
+		good := cmp.Or(run.Good, &result.Good{})
 		var fates []string
-		for _, fate := range run.Good.Fates()[1:] {
+		for _, fate := range good.Fates()[1:] {
 			if fate.Count > 0 {
 				fates = append(fates, Count(fate.Count)+" "+fate.Name)
 			}
 		}
-		if len(fates) > 0 {
-			clauses = append(clauses, fmt.Sprintf("%s of %s with %s", strings.Join(fates, " and "), Count(run.Good.Published), labels[run]))
-		}
-	}
-	if len(clauses) == 0 {
-		return ""
-	}
-	return "Good messages not processed: " + list(clauses) + "."
+		return fmt.Sprintf("%s of %s with %s", strings.Join(fates, " and "), Count(good.Published), labels[run]), run.Verdict == result.Pass && len(fates) > 0
+	})
 }
 
 func (labels Labels) allowed(runs []*result.Run) string {
-	var clauses []string
+	return listed("Allowed: ", runs, ".", func(run *result.Run) (string, bool) {
+		codes := slices.DeleteFunc(slices.Clone(run.Allow), func(code string) bool { return !run.Has(code) })
+		return strings.Join(codes, " and ") + " with " + labels[run], len(codes) > 0
+	})
+}
+
+// Finding is a finding with its run, and its part in the verdict.
+type Finding struct {
+	result.Finding
+	Run  *result.Run
+	Mark string // one of marks
+}
+
+const allowedMark = "allowed"
+
+// marks are in the order of a report. A finding that only explains has none.
+var marks = []string{string(result.Fail), string(result.Unknown), ExpectedFailure, allowedMark, ""}
+
+// Findings lists those of all the runs, with the ones that decide a verdict first.
+func Findings(runs ...*result.Run) (all []Finding) {
 	for _, run := range runs {
-		if codes := slices.DeleteFunc(slices.Clone(run.Allow), func(code string) bool { return !run.Has(code) }); len(codes) > 0 {
-			clauses = append(clauses, strings.Join(codes, " and ")+" with "+labels[run])
+		for _, f := range run.Findings {
+			mark := ""
+			switch {
+			case f.Verdict == result.Fail && run.Expect == result.Fail:
+				mark = ExpectedFailure
+			case f.Verdict == result.Fail, f.Verdict == result.Unknown:
+				mark = string(f.Verdict)
+			case slices.Contains(run.Allow, f.Code):
+				mark = allowedMark
+			}
+			all = append(all, Finding{f, run, mark})
 		}
 	}
-	if len(clauses) == 0 {
-		return ""
+	slices.SortStableFunc(all, func(a, b Finding) int { return slices.Index(marks, a.Mark) - slices.Index(marks, b.Mark) })
+	return all
+}
+
+// Heading is the code behind its mark: "[fail] poison-loop".
+func (f Finding) Heading() string {
+	if f.Mark == "" {
+		return f.Code
 	}
-	return "Allowed: " + list(clauses) + "."
+	return "[" + f.Mark + "] " + f.Code
 }

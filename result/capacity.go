@@ -45,7 +45,7 @@ func (c Capacity) Outcome() Verdict {
 // AtCapacity narrows a search to the trial that shows each variant at its capacity, or else failing at its lowest.
 // Any other result is returned as it is.
 func (r *Result) AtCapacity() *Result {
-	if len(r.Capacity) == 0 {
+	if !r.Searched() {
 		return r
 	}
 	narrowed := *r
@@ -72,3 +72,6 @@ func (r *Run) Offered() float64 {
 	}
 	return *r.Sweep.Number
 }
+
+// Searched tells whether the result is that of a capacity search.
+func (r *Result) Searched() bool { return len(r.Capacity) > 0 }

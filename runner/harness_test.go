@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"dlxbench/internal/judge"
+
 	amqp "github.com/rabbitmq/amqp091-go"
 	"go.uber.org/goleak"
 
@@ -65,7 +67,7 @@ func playWith(ctx context.Context, t testing.TB, p *scenarios.Plan, options runn
 	if err != nil {
 		t.Fatal(err)
 	}
-	result.Judge(run)
+	judge.Run(run)
 	checkLedger(t, run)
 	return run
 }
@@ -93,7 +95,7 @@ func checkLedger(t testing.TB, run *result.Run) {
 func verdict(run *result.Run) result.Verdict {
 	excused := *run
 	excused.Allow = append([]string{result.RateNotReached, result.BacklogGrowing}, run.Allow...)
-	result.Judge(&excused)
+	judge.Run(&excused)
 	return excused.Verdict
 }
 

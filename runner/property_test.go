@@ -57,6 +57,7 @@ func randomScenario(seed uint64) string {
 }
 
 func TestRandomScenariosEndAsTheModelPredicts(t *testing.T) {
+	t.Parallel()
 	options := optionsFor(t, brokertest.Shared(t))
 	var mu sync.Mutex
 	predicted := map[string]int{}

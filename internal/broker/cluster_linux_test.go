@@ -42,6 +42,12 @@ func TestMain(m *testing.M) {
 	}
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a broker")
+	}
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -122,6 +128,7 @@ func takePort(t *testing.T) int {
 }
 
 func TestBrokerLifetime(t *testing.T) {
+	skipIfShort(t)
 	rel, err := findRelease(t.Context(), testOptions())
 	must(t, err)
 	temp := privateTemp(t)
@@ -204,6 +211,7 @@ func TestBrokerLifetime(t *testing.T) {
 }
 
 func TestKilledOwnerLeavesOnlyAFolderForTheNextStart(t *testing.T) {
+	skipIfShort(t)
 	temp := privateTemp(t)
 	owner := exec.Command(os.Args[0])
 	owner.Env = append(os.Environ(), "DLXBENCH_TEST_OWNER=1")
@@ -235,6 +243,7 @@ func TestKilledOwnerLeavesOnlyAFolderForTheNextStart(t *testing.T) {
 }
 
 func TestAbandonedProcessesAreKilledButStrangersAreNot(t *testing.T) {
+	skipIfShort(t)
 	temp := privateTemp(t)
 	f, err := newFolder()
 	must(t, err)
@@ -270,6 +279,7 @@ func TestAbandonedProcessesAreKilledButStrangersAreNot(t *testing.T) {
 }
 
 func TestBootFailureGivesTheCauseFromTheLog(t *testing.T) {
+	skipIfShort(t)
 	rel, err := findRelease(t.Context(), testOptions())
 	must(t, err)
 	temp := privateTemp(t)

@@ -45,6 +45,7 @@ func awaitValue(t *testing.T, c *Cluster, node int, expression, want string) {
 
 // The steps share one cluster, and each starts from the state that the last left.
 func TestClusterUnderFaults(t *testing.T) {
+	skipIfShort(t)
 	const (
 		queue     = `ordérs "1">>.`
 		alarms    = "length(rabbit_alarm:get_alarms())"

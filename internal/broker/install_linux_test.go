@@ -66,6 +66,7 @@ func TestCancelledInstallLeavesNoPrefix(t *testing.T) {
 }
 
 func TestUnavailableVersionSaysWhy(t *testing.T) {
+	skipIfShort(t)
 	for _, test := range []struct {
 		name, version string
 		noInstaller   bool

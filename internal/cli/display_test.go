@@ -111,6 +111,7 @@ func steadyRun(t *testing.T, out string) []string {
 }
 
 func TestScreenMovesAndEveryExitRestoresTheTerminal(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct{ name, keys, scrollback string }{
 		{"q", "q", `(?s)stopping.*goodput.*result: .*report: `},
 		{"Ctrl-C", "\x03", `(?s)stopping.*goodput.*result: .*report: `},
@@ -153,6 +154,7 @@ func TestScreenMovesAndEveryExitRestoresTheTerminal(t *testing.T) {
 }
 
 func TestPlainLinesOnATerminal(t *testing.T) {
+	t.Parallel()
 	for terminal, flags := range map[string][]string{"xterm": {"--no-tui"}, "dumb": nil} {
 		t.Run(terminal, func(t *testing.T) {
 			t.Parallel()

@@ -23,6 +23,7 @@ import (
 
 // TestManualExamplesWork follows each page as a reader would. With -v it lists what it could not run.
 func TestManualExamplesWork(t *testing.T) {
+	t.Parallel()
 	pages := readManual(t)
 	url := brokertest.Shared(t).URLs()[0]
 	var readers errgroup.Group

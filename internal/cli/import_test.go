@@ -12,6 +12,7 @@ import (
 )
 
 func TestARunOfAnImportedExportConfirmsCheck(t *testing.T) {
+	t.Parallel()
 	// Its own broker, since a policy and an export concern all of one.
 	cluster := brokertest.Own(t, broker.Options{})
 	declared, exported := filepath.Join(t.TempDir(), "declared.json"), filepath.Join(t.TempDir(), "definitions.json")

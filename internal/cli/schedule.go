@@ -2,31 +2,19 @@ package cli
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"dlxbench/report"
+	"dlxbench/internal/play"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
 
-// turn is one run to play.
-type turn struct {
-	plan    *scenarios.Plan
-	label   string
-	startAt time.Time   // zero for at once
-	heading *result.Run // what is known of the run beforehand
-}
-
-// stamp gives a run its place in the schedule.
-func (t turn) stamp(run *result.Run) {
-	run.Sweep, run.Repeat, run.TimeScale = t.heading.Sweep, t.heading.Repeat, t.heading.TimeScale
-}
-
-// schedule lists the runs that the flags ask for, a list for each broker version. Repeats
-// are interleaved, so that a machine which drifts does not favour one variant.
-func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int) ([][]turn, error) {
+// schedule lists the runs that the flags ask for, a list for each broker version.
+func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int) ([][]play.Turn, error) {
 	repeats := c.Int("repeat")
 	if repeats < 1 || repeats > scenarios.MaxRuns {
 		return nil, fmt.Errorf("--repeat: %d is out of range; write 1 to %d", repeats, scenarios.MaxRuns)
@@ -38,31 +26,12 @@ func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int
 	if total := len(round) * repeats * len(versions); total > scenarios.MaxRuns {
 		return nil, fmt.Errorf("variants, sweep values, repeats and broker versions make %d runs; the limit is %d", total, scenarios.MaxRuns)
 	}
-	turns := make([][]turn, len(versions))
-	var headings []*result.Run
-	for v, version := range versions {
-		for n := range repeats {
-			for _, t := range round {
-				t.heading = new(*t.heading)
-				t.heading.Broker.Version = version
-				if repeats > 1 {
-					t.heading.Repeat = n + 1
-				}
-				turns[v], headings = append(turns[v], t), append(headings, t.heading)
-			}
-		}
-	}
-	labels := report.Label(headings)
-	for _, list := range turns {
-		for i := range list {
-			list[i].label = labels[list[i].heading]
-		}
-	}
+	turns := play.Interleave(round, repeats, versions)
 	return turns, divide(c, turns)
 }
 
 // oneRound has each variant once at each value of the sweep.
-func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]turn, error) {
+func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]play.Turn, error) {
 	sweep, err := givenSweep(c)
 	if err != nil {
 		return nil, err
@@ -78,7 +47,7 @@ func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	var round []turn
+	var round []play.Turn
 	for _, point := range points {
 		heading := &result.Run{Variant: point.Variant, TimeScale: options.TimeScale}
 		if point.Value != "" {
@@ -86,7 +55,7 @@ func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]turn, error) {
 		} else if sweep != nil {
 			say("the sweep does not change %s, which is played as a baseline", point.Variant)
 		}
-		round = append(round, turn{plan: point.Plan, heading: heading})
+		round = append(round, play.Turn{Plan: point.Plan, Heading: heading})
 	}
 	return round, nil
 }
@@ -107,4 +76,72 @@ func timeScale(c *cli.Context) float64 {
 		return scale
 	}
 	return 0
+}
+
+const (
+	shardFlag   = "shard"
+	startAtFlag = "start-at"
+	// betweenRuns is the time that aligned runs leave for a census, a clean-up and the next set-up.
+	betweenRuns = 20 * time.Second
+	// longestWait catches a mistyped date, and milliseconds given for seconds.
+	longestWait = 24 * time.Hour
+)
+
+// givenShard is the zero Shard without the flag.
+func givenShard(c *cli.Context) (scenarios.Shard, error) {
+	if !c.IsSet(shardFlag) {
+		return scenarios.Shard{}, nil
+	}
+	before, after, _ := strings.Cut(c.String(shardFlag), "/")
+	index, indexErr := strconv.Atoi(strings.TrimSpace(before))
+	count, countErr := strconv.Atoi(strings.TrimSpace(after))
+	if indexErr != nil || countErr != nil || index < 0 || index >= count || count > scenarios.MaxShards {
+		return scenarios.Shard{}, fmt.Errorf("--%s: %q is not I/N with I from 0 to N-1 and N up to %d; the first of four is 0/4", shardFlag, c.String(shardFlag), scenarios.MaxShards)
+	}
+	return scenarios.Shard{Index: index, Count: count}, nil
+}
+
+// givenStart is the zero time without the flag.
+func givenStart(c *cli.Context) (time.Time, error) {
+	if !c.IsSet(startAtFlag) {
+		return time.Time{}, nil
+	}
+	text := c.String(startAtFlag)
+	start, err := time.Parse(time.RFC3339, text)
+	if seconds, notWhole := strconv.ParseInt(text, 10, 64); notWhole == nil {
+		start, err = time.Unix(seconds, 0), nil
+	}
+	if err != nil || time.Until(start) > longestWait {
+		return start, fmt.Errorf("--%s: %q is not a time within a day from now; write Unix seconds, or as in %s", startAtFlag, text, time.Now().UTC().Add(time.Minute).Format(time.RFC3339))
+	}
+	if time.Until(start) < 0 {
+		say("--%s passed %v ago, so this starts at once", startAtFlag, time.Since(start).Round(time.Second))
+	}
+	return start, nil
+}
+
+// divide gives each turn its shard's plan and, after --start-at, a start that every shard works out alike.
+func divide(c *cli.Context, turns [][]play.Turn) error {
+	shard, err := givenShard(c)
+	if err != nil {
+		return err
+	}
+	start, err := givenStart(c)
+	if err != nil {
+		return err
+	}
+	for _, list := range turns {
+		for i := range list {
+			t := &list[i]
+			if t.StartAt = start; !start.IsZero() {
+				start = start.Add(t.Plan.Length() + t.Plan.Drain + betweenRuns)
+			}
+			if shard.Count > 0 {
+				if t.Plan, err = t.Plan.Divide(shard); err != nil {
+					return fmt.Errorf("--%s: %w", shardFlag, err)
+				}
+			}
+		}
+	}
+	return nil
 }

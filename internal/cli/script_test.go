@@ -33,10 +33,12 @@ func TestMain(m *testing.M) {
 }
 
 func TestCommandsWithoutABroker(t *testing.T) {
+	t.Parallel()
 	runScripts(t, "testdata/offline", nil)
 }
 
 func TestCommandsOnABroker(t *testing.T) {
+	t.Parallel()
 	cluster := brokertest.Shared(t)
 	address, err := url.Parse(cluster.URLs()[0])
 	if err != nil {
@@ -56,6 +58,8 @@ func TestCommandsOnABroker(t *testing.T) {
 }
 
 func TestCommandsWithTheirOwnBroker(t *testing.T) {
+	t.Parallel()
+	brokertest.SkipIfShort(t)
 	// The installed broker is in the user's cache.
 	runScripts(t, "testdata/throwaway", []string{"HOME=" + os.Getenv("HOME"), "XDG_CACHE_HOME=" + os.Getenv("XDG_CACHE_HOME")})
 }

@@ -29,6 +29,7 @@ import (
 const awkwardPassword = `s3cret @:/#?%&"'é`
 
 func TestCommandsOnSomeoneElsesBroker(t *testing.T) {
+	t.Parallel()
 	certificates := t.TempDir()
 	authority := issue(t, certificates, "ca", nil)
 	issue(t, certificates, "server", authority)

@@ -1,0 +1,122 @@
+package rank
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"dlxbench/internal/judge"
+	"dlxbench/internal/merge"
+	"dlxbench/internal/notation"
+	"dlxbench/result"
+)
+
+// contender is a variant with the figures that it is ranked by.
+type contender struct {
+	variant string
+	played  int   // its place in the order of play
+	hold    *hold // nil unless a rate was swept
+	pool
+	repeats []pool // one for each repeat and broker version
+
+	wonOn  *criterion // the last that left others behind it
+	lostOn *criterion // the first that left it behind lostTo
+	lostTo *contender
+}
+
+// pool is several runs taken as one.
+type pool struct {
+	runs       int
+	worst      *result.Run // the first with the worst verdict
+	good       result.Ledger
+	poison     result.Ledger
+	latency    *result.Latency // of good messages
+	deliveries *float64        // a message
+	ownDelay   float64         // of the harness, where it was saturated
+}
+
+func contenders(all []*result.Run) (field []*contender) {
+	variants := result.GroupRuns(all, func(r *result.Run) string { return r.Variant })
+	swept := !slices.ContainsFunc(variants, func(runs []*result.Run) bool { return !slices.ContainsFunc(runs, sweepsRate) })
+	for i, runs := range variants {
+		c := &contender{variant: runs[0].Variant, played: i}
+		if swept {
+			if c.hold = holdOf(runs); c.hold.upTo > 0 {
+				runs = c.hold.runs
+			}
+		}
+		c.pool = poolOf(runs)
+		for _, repeat := range result.GroupRuns(runs, func(r *result.Run) string { return fmt.Sprint(r.Broker.Version, " ", r.Repeat) }) {
+			c.repeats = append(c.repeats, poolOf(repeat))
+		}
+		field = append(field, c)
+	}
+	return field
+}
+
+func poolOf(runs []*result.Run) pool {
+	p := pool{
+		runs:  len(runs),
+		worst: slices.MaxFunc(runs, func(a, b *result.Run) int { return a.Verdict.Severity() - b.Verdict.Severity() }),
+	}
+	var latencies []*result.Latency
+	var deliveries, published int64
+	for _, run := range runs {
+		deliveries, published = deliveries+run.Deliveries.Count, published+run.Messages.Published
+		if run.Good != nil {
+			p.good.Add(run.Good.Ledger)
+			if run.Good.Latency != nil && run.Good.Latency.Count > 0 {
+				latencies = append(latencies, run.Good.Latency)
+			}
+		}
+		if run.Poison.Ledger != nil {
+			p.poison.Add(*run.Poison.Ledger)
+		}
+		if run.Harness.Saturated {
+			p.ownDelay = max(p.ownDelay, run.Harness.OwnDelay())
+		}
+	}
+	p.latency, p.deliveries = merge.Latencies(latencies), result.Ratio(deliveries, published)
+	return p
+}
+
+// hold is how far up a sweep over a rate a variant held.
+type hold struct {
+	upTo  float64       // 0 if not even the lowest rate held
+	runs  []*result.Run // those up to there
+	broke *result.Run   // the first that did not hold; nil if all did
+}
+
+// sweepsRate is false for the value max, which has no place among the numbers.
+func sweepsRate(r *result.Run) bool {
+	return r.Offered() > 0 && strings.HasSuffix("."+r.Sweep.Path, ".rate")
+}
+
+// holdOf takes a rate to hold only if it did in every repeat, and so did all lower ones.
+func holdOf(runs []*result.Run) *hold {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r *result.Run) bool { return !sweepsRate(r) })
+	slices.SortStableFunc(runs, func(a, b *result.Run) int { return cmp.Compare(a.Offered(), b.Offered()) })
+	var h hold
+	for _, repeats := range result.GroupRuns(runs, (*result.Run).Offered) {
+		if i := slices.IndexFunc(repeats, func(r *result.Run) bool { return !judge.Holds(r) }); i >= 0 {
+			h.broke = repeats[i]
+			break
+		}
+		h.upTo, h.runs = repeats[0].Offered(), append(h.runs, repeats...)
+	}
+	return &h
+}
+
+func (h *hold) String() string {
+	if h.broke == nil {
+		return "holds up to " + perSecond(h.upTo) + " (the highest rate tried)"
+	}
+	limit := " (at " + perSecond(h.broke.Offered()) + " " + cmp.Or(judge.Strain(h.broke), "it "+judge.Reason(h.broke, checkText)) + ")"
+	if h.upTo == 0 {
+		return "holds no rate" + limit
+	}
+	return "holds up to " + perSecond(h.upTo) + limit
+}
+
+func perSecond(rate float64) string { return notation.RoundedRate(rate) + "/s" }
