@@ -26,6 +26,12 @@ const (
 	PublishReturned    = "publish-returned"
 	Unconfirmed        = "unconfirmed"
 	ConsumersIdle      = "consumers-idle"
+	RetryFansOut       = "retry-fans-out"
+	DeadLettersHeld    = "dead-letters-held"
+	LimitNotEnforced   = "limit-not-enforced"
+	ConsumerTimeout    = "consumer-timeout"
+	AckBeforeDone      = "ack-before-done"
+	AckBeforeRepublish = "ack-before-republish"
 	ScaledLimit        = "time-scale-limit"
 )
 

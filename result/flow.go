@@ -44,6 +44,10 @@ type Route struct {
 	Exchange string   `json:"exchange,omitempty" merge:"key"`
 	Key      string   `json:"key,omitempty" merge:"key"`
 	DeadEnd  DeadEnd  `json:"dead_end,omitempty" merge:"same"`
+	// Kept is true at a dead end of an at-least-once queue, which goes on holding what it cannot pass on.
+	Kept bool `json:"kept,omitempty" merge:"same"`
+	// Through is, for a cycle, the move that closes it unnoticed: a republish that copies x-death, or a delivery limit.
+	Through Move `json:"through,omitempty" merge:"same"`
 }
 
 // Flow is an edge of the topology with the moves seen on it. The broker's own moves
@@ -53,7 +57,8 @@ type Flow struct {
 	Count    int64 `json:"count" unit:"count" merge:"sum"`
 	Returned int64 `json:"returned,omitempty" unit:"count" merge:"sum"` // publishes that the broker could not route
 	Nacked   int64 `json:"nacked,omitempty" unit:"count" merge:"sum"`
-	Unasked  bool  `json:"unasked,omitempty" merge:"same"` // a move by the broker, for a limit that the scenario did not set
+	Held     int64 `json:"held,omitempty" unit:"count" merge:"sum"` // messages that an at-least-once queue may have, whose last known move it was
+	Unasked  bool  `json:"unasked,omitempty" merge:"same"`          // a move by the broker, for a limit that the scenario did not set
 	// Onward is the first dead end that messages meet if they are left to expire after this move.
 	Onward *Route `json:"onward,omitempty" merge:"same"`
 	Doomed bool   `json:"doomed,omitempty" merge:"same"` // no consumer can take them before Onward

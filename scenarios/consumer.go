@@ -8,7 +8,7 @@ import (
 // stepKeys gives the action that each of a step's optional keys belongs to.
 var stepKeys = map[string]Action{
 	"with": Requeue, "for": Hold,
-	"to": Republish, "expiration": Republish, "jitter": Republish, "headers": Republish, "order": Republish,
+	"to": Republish, "expiration": Republish, "jitter": Republish, "headers": Republish, "order": Republish, "declare": Republish,
 }
 
 // addConsumers leaves the consumers of generated queues until those exist.
@@ -114,6 +114,7 @@ func (b *builder) step(d *stepDoc) Step {
 		Expiration:  b.optionalBrokerTime(d.Expiration, &d.origin, "expiration"),
 		Jitter:      float64(d.Jitter),
 		DropHeaders: d.Headers == "drop",
+		Declare:     d.Declare,
 		AckFirst:    d.Order == "ack-first",
 		For:         b.clockTime(time.Duration(d.For)),
 	}

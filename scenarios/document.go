@@ -46,22 +46,31 @@ type bindingDoc struct {
 }
 
 type queueDoc struct {
-	origin        `yaml:"-"`
-	Type          QueueType      `yaml:"type,omitempty" enum:"classic quorum"`
-	Durable       *bool          `yaml:"durable,omitempty"`
-	Exclusive     bool           `yaml:"exclusive,omitempty"`
-	AutoDelete    bool           `yaml:"auto_delete,omitempty"`
-	Role          Role           `yaml:"role,omitempty" enum:"work wait dead"`
-	TTL           *millis        `yaml:"ttl,omitempty"`
-	Expires       millis         `yaml:"expires,omitempty" need:"positive"`
-	MaxLength     *int64         `yaml:"max_length,omitempty" range:"0 1000000000000"`
-	MaxBytes      *byteSize      `yaml:"max_bytes,omitempty" range:"0 1125899906842624"`
-	Overflow      Overflow       `yaml:"overflow,omitempty" enum:"drop-head reject-publish reject-publish-dlx"`
-	DeliveryLimit *int64         `yaml:"delivery_limit,omitempty" range:"-1 1000000000"`
-	MaxPriority   int            `yaml:"max_priority,omitempty" range:"1 255"`
-	DeadLetter    *deadLetterDoc `yaml:"dead_letter,omitempty,flow"`
-	Bind          []bindingDoc   `yaml:"bind,omitempty"`
-	Arguments     table          `yaml:"arguments,omitempty"`
+	origin          `yaml:"-"`
+	Type            QueueType        `yaml:"type,omitempty" enum:"classic quorum"`
+	Durable         *bool            `yaml:"durable,omitempty"`
+	Exclusive       bool             `yaml:"exclusive,omitempty"`
+	AutoDelete      bool             `yaml:"auto_delete,omitempty"`
+	Role            Role             `yaml:"role,omitempty" enum:"work wait dead"`
+	TTL             *millis          `yaml:"ttl,omitempty"`
+	Expires         millis           `yaml:"expires,omitempty" need:"positive"`
+	MaxLength       *int64           `yaml:"max_length,omitempty" range:"0 1000000000000"`
+	MaxBytes        *byteSize        `yaml:"max_bytes,omitempty" range:"0 1125899906842624"`
+	Overflow        Overflow         `yaml:"overflow,omitempty" enum:"drop-head reject-publish reject-publish-dlx"`
+	DeliveryLimit   *int64           `yaml:"delivery_limit,omitempty" range:"-1 1000000000"`
+	MaxPriority     int              `yaml:"max_priority,omitempty" range:"1 255"`
+	DelayedRetry    *delayedRetryDoc `yaml:"delayed_retry,omitempty,flow"`
+	ConsumerTimeout millis           `yaml:"consumer_timeout,omitempty" need:"positive"`
+	DeadLetter      *deadLetterDoc   `yaml:"dead_letter,omitempty,flow"`
+	Bind            []bindingDoc     `yaml:"bind,omitempty"`
+	Arguments       table            `yaml:"arguments,omitempty"`
+}
+
+type delayedRetryDoc struct {
+	origin `yaml:"-"`
+	Type   Returns `yaml:"type,omitempty" enum:"all failed returned disabled"`
+	Min    millis  `yaml:"min,omitempty" need:"positive"`
+	Max    millis  `yaml:"max,omitempty" need:"positive"`
 }
 
 // targetDoc is a queue, or an exchange with a key.
@@ -140,7 +149,7 @@ type strategyDoc struct {
 type onFailureDoc struct {
 	origin  `yaml:"-"`
 	Label   name      `yaml:"label,omitempty"`
-	Counter Counter   `yaml:"counter,omitempty" enum:"header x-death x-death-sum x-death-length x-delivery-count redelivered memory"`
+	Counter Counter   `yaml:"counter,omitempty" enum:"header x-death x-death-sum x-death-length x-delivery-count x-acquired-count redelivered memory"`
 	Steps   []stepDoc `yaml:"steps" most:"1000" need:"key"`
 }
 
@@ -154,6 +163,7 @@ type stepDoc struct {
 	Jitter     share      `yaml:"jitter,omitempty"`
 	Headers    string     `yaml:"headers,omitempty" enum:"copy drop"`
 	Order      string     `yaml:"order,omitempty" enum:"confirm-first ack-first"`
+	Declare    bool       `yaml:"declare,omitempty"`
 	For        duration   `yaml:"for,omitempty"`
 }
 

@@ -27,12 +27,22 @@ var folds = []fold{
 	{"queues", "x-overflow", "", "overflow", nil},
 	{"queues", "x-delivery-limit", "", "delivery_limit", nil},
 	{"queues", "x-max-priority", "", "max_priority", nil},
+	{"queues", "x-consumer-timeout", "", "consumer_timeout", fromMilliseconds},
+	{"queues", "x-delayed-retry-type", "delayed_retry", "type", nil},
+	{"queues", "x-delayed-retry-min", "delayed_retry", "min", fromMilliseconds},
+	{"queues", "x-delayed-retry-max", "delayed_retry", "max", fromMilliseconds},
 	{"queues", "x-dead-letter-exchange", "dead_letter", "exchange", nil},
 	{"queues", "x-dead-letter-routing-key", "dead_letter", "key", nil},
 	{"queues", "x-dead-letter-strategy", "dead_letter", "at_least_once", fromGuarantee},
 }
 
 func foldArguments(p *problems, root *yaml.Node) {
+	for _, queue := range pairs(lookup(root, "queues")) {
+		arguments := lookup(queue, "arguments")
+		if least := lookup(arguments, "x-delayed-retry-min"); least != nil && lookup(arguments, "x-delayed-retry-type") == nil && lookup(queue, "delayed_retry") == nil {
+			p.fail(lineOf(least), "the broker ignores x-delayed-retry-min without x-delayed-retry-type; add x-delayed-retry-type: all")
+		}
+	}
 	for _, f := range folds {
 		for _, owner := range pairs(lookup(root, f.section)) {
 			if value := take(lookup(owner, "arguments"), f.argument); value != nil && !isNull(value) {

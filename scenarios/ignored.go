@@ -13,8 +13,8 @@ func (b *builder) checkConsumption(c *Consumer, d *consumerDoc, slot *queueSlot)
 	if slot.consumers += c.Count; q.Exclusive && slot.consumers > 1 {
 		b.fail(d.at("count"), "consumer %q: exclusive queue %q belongs to one connection, so it takes one consumer; use count: 1 and one group, or remove exclusive", c.Name, q.Name)
 	}
-	if d.OnFailure != nil && d.OnFailure.Counter == CountDeliveryCount && q.Type != Quorum {
-		b.fail(d.OnFailure.at("counter"), "consumer %q: classic queue %q never sets x-delivery-count; give it type: quorum, or use another counter", c.Name, q.Name)
+	if d.OnFailure != nil && (d.OnFailure.Counter == CountDeliveryCount || d.OnFailure.Counter == CountAcquiredCount) && q.Type != Quorum {
+		b.fail(d.OnFailure.at("counter"), "consumer %q: classic queue %q never sets %s; give it type: quorum, or use another counter", c.Name, q.Name, d.OnFailure.Counter)
 	}
 }
 

@@ -104,22 +104,24 @@ const (
 
 // Queue is a queue to declare. Pointers are nil where unset, since 0 is a real limit.
 type Queue struct {
-	Name          string
-	Type          QueueType
-	Durable       bool
-	Exclusive     bool
-	AutoDelete    bool
-	Role          Role           // "" leaves it to the routes
-	TTL           *time.Duration // whole milliseconds
-	Expires       time.Duration  // whole milliseconds; 0 for never
-	MaxLength     *int64
-	MaxBytes      *int64
-	Overflow      Overflow // "" for the broker's default
-	DeliveryLimit *int64
-	MaxPriority   int
-	DeadLetter    *DeadLetter
-	Bind          []Binding
-	Arguments     Table // only those that no field above stands for
+	Name            string
+	Type            QueueType
+	Durable         bool
+	Exclusive       bool
+	AutoDelete      bool
+	Role            Role           // "" leaves it to the routes
+	TTL             *time.Duration // whole milliseconds
+	Expires         time.Duration  // whole milliseconds; 0 for never
+	MaxLength       *int64
+	MaxBytes        *int64
+	Overflow        Overflow // "" for the broker's default
+	DeliveryLimit   *int64
+	MaxPriority     int
+	DelayedRetry    *DelayedRetry
+	ConsumerTimeout time.Duration // whole milliseconds; 0 for the broker's
+	DeadLetter      *DeadLetter
+	Bind            []Binding
+	Arguments       Table // only those that no field above stands for
 }
 
 // Bounded tells whether the queue has a limit of length or bytes.
@@ -209,6 +211,7 @@ const (
 	CountXDeathSum     Counter = "x-death-sum"
 	CountXDeathLength  Counter = "x-death-length"
 	CountDeliveryCount Counter = "x-delivery-count"
+	CountAcquiredCount Counter = "x-acquired-count"
 	CountRedelivered   Counter = "redelivered"
 	CountMemory        Counter = "memory"
 )
@@ -242,5 +245,6 @@ type Step struct {
 	Jitter      float64        // republish: the share of Expiration that may be taken off at random
 	DropHeaders bool           // republish
 	AckFirst    bool           // republish
+	Declare     bool           // republish: the queues that it leads to are declared again first
 	For         time.Duration  // hold
 }

@@ -23,6 +23,7 @@ var strategies = map[string]strategy{
 	"ladder":         {expand: expandLadder, required: []string{"delays"}},
 	"backoff":        {expand: expandBackoff, required: []string{"delay"}, optional: []string{"factor", "max", "jitter", "retries"}},
 	"delivery-limit": {expand: expandDeliveryLimit, optional: []string{"retries"}},
+	"delayed-retry":  {expand: expandDelayedRetry, required: []string{"delay"}, optional: []string{"max", "retries"}},
 	"in-process":     {expand: expandInProcess, required: []string{"delay"}, optional: []string{"retries"}},
 }
 

@@ -96,21 +96,23 @@ func (b *builder) target(d *targetDoc) Target {
 
 func (b *builder) addQueue(name string, at line, d *queueDoc) {
 	q := Queue{
-		Name:          name,
-		Type:          cmp.Or(d.Type, Classic),
-		Durable:       valueOr(d.Durable, true),
-		Exclusive:     d.Exclusive,
-		AutoDelete:    d.AutoDelete,
-		Role:          d.Role,
-		TTL:           b.optionalBrokerTime(d.TTL, &d.origin, "ttl"),
-		Expires:       b.brokerTime(time.Duration(d.Expires), &d.origin, "expires"),
-		MaxLength:     d.MaxLength,
-		MaxBytes:      optional[int64](d.MaxBytes),
-		Overflow:      d.Overflow,
-		DeliveryLimit: d.DeliveryLimit,
-		MaxPriority:   d.MaxPriority,
-		Bind:          b.bindings(d.Bind),
-		Arguments:     Table(d.Arguments),
+		Name:            name,
+		Type:            cmp.Or(d.Type, Classic),
+		Durable:         valueOr(d.Durable, true),
+		Exclusive:       d.Exclusive,
+		AutoDelete:      d.AutoDelete,
+		Role:            d.Role,
+		TTL:             b.optionalBrokerTime(d.TTL, &d.origin, "ttl"),
+		Expires:         b.brokerTime(time.Duration(d.Expires), &d.origin, "expires"),
+		MaxLength:       d.MaxLength,
+		MaxBytes:        optional[int64](d.MaxBytes),
+		Overflow:        d.Overflow,
+		DeliveryLimit:   d.DeliveryLimit,
+		MaxPriority:     d.MaxPriority,
+		DelayedRetry:    b.delayedRetry(d.DelayedRetry),
+		ConsumerTimeout: b.brokerTime(time.Duration(d.ConsumerTimeout), &d.origin, "consumer_timeout"),
+		Bind:            b.bindings(d.Bind),
+		Arguments:       Table(d.Arguments),
 	}
 	if dl := d.DeadLetter; dl != nil {
 		exchange, key := b.address(&targetDoc{dl.origin, dl.Queue, dl.Exchange, dl.Key})
@@ -139,6 +141,8 @@ func (b *builder) checkQueueType(q *Queue, d *queueDoc) {
 		{!quorum && cmp.Or(q.Overflow, DropHead) != DropHead && !q.Bounded() && !atLeastOnce, "overflow", "overflow does nothing without a limit; add max_length or max_bytes"},
 		{quorum && q.Arguments["x-queue-mode"] != nil, "arguments", "a quorum queue takes no x-queue-mode; remove it or use type: classic"},
 		{!quorum && q.Arguments["x-quorum-initial-group-size"] != nil, "arguments", "a classic queue takes no x-quorum-initial-group-size; use type: quorum"},
+		{!quorum && q.DelayedRetry != nil, "delayed_retry", "a classic queue has no delayed_retry; use type: quorum"},
+		{q.hangsTheBroker(), "delayed_retry", wouldHang},
 		{atLeastOnce && !quorum, "dead_letter", "at_least_once needs type: quorum"},
 		{atLeastOnce && q.Overflow != RejectPublish, "dead_letter", "the broker ignores at_least_once without overflow: reject-publish; add that"},
 	} {

@@ -88,8 +88,11 @@ func (w writer) queue(q Queue) queueDoc {
 		Type: q.Type, Durable: &q.Durable, Exclusive: q.Exclusive, AutoDelete: q.AutoDelete, Role: q.Role,
 		TTL: optional[millis](q.TTL), Expires: millis(q.Expires),
 		MaxLength: q.MaxLength, MaxBytes: optional[byteSize](q.MaxBytes), Overflow: q.Overflow,
-		DeliveryLimit: q.DeliveryLimit, MaxPriority: q.MaxPriority,
+		DeliveryLimit: q.DeliveryLimit, MaxPriority: q.MaxPriority, ConsumerTimeout: millis(q.ConsumerTimeout),
 		Bind: w.bindings(q.Bind), Arguments: table(q.Arguments),
+	}
+	if r := q.DelayedRetry; r != nil {
+		d.DelayedRetry = &delayedRetryDoc{Type: r.Type, Min: millis(r.Min), Max: millis(r.Max)}
 	}
 	if dl := q.DeadLetter; dl != nil {
 		to := w.target(dl.Exchange, dl.Key)
@@ -134,7 +137,7 @@ func (w writer) consumer(c Consumer) consumerDoc {
 		step := stepDoc{
 			Times: s.Times, Do: s.Do, With: wordIf(s.WithReject, "reject"),
 			Expiration: optional[millis](s.Expiration), Jitter: share(s.Jitter),
-			Headers: wordIf(s.DropHeaders, "drop"), Order: wordIf(s.AckFirst, "ack-first"), For: duration(s.For),
+			Headers: wordIf(s.DropHeaders, "drop"), Order: wordIf(s.AckFirst, "ack-first"), Declare: s.Declare, For: duration(s.For),
 		}
 		if s.Do == Republish {
 			step.To = new(w.target(s.To.Exchange, &s.To.Key))

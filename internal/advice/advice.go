@@ -34,6 +34,10 @@ func (k Known) DeadEnd(route result.Route) string {
 	switch {
 	case route.DeadEnd == result.MissingExchange:
 		return fmt.Sprintf("Exchange %s does not exist: declare it and bind a queue to it.", name)
+	case route.DeadEnd == result.ExpiryCycle && route.Through == result.MoveRepublish:
+		return "Before RabbitMQ 4.0 the broker believes an x-death that a republish copied, and takes a second visit to a queue in it for a cycle: drop x-death when republishing (headers: drop)."
+	case route.DeadEnd == result.ExpiryCycle && route.Through == result.MoveDeliveryLimit:
+		return "A delivery limit is not a reject, so the broker takes the way back for a cycle: reject the message before its limit, or dead-letter to a parking queue."
 	case route.DeadEnd == result.ExpiryCycle:
 		return "The broker drops a message that returns to a queue it expired from: put a reject in the cycle, or end it in a parking queue."
 	case route.Exchange == "":
@@ -52,7 +56,8 @@ var whyStuck = map[string]string{
 	"x-death":          "Only a reject raises it, and a republish can reset it, so count in a header of your own.",
 	"x-death-sum":      "A requeue adds nothing to x-death, and a republish starts it afresh (since RabbitMQ 4.0 even with headers copied), so count in a header of your own.",
 	"x-death-length":   "x-death has one entry for each queue and reason, however often they recur, so read the entry's count.",
-	"x-delivery-count": "Only a requeue on a quorum queue raises it, so count in a header of your own.",
+	"x-delivery-count": "Only a requeue on a quorum queue raises it, and from RabbitMQ 4.3 only one by basic.reject, so requeue with that, or count in a header of your own.",
+	"x-acquired-count": "Only a requeue on a quorum queue of RabbitMQ 4.3 or later raises it, so count in a header of your own.",
 	"memory":           "A crash wipes what the application remembers, so count in a header of your own, or let a quorum queue's delivery limit end the loop.",
 	"redelivered":      "The flag says only yes or no, and a republish clears it, so count in a header of your own.",
 }
@@ -74,3 +79,14 @@ func Quoted(names []string) string {
 	}
 	return strings.Join(shown, ", ")
 }
+
+// The causes and fixes of findings that need nothing of a route.
+const (
+	NackNeverCounts    = "From RabbitMQ 4.3 a basic.nack does not count toward the delivery limit: requeue with basic.reject."
+	RetryFansOut       = "A retry that re-enters a shared exchange reaches every subscriber: dead-letter it straight back to its own queue."
+	LimitNotEnforced   = "A quorum queue refuses only publishers, and takes dead letters beyond its limit: alert on its depth, or dead-letter at least once so that they wait at their source."
+	ConsumerTimeout    = "The broker then takes the message back and ends the consumer: wait in a queue rather than in the consumer, or raise the timeout."
+	AckBeforeDone      = "A crash loses what was acked and not yet handled: ack by hand, after the work."
+	AckBeforeRepublish = "A crash between the ack and the republish loses the message: republish first, and ack once that is confirmed."
+	HeadOfLine         = "A message expires only at the head of its queue, whatever its priority: use one queue for each delay."
+)

@@ -4,6 +4,7 @@ package rabbit
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Version is a release, as major*100 + minor.
@@ -13,7 +14,8 @@ type Version int
 const (
 	V3_13   Version = 313
 	V4_0    Version = 400
-	Current         = V4_0
+	V4_3    Version = 403
+	Current         = V4_3
 )
 
 // ParseVersion reads one such as 4.2.5; for anything else it gives Current and false.
@@ -35,6 +37,18 @@ func (v Version) DeliveryLimit(quorum bool, own *int64) (limit int64, limited bo
 	}
 	return DefaultDeliveryLimit, quorum && v >= V4_0
 }
+
+// CountsNacks tells whether a basic.nack with requeue counts toward a quorum queue's delivery limit, as a basic.reject always does.
+func (v Version) CountsNacks() bool { return v < V4_3 }
+
+// DelaysRetries tells whether quorum queues have delayed retry, and with it the header x-acquired-count.
+func (v Version) DelaysRetries() bool { return v >= V4_3 }
+
+// DefaultConsumerTimeout is how long a delivery may go unacknowledged unless something sets another time.
+const DefaultConsumerTimeout = 30 * time.Minute
+
+// TimesOutConsumers tells whether a queue of this type has a consumer timeout.
+func (v Version) TimesOutConsumers(quorum bool) bool { return quorum || v < V4_3 }
 
 // KeepsCopiedDeaths tells whether the broker goes on counting in an x-death that a client republished.
 func (v Version) KeepsCopiedDeaths() bool { return v < V4_0 }

@@ -12,6 +12,7 @@ type Evidence struct {
 	Deaths        int64 // the sum of x-death's counts
 	DeathEntries  int64
 	DeliveryCount int64
+	AcquiredCount int64
 	Redelivered   bool
 	Holds         int64 // the retries that it made itself, on this delivery
 }
@@ -63,6 +64,8 @@ func (r *Rule) count(message uint64, e *Evidence) int64 {
 		return e.Holds + e.DeathEntries
 	case scenarios.CountDeliveryCount:
 		return e.Holds + e.DeliveryCount
+	case scenarios.CountAcquiredCount:
+		return e.Holds + e.AcquiredCount
 	case scenarios.CountRedelivered:
 		if e.Redelivered {
 			return e.Holds + 1

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"dlxbench/internal/rabbit"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -41,6 +42,11 @@ const maxPipeline = 4
 func (t *Topology) followSteps(s *Survey, consumer *scenarios.Consumer, label Label, elapsed time.Duration) {
 	if !consumer.CanFail(t.plan.Faults...) {
 		return
+	}
+	if t.queues[consumer.Queue].DelayedRetry != nil {
+		elapsed += t.PlayPoison(consumer, label, rabbit.Current).Waited
+		s.Queues[consumer.Queue].Chain = max(s.Queues[consumer.Queue].Chain, elapsed)
+		t.extendChains(s, t.DeadLetter(consumer.Queue, result.MoveDeliveryLimit, label), nil, elapsed)
 	}
 	for _, step := range consumer.OnFailure.Steps {
 		hop := t.Take(consumer.Queue, step, label)

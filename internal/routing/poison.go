@@ -3,6 +3,7 @@ package routing
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"dlxbench/internal/rabbit"
 	"dlxbench/internal/retry"
@@ -19,14 +20,16 @@ const (
 // poison is a message that always fails, with all that a counter can read from it.
 type poison struct {
 	retry.Evidence
-	label   Label
-	returns int64 // to the queue, since it last left it
-	deaths  map[death]bool
+	label Label
+	// Since it last left the queue: how often it went back, and how often that counted toward a delivery limit.
+	returns, counted int64
+	deaths           []death // the latest last
 }
 
 type death struct {
 	queue  string
 	reason result.Move
+	copied bool // a republish has carried it over
 }
 
 // PoisonFate is how a message that always fails fares with a consumer.
@@ -35,6 +38,7 @@ type PoisonFate struct {
 	Stuck   bool           // it loops short of the last step
 	Highest int64          // that the counter read
 	Path    []result.Route // its last round
+	Waited  time.Duration  // in delayed retries
 }
 
 // GoesBack tells whether the last round only returns the message to its queue, where it keeps its deadline.
@@ -56,29 +60,57 @@ func (t *Topology) PlayPoison(c *scenarios.Consumer, label Label, version rabbit
 	rule.OnFailure = c.OnFailure
 	rule.Crashed() // so that it remembers nothing
 	limit, limited := version.DeliveryLimit(queue.Type == scenarios.Quorum, queue.DeliveryLimit)
-	p, ways := &poison{label: label, deaths: map[death]bool{}}, map[start][]Hop{}
+	p, ways := &poison{label: label}, map[start][]Hop{}
 	var highest int64
+	var waited time.Duration
+	var repeated bool
 	for attempt, rose := 0, 0; attempt < maxAttempts; attempt++ {
 		choice := rule.Choose(0, &p.Evidence)
 		if choice.Count > highest {
 			highest, rose = choice.Count, attempt
 		}
-		step, id := choice.Step, start{choice.Step, p.label}
-		if ways[id] == nil {
+		step, hop := choice.Step, choice.Step
+		requeues := step.Do == scenarios.Requeue || step.Do == scenarios.Crash
+		counts := requeues && (step.Do == scenarios.Crash || step.WithReject || version.CountsNacks())
+		repeats := choice.Last || attempt-rose > stuckAttempts
+		overLimit := counts && limited && !c.AutoAck && (p.counted >= limit || repeats && limit > stuckAttempts)
+		if overLimit {
+			hop = nil
+		}
+		id := start{hop, p.label}
+		if ways[id] == nil && overLimit {
+			ways[id] = t.roundTrip(c.Queue, t.DeadLetter(c.Queue, result.MoveDeliveryLimit, p.label))
+		} else if ways[id] == nil {
 			ways[id] = t.roundTrip(c.Queue, t.Take(c.Queue, *step, p.label))
 		}
 		way := ways[id]
-		requeues := step.Do == scenarios.Requeue || step.Do == scenarios.Crash
-		repeats := choice.Last || attempt-rose > stuckAttempts
+		path := routesOf(way)
+		if overLimit {
+			path = slices.Insert(path, 0, t.Take(c.Queue, *step, p.label).Route)
+		}
+		if cycle, through := p.take(step, way, counts, version); cycle >= 0 {
+			path = path[:len(path)-len(way)+cycle+1]
+			last := &path[len(path)-1]
+			last.DeadEnd, last.Through, last.Kept = result.ExpiryCycle, through, t.queues[last.From].DeadLetter.AtLeastOnce
+			return PoisonFate{Path: path, Waited: waited}
+		}
+		if requeues && !overLimit {
+			waited += queue.DelayedRetry.Delay(counts, p.counted)
+		}
+		if queue.Type == scenarios.Quorum {
+			if p.DeliveryCount = p.counted; version.DelaysRetries() {
+				p.AcquiredCount = p.returns
+			}
+		}
 		switch {
 		case !slices.Contains(way[len(way)-1].To, c.Queue) || requeues && c.AutoAck:
-			return PoisonFate{Path: routesOf(way)}
-		case requeues && limited && (repeats || p.returns >= limit):
-			return PoisonFate{Path: []result.Route{way[0].Route, t.DeadLetter(c.Queue, result.MoveDeliveryLimit, p.label).Route}}
-		case repeats:
-			return PoisonFate{Loops: true, Stuck: !choice.Last, Highest: highest, Path: routesOf(way)}
+			return PoisonFate{Path: path, Waited: waited}
+		case counts && limited: // the limit is still to come
+		case repeats && repeated: // a second round, since the first may leave what makes a cycle
+			return PoisonFate{Loops: true, Stuck: !choice.Last, Highest: highest, Path: path}
+		default:
+			repeated = repeats
 		}
-		p.take(step, way, queue, version)
 	}
 	return PoisonFate{}
 }
@@ -96,32 +128,52 @@ func (t *Topology) PoisonEnd(c *scenarios.Consumer, label Label, brokerVersion s
 	return fate.Loops && (!fate.GoesBack() || t.queues[c.Queue].TTL == nil && !label.Expiring), nil
 }
 
-// take leaves on the message what the application and the broker write during one round.
-func (p *poison) take(step *scenarios.Step, way []Hop, queue *scenarios.Queue, version rabbit.Version) {
-	switch step.Do {
-	case scenarios.Hold:
+// take leaves on the message what the application and the broker write during one round. It returns
+// the hop at which the broker takes the message for one in a cycle, or -1, and the move that misled it.
+func (p *poison) take(step *scenarios.Step, way []Hop, counts bool, version rabbit.Version) (cycle int, through result.Move) {
+	switch way[0].Move { //nolint:exhaustive // the rest leave the queue
+	case result.MoveHold:
 		p.Holds++
-		return
-	case scenarios.Republish:
-		p.Header, p.returns = p.NextHeader(), 0
-		if step.DropHeaders || !version.KeepsCopiedDeaths() {
-			p.Rejections, p.Deaths = 0, 0
-			clear(p.deaths)
+		return -1, ""
+	case result.MoveRequeue, result.MoveCrash:
+		if p.returns++; counts {
+			p.counted++
 		}
-	case scenarios.Reject:
-		p.Rejections, p.returns = p.Rejections+1, 0
+	case result.MoveRepublish:
+		if p.Header = p.NextHeader(); step.DropHeaders || !version.KeepsCopiedDeaths() {
+			p.Rejections, p.Deaths, p.deaths = 0, 0, nil
+		}
+		for i := range p.deaths {
+			p.deaths[i].copied = true
+		}
+		fallthrough
 	default:
-		p.returns++
+		p.returns, p.counted = 0, 0
 	}
-	for _, hop := range way {
-		if hop.Move == result.MoveReject || hop.Move == result.MoveExpired {
-			p.Deaths, p.deaths[death{hop.From, hop.Move}] = p.Deaths+1, true
+	for i, hop := range way {
+		if hop.Move != result.MoveReject && !hop.Move.ByBroker() {
+			continue
+		}
+		if p.Deaths++; hop.Move == result.MoveReject {
+			p.Rejections++
+		}
+		p.deaths = append(slices.DeleteFunc(p.deaths, func(d death) bool { return d.queue == hop.From && d.reason == hop.Move }), death{queue: hop.From, reason: hop.Move})
+		// The broker looks back as far as the last reject for a death in the queue that the message is bound for.
+		for _, d := range slices.Backward(p.deaths) {
+			if d.reason == result.MoveReject {
+				break
+			}
+			next := hop.To
+			if i+1 < len(way) {
+				next = []string{way[i+1].From}
+			}
+			if slices.Contains(next, d.queue) {
+				return i, map[bool]result.Move{true: result.MoveRepublish, false: d.reason}[d.copied]
+			}
 		}
 	}
 	p.Holds, p.label, p.DeathEntries, p.Redelivered = 0, way[len(way)-1].Label, int64(len(p.deaths)), p.returns > 0
-	if queue.Type == scenarios.Quorum {
-		p.DeliveryCount = p.returns
-	}
+	return -1, ""
 }
 
 // roundTrip is a hop and the expiries after it that bring a message back to a queue with no

@@ -24,6 +24,8 @@ type Place struct {
 	OwnExpirations bool
 	// Strands is true if a dead letter from here can reach no queue.
 	Strands bool
+	// Redeclared is true if a consumer declares it again before each republish to it.
+	Redeclared bool
 	// Consumer is the first group to meet a message that is left here; nil if none does.
 	Consumer *scenarios.Consumer
 	// Chain is the longest that retries can take before messages flow in at their full rate.
@@ -62,6 +64,13 @@ func (t *Topology) Survey() *Survey {
 		for _, label := range place.labels {
 			for _, next := range t.Expiries(t.Replay(replay, label)).Reached {
 				place.Consumer = cmp.Or(place.Consumer, s.Queues[next].Consumer)
+			}
+		}
+	}
+	for _, consumer := range t.plan.Consumers {
+		for _, step := range consumer.OnFailure.Steps {
+			for _, name := range t.Redeclares(consumer.Queue, step) {
+				s.Queues[name].Redeclared = true
 			}
 		}
 	}

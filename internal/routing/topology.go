@@ -98,7 +98,9 @@ func (t *Topology) DeadLetter(queue string, reason result.Move, label Label) Hop
 	if deadLetter == nil {
 		return Hop{Route: result.Route{From: queue, Move: reason, DeadEnd: result.NoDeadLetter}}
 	}
-	return t.send(queue, reason, deadLetter.Exchange, DeadLettered(deadLetter, t.afterDeath(label, queue, reason)))
+	hop := t.send(queue, reason, deadLetter.Exchange, DeadLettered(deadLetter, t.afterDeath(label, queue, reason)))
+	hop.Kept = hop.DeadEnd != "" && deadLetter.AtLeastOnce
+	return hop
 }
 
 // DeadLettered is the label that a message has when its queue sends it on.
@@ -126,6 +128,14 @@ func (t *Topology) Take(queue string, step scenarios.Step, label Label) Hop {
 	default:
 		return Hop{result.Route{From: queue, Move: result.Move(step.Do), To: []string{queue}}, label}
 	}
+}
+
+// Redeclares lists the queues that a consumer of the queue declares again before it takes a step.
+func (t *Topology) Redeclares(queue string, step scenarios.Step) []string {
+	if !step.Declare {
+		return nil
+	}
+	return t.Take(queue, step, Label{}).To
 }
 
 // Replay is the hop of a message that a replay shovels out of its queue.

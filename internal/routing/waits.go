@@ -65,7 +65,7 @@ func (t *Topology) Expiries(hop Hop) Expiries {
 			found.Waits = append(found.Waits, wait)
 			next := arrival{t.DeadLetter(name, result.MoveExpired, from.hop.Label), &wait, append(slices.Clip(from.expired), name)}
 			if len(next.hop.To) > 0 && !slices.ContainsFunc(next.hop.To, func(to string) bool { return !slices.Contains(next.expired, to) }) {
-				next.hop.DeadEnd = result.ExpiryCycle
+				next.hop.DeadEnd, next.hop.Kept = result.ExpiryCycle, queue.DeadLetter.AtLeastOnce
 			}
 			if next.hop.DeadEnd != "" && (found.DeadEnd == nil || wait.Untouched && (!found.Doomed || found.DeadEnd.DeadEnd == result.NoDeadLetter)) {
 				found.DeadEnd, found.Doomed = &next.hop.Route, wait.Untouched
