@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build dist demo test test-fast test-race lint bench chaos soak screenshots
+.PHONY: build dist demo test test-fast test-race test-url lint bench chaos soak screenshots
 
 build:
 	CGO_ENABLED=0 go build -o bin/dlxbench .
@@ -18,6 +18,11 @@ test:
 # Only the tests that need no broker.
 test-fast:
 	go test -short ./...
+
+# The tests that need no control of their broker, on the one at URL.
+test-url:
+	@test -n "$$URL" || { echo "give the broker: make test-url URL=amqp://USER:PASSWORD@HOST/VHOST" >&2; exit 2; }
+	DLXBENCH_TEST_URL="$$URL" go test -count=1 -p 1 -parallel 8 -timeout 15m ./runner ./internal/capacity
 
 test-race:
 	go test -race -parallel 8 -timeout 15m ./runner/...

@@ -56,8 +56,13 @@ func (r *Run) Outlook(name string) (Outlook, bool) {
 		return Outlook{}, false
 	}
 	outlook := Outlook{MessagesPerHour: *q.Growth * 3600, BytesPerHour: *q.Growth * 3600 * r.Publish.MeanSize}
-	if capacity := r.FullAt(q); capacity > 0 {
+	if capacity := r.FullAt(q); capacity > 0 && !q.OverLimit() {
 		outlook.FullIn, outlook.Full = new(capacity / *q.Growth), q.MaxDepth != nil && float64(*q.MaxDepth)+1 > capacity
 	}
 	return outlook, true
+}
+
+// OverLimit tells whether a dead-letter queue took in far more than its length limit, which a refusing quorum queue does not hold against dead letters.
+func (q *Queue) OverLimit() bool {
+	return q.Role == RoleDead && q.Type == "quorum" && q.Overflow == "reject-publish" && q.MaxLength != nil && q.MaxDepth != nil && *q.MaxDepth > *q.MaxLength+1
 }

@@ -254,15 +254,19 @@ type Queue struct {
 	Load     Load             `json:"load,omitempty" merge:"same"`
 	Chain    float64          `json:"chain,omitempty" unit:"seconds" merge:"same" is:"untimed"` // the longest that retries take to get here
 
-	Order         int      `json:"order" unit:"plain" merge:"same"` // its place in the scenario
-	Type          string   `json:"type" merge:"same"`
-	TTL           *float64 `json:"ttl,omitempty" unit:"seconds" merge:"same" is:"untimed"`
-	Fleeting      bool     `json:"fleeting,omitempty" merge:"same"` // exclusive or auto-delete
-	Expires       *float64 `json:"expires,omitempty" unit:"seconds" merge:"same" is:"untimed"`
-	MaxLength     *int64   `json:"max_length,omitempty" unit:"count" merge:"sum,every"`
-	MaxBytes      *int64   `json:"max_bytes,omitempty" unit:"bytes" merge:"sum,every"`
-	Overflow      string   `json:"overflow,omitempty" merge:"same"`
-	DeliveryLimit *int64   `json:"delivery_limit,omitempty" unit:"count" merge:"same"`
+	Order           int      `json:"order" unit:"plain" merge:"same"` // its place in the scenario
+	Type            string   `json:"type" merge:"same"`
+	TTL             *float64 `json:"ttl,omitempty" unit:"seconds" merge:"same" is:"untimed"`
+	Fleeting        bool     `json:"fleeting,omitempty" merge:"same"` // exclusive or auto-delete
+	Expires         *float64 `json:"expires,omitempty" unit:"seconds" merge:"same" is:"untimed"`
+	MaxLength       *int64   `json:"max_length,omitempty" unit:"count" merge:"sum,every"`
+	MaxBytes        *int64   `json:"max_bytes,omitempty" unit:"bytes" merge:"sum,every"`
+	Overflow        string   `json:"overflow,omitempty" merge:"same"`
+	AtLeastOnce     bool     `json:"at_least_once,omitempty" merge:"same"`
+	Redeclared      bool     `json:"redeclared,omitempty" merge:"same"` // consumers declare it again at each republish
+	DelaysRetries   bool     `json:"delays_retries,omitempty" merge:"same"`
+	ConsumerTimeout *float64 `json:"consumer_timeout,omitempty" unit:"seconds" merge:"same" is:"untimed"`
+	DeliveryLimit   *int64   `json:"delivery_limit,omitempty" unit:"count" merge:"same"`
 }
 
 // Fit is the line whose slope is a queue's growth: it has Depth at From, and ends at To.
@@ -296,7 +300,13 @@ type Consumer struct {
 	Untried           bool    `json:"untried,omitempty" merge:"all"`                // one of its kinds of failure never came up
 	Slots             int     `json:"slots" unit:"count" merge:"sum"`               // its prefetch times its count
 	Endless           bool    `json:"endless" merge:"any"`                          // it met poison, which its steps never put aside
-	MaxCounter        int64   `json:"max_counter" unit:"count" merge:"max"`         // the highest count that the application read
+	DeadEnd           *Route  `json:"dead_end,omitempty" merge:"same"`              // where its steps lose a message that keeps failing
+	Nacks             bool    `json:"nacks,omitempty" merge:"same"`                 // it requeues with basic.nack
+	AutoAck           bool    `json:"auto_ack,omitempty" merge:"same"`
+	AcksFirst         bool    `json:"acks_first,omitempty" merge:"same"`                              // it acks before a republish
+	LongestHold       float64 `json:"longest_hold,omitempty" unit:"seconds" merge:"max" is:"untimed"` // from a delivery to the end of a hold
+	Timeouts          int64   `json:"timeouts,omitempty" unit:"count" merge:"sum"`                    // how often the broker ended one of them for a late ack
+	MaxCounter        int64   `json:"max_counter" unit:"count" merge:"max"`                           // the highest count that the application read
 	Attempts          int64   `json:"attempts" unit:"count" merge:"sum"`
 	Retries           int64   `json:"retries" unit:"count" merge:"sum"`       // attempts after a message's first
 	OverCapacity      int64   `json:"over_capacity" unit:"count" merge:"sum"` // attempts that the dependency turned away

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 )
 
@@ -58,7 +57,7 @@ func TestInterruptStillAccountsForEveryMessage(t *testing.T) {
 	t.Parallel()
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	options := optionsFor(t, brokertest.Shared(t))
+	options := sharedOptions(t)
 	options.Observe = func(p result.Progress) {
 		if p.Run != nil && p.Run.Messages.Processed > 0 {
 			interrupt()
@@ -90,7 +89,7 @@ publishers: {p: {to: q, rate: 500, size: 4096}}`)
 
 func TestStartAtHoldsBackTheFirstPublish(t *testing.T) {
 	t.Parallel()
-	options := optionsFor(t, brokertest.Shared(t))
+	options := sharedOptions(t)
 	options.StartAt = time.Now().Add(3 * time.Second)
 	run := playWith(t.Context(), t, plan(t, "queues: {q: {}}"+burstToQ), options)
 	if early := options.StartAt.Sub(run.Started); early > time.Millisecond {

@@ -34,6 +34,7 @@ func TestCrashesLoseOnlyWhatWasAckedTooSoon(t *testing.T) {
 			m := run.Messages
 			equal(t, "loses", m.Lost > 0, c.loses)
 			equal(t, "processed and lost", m.Processed+m.Lost, 600)
+			equal(t, "blamed on the ack", run.Has(result.AckBeforeDone) || run.Has(result.AckBeforeRepublish), c.loses)
 			if name == "confirm-first" && (m.Duplicates == 0 || run.Has(result.EarlyExpiry)) {
 				t.Errorf("%d duplicates, and the findings %v", m.Duplicates, run.Findings)
 			}
@@ -118,7 +119,7 @@ func TestExecIsUndoneOnEveryExit(t *testing.T) {
 			t.Parallel()
 			undone := filepath.Join(t.TempDir(), "undone")
 			run, err := runner.Run(t.Context(), plan(t, steadyLoad+"drain: 1s\nfaults: [{at: 1s, for: 1h, do: exec, command: "+c.command+", undo: [touch, '"+undone+"']}]"),
-				optionsFor(t, brokertest.Shared(t)))
+				sharedOptions(t))
 			equal(t, "failed", err != nil, c.fails)
 			_, err = os.Stat(undone)
 			must(t, err)
@@ -133,7 +134,7 @@ func TestAnInterruptDoesNotHideAFailedUndo(t *testing.T) {
 	t.Parallel()
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	options := optionsFor(t, brokertest.Shared(t))
+	options := sharedOptions(t)
 	options.Observe = func(p result.Progress) {
 		if p.Run != nil && len(p.Run.Faults) > 0 {
 			interrupt()

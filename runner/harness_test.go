@@ -41,10 +41,17 @@ func plan(t testing.TB, text string, set ...string) *scenarios.Plan {
 	return plans[0]
 }
 
-func optionsFor(t testing.TB, cluster *broker.Cluster) (options runner.Options) {
-	t.Helper()
+func optionsFor(t testing.TB, cluster *broker.Cluster) runner.Options {
+	options := optionsAt(t, cluster.URLs())
 	options.Nodes = cluster
-	for _, url := range cluster.URLs() {
+	return options
+}
+
+func sharedOptions(t testing.TB) runner.Options { return optionsAt(t, brokertest.URLs(t)) }
+
+func optionsAt(t testing.TB, urls []string) (options runner.Options) {
+	t.Helper()
+	for _, url := range urls {
 		endpoint, err := runner.ParseEndpoint(url)
 		if err != nil {
 			t.Fatal(err)
@@ -57,7 +64,7 @@ func optionsFor(t testing.TB, cluster *broker.Cluster) (options runner.Options) 
 // play runs a scenario on the shared broker.
 func play(t testing.TB, text string, set ...string) *result.Run {
 	t.Helper()
-	return playWith(t.Context(), t, plan(t, text, set...), optionsFor(t, brokertest.Shared(t)))
+	return playWith(t.Context(), t, plan(t, text, set...), sharedOptions(t))
 }
 
 // playWith runs a plan, judges it, and checks that its ledger adds up.

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"cmp"
+	"context"
 	"time"
 
 	"dlxbench/result"
@@ -25,6 +27,16 @@ type (
 
 // ParseEndpoint reads an AMQP URL. Neither its result nor its error shows the password.
 func ParseEndpoint(url string) (Endpoint, error) { return link.ParseEndpoint(url) }
+
+// BrokerVersion asks a broker for its version.
+func BrokerVersion(ctx context.Context, endpoints []Endpoint) (string, error) {
+	l, err := link.NewDialer(endpoints, "-").Dial(ctx, "version")
+	if err != nil {
+		return "", cmp.Or(ctx.Err(), err)
+	}
+	defer l.Close()
+	return l.BrokerVersion(), nil
+}
 
 // Govern tunes the Go runtime for runs, until stop is called.
 func Govern() (stop func()) { return usage.Govern() }

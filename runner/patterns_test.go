@@ -11,6 +11,7 @@ import (
 	"dlxbench/internal/broker"
 	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
+	"dlxbench/runner"
 	"dlxbench/scenarios"
 )
 
@@ -26,10 +27,10 @@ func bundledPlans(t *testing.T, name string, options scenarios.Options) []*scena
 	return plans
 }
 
-func playBundled(t *testing.T, cluster *broker.Cluster, name, variant string, scale float64) *result.Run {
+func playBundled(t *testing.T, options runner.Options, name, variant string, scale float64) *result.Run {
 	t.Helper()
 	plans := bundledPlans(t, name, scenarios.Options{Variants: []string{variant}, TimeScale: scale})
-	return playWith(t.Context(), t, plans[0], optionsFor(t, cluster))
+	return playWith(t.Context(), t, plans[0], options)
 }
 
 // patternFindings are a run's finding codes, sorted, without those that tell of rates or of a busy machine.
@@ -92,7 +93,7 @@ func TestTutorialPatternsShowTheirFaultsAndTheirFixesPark(t *testing.T) {
 	} {
 		runs.Go(func() {
 			t.Run(c.scenario+"/"+c.variant, func(t *testing.T) {
-				run := playBundled(t, brokertest.Shared(t), c.scenario, c.variant, c.scale)
+				run := playBundled(t, sharedOptions(t), c.scenario, c.variant, c.scale)
 				if run.Poison.Messages == 0 {
 					t.Fatal("the run met no poison")
 				}
@@ -117,7 +118,7 @@ func TestSummingCopiedXDeathParksOnlyBeforeRabbitMQ4(t *testing.T) {
 	} {
 		runs.Go(func() {
 			t.Run(c.version, func(t *testing.T) {
-				run := playBundled(t, brokertest.Own(t, broker.Options{Version: c.version}), "direct-dlx-retry", "headers-copied", 40)
+				run := playBundled(t, optionsFor(t, brokertest.Own(t, broker.Options{Version: c.version})), "direct-dlx-retry", "headers-copied", 40)
 				equal(t, "the broker", run.Broker.Version, c.version)
 				c.outcome(t, run)
 				equal(t, "the findings", patternFindings(run), c.findings)
@@ -140,7 +141,7 @@ func TestShortExpirationsAreLateOnlyBehindLongOnes(t *testing.T) {
 	} {
 		runs.Go(func() {
 			t.Run(c.variant, func(t *testing.T) {
-				run := playBundled(t, brokertest.Shared(t), "head-of-line", c.variant, 1)
+				run := playBundled(t, sharedOptions(t), "head-of-line", c.variant, 1)
 				equal(t, "the ledger", run.Messages, result.Ledger{Published: 500, Processed: 500})
 				equal(t, "the findings", patternFindings(run), c.findings)
 				delay := run.Delays[c.queue]

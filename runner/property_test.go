@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"dlxbench/internal/broker/brokertest"
 	"dlxbench/runner"
 )
 
@@ -58,7 +57,7 @@ func randomScenario(seed uint64) string {
 
 func TestRandomScenariosEndAsTheModelPredicts(t *testing.T) {
 	t.Parallel()
-	options := optionsFor(t, brokertest.Shared(t))
+	options := sharedOptions(t)
 	var mu sync.Mutex
 	predicted := map[string]int{}
 	sideBySide(t, *randomScenarios, 6, func(t *testing.T, seed int) {

@@ -95,6 +95,10 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
+	if err := r.Plan.RunsOn(owner.BrokerVersion()); err != nil {
+		owner.Close()
+		return nil, err
+	}
 	record, err := r.options.Journal.Record(r.names.RunID, r.dialer.Endpoints, r.blueprint.Objects())
 	if err != nil {
 		owner.Close()
@@ -109,8 +113,7 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 		await.Sleep(ctx, wait)
 	}
 	if abandon() && err == nil {
-		version, _ := owner.Connection.Properties["version"].(string)
-		outcome, err = r.play(ctx, connected, version, disconnect)
+		outcome, err = r.play(ctx, connected, owner.BrokerVersion(), disconnect)
 	}
 	r.enter(result.Cleaning, 0)
 	owner.Close()

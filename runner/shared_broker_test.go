@@ -53,6 +53,10 @@ consumers:
 	equal(t, "the broker", state(), before)
 	equal(t, "changed by the policy", run.Has(result.PolicyInterference), false)
 
+	ctl(t, cluster, "set_policy", "all", ".*", `{"overflow":"reject-publish"}`)
+	shedding := playWith(t.Context(), t, plan(t, "queues: {q: {max_length: 10}}"+burstToQ), optionsFor(t, cluster))
+	equal(t, "under a policy's overflow", shedding.Messages, result.Ledger{Published: 100, Pending: 10, Dropped: 90})
+
 	const parking = "publishers: {p: {to: q, rate: max, messages: 50}}\nqueues: {d: {}, q: {dead_letter: {queue: d}, "
 	const requeueing = "\nconsumers: {c: {queue: q, fail: {poison: 100%}, strategy: requeue}}"
 	for policy, scenario := range map[string]string{

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 )
 
@@ -18,7 +17,7 @@ var soak = flag.Duration("soak", 12*time.Second, "how long the soak test publish
 func TestSoakKeepsMemoryAndGoroutinesFlat(t *testing.T) {
 	const rate = 500
 	var heap, goroutines []int
-	options, samples := optionsFor(t, brokertest.Shared(t)), 0
+	options, samples := sharedOptions(t), 0
 	options.Observe = func(p result.Progress) {
 		if samples++; p.Phase == result.Publishing && p.Sample != nil && samples%max(int(*soak/time.Minute), 1) == 0 {
 			var memory runtime.MemStats

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"dlxbench/internal/broker/brokertest"
 	"dlxbench/result"
 	"dlxbench/runner"
 )
@@ -71,7 +70,7 @@ func recount(events []traced) (ledger result.Ledger, late map[string][]float64, 
 func TestTraceAloneGivesTheLedgerAndTheDelays(t *testing.T) {
 	t.Parallel()
 	var trace bytes.Buffer
-	options := optionsFor(t, brokertest.Shared(t))
+	options := sharedOptions(t)
 	options.Trace = &runner.Trace{Writer: &trace}
 	run := playWith(t.Context(), t, plan(t, `
 duration: 2s

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	"dlxbench/internal/broker/brokertest"
 	"dlxbench/internal/judge"
 	"dlxbench/result"
 	"dlxbench/runner"
@@ -337,7 +336,7 @@ func (d *design) checkLedgers(t *testing.T, run *result.Run) {
 }
 
 func TestNoBrokenScenarioPassesAndNoSoundOneFails(t *testing.T) {
-	options := optionsFor(t, brokertest.Shared(t))
+	options := sharedOptions(t)
 	drawn := map[string]int{}
 	for seed := range *verdictScenarios {
 		_, defect, _ := drawDesign(seed)

@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { os.Exit(brokertest.Main(m)) }
 
 // In each, one handler or its dependency manages 50 a second, however busy the machine is.
 func TestCapacityIsTheKnownLimitForEveryKindOfQueue(t *testing.T) {
-	endpoint, err := runner.ParseEndpoint(brokertest.Shared(t).URLs()[0])
+	endpoint, err := runner.ParseEndpoint(brokertest.URLs(t)[0])
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -61,7 +61,7 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 	for i, v := range variants {
 		searches[i] = &capacity.Search{Variant: v.Plan.Variant, Start: capacity.OwnRate(v.Plan), Precision: precision, AtLeast: c.Float64("at-least"), Expect: v.Plan.Expect}
 	}
-	return s.conduct(nil, func(ctx context.Context, p play.Player, _ int) error {
+	return s.conduct(variants, nil, func(ctx context.Context, p play.Player, _ int) error {
 		note := func(r *result.Result) {
 			r.Capacity = nil
 			for _, search := range searches {

@@ -59,7 +59,7 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	if !wantsScreen(c) {
 		foretell()
 	}
-	return s.conduct(labels, func(ctx context.Context, p play.Player, version int) error {
+	return s.conduct(turns[0], labels, func(ctx context.Context, p play.Player, version int) error {
 		foretell() // once the screen is up, which shows the lines and prints them when it closes
 		for _, t := range turns[version] {
 			if _, err := p.Play(ctx, t, nil); err != nil {

@@ -53,8 +53,9 @@ type session struct {
 	endpoints []runner.Endpoint
 	nodes     int // 0 for a given broker
 
-	total   int             // runs to play; 0 if that is not known
-	metrics *metrics.Server // nil unless asked for
+	brokerVersion string          // of the broker in use
+	total         int             // runs to play; 0 if that is not known
+	metrics       *metrics.Server // nil unless asked for
 }
 
 func newSession(c *cli.Context, shutdown *shutdown) (s *session, err error) {
@@ -79,8 +80,13 @@ func newSession(c *cli.Context, shutdown *shutdown) (s *session, err error) {
 }
 
 // conduct claims the outputs, calls playAll on each broker in turn, and prints the result.
-// expected labels the runs to come, if they are known.
-func (s *session) conduct(expected []string, playAll func(ctx context.Context, p play.Player, version int) error) (err error) {
+// round has each plan, and expected labels the runs to come, if they are known.
+func (s *session) conduct(round []play.Turn, expected []string, playAll func(ctx context.Context, p play.Player, version int) error) (err error) {
+	for _, version := range s.versions {
+		if err := playableOn(version, round); err != nil {
+			return err
+		}
+	}
 	outcome := s.newResult()
 	outcome.NotPlayed, s.total = expected, len(expected)
 	if shard, _ := givenShard(s.Context); shard.Count > 0 {
@@ -122,7 +128,12 @@ func (s *session) conduct(expected []string, playAll func(ctx context.Context, p
 		defer console.restore() // after a panic
 	}
 	for v := 0; v < len(s.versions) && err == nil; v++ {
-		err = s.onBroker(p, s.versions[v], func(p play.Player) error {
+		err = s.onBroker(p, s.versions[v], func(p play.Player) (err error) {
+			if s.brokerVersion, err = runner.BrokerVersion(s.Context.Context, p.Options.Endpoints); s.Context.Err() != nil {
+				return failure(play.ErrInterrupted)
+			} else if err = cmp.Or(failure(err), playableOn(s.brokerVersion, round)); err != nil {
+				return err
+			}
 			s.beforeLeaving(abandon) // for each broker, so that it comes before that one's stop
 			return failure(playAll(s.Context.Context, p, v))
 		})
@@ -135,6 +146,16 @@ func (s *session) conduct(expected []string, playAll func(ctx context.Context, p
 		say("not played: %s", strings.Join(outcome.NotPlayed, ", "))
 	}
 	return conclude(s.Context, p.Record, err)
+}
+
+// playableOn refuses, before any load, what a broker of this version lacks.
+func playableOn(version string, round []play.Turn) error {
+	for _, t := range round {
+		if err := t.Plan.RunsOn(version); err != nil && version != "" {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *session) newResult() *result.Result {

@@ -32,11 +32,15 @@ func (r evidence) publishes(group string) bool {
 	return len(r.flowsFrom(group, result.MovePublish)) > 0
 }
 
+func (r evidence) version() rabbit.Version {
+	version, _ := rabbit.ParseVersion(r.Broker.Version)
+	return version
+}
+
 // deliveryLimit is how often a queue takes a message back; false if there is no limit.
 func (r evidence) deliveryLimit(name string) (int64, bool) {
 	q := cmp.Or(r.Queues[name], &result.Queue{})
-	version, _ := rabbit.ParseVersion(r.Broker.Version)
-	return version.DeliveryLimit(q.Type == "quorum", q.DeliveryLimit)
+	return r.version().DeliveryLimit(q.Type == "quorum", q.DeliveryLimit)
 }
 
 // moved counts the messages that left a queue by any of the moves.
@@ -44,7 +48,10 @@ func (r evidence) moved(from string, moves ...result.Move) int64 {
 	return sum(r.flowsFrom(from, moves...), func(f result.Flow) int64 { return f.Count })
 }
 
-func expired(q *result.Queue) bool { return q != nil && q.Gone && q.Expires != nil }
+// expired is also true of one that went and was declared again.
+func (r evidence) expired(q *result.Queue) bool {
+	return q != nil && q.Expires != nil && (q.Gone || q.Redeclared && r.unrenewed(q) > *q.Expires)
+}
 
 func refusesWhenFull(q *result.Queue) bool {
 	return q != nil && strings.HasPrefix(q.Overflow, "reject-publish") && (q.MaxLength != nil || q.MaxBytes != nil)
@@ -94,7 +101,7 @@ func (r evidence) reach(flow *result.Flow) []string {
 
 // wentWith tells whether a flow's messages may have been in a queue when it expired.
 func (r evidence) wentWith(flow *result.Flow, queue string) bool {
-	return expired(r.Queues[queue]) && slices.Contains(r.reach(flow), queue)
+	return r.expired(r.Queues[queue]) && slices.Contains(r.reach(flow), queue)
 }
 
 // turnedAway tells whether a full queue may have lost a flow's messages. It cannot lose what a

@@ -23,12 +23,15 @@ func findDeadEnds(kind result.DeadEnd) func(evidence) []finding {
 				continue
 			}
 			f := finding{Queue: use.From, Verdict: result.Fail}
-			if took > 0 {
+			end := map[bool]string{false: "loses", true: "strands"}[use.Kept]
+			if use.Kept && took > 0 {
+				f.Message = fmt.Sprintf("%s dead letters pile up in %q, which keeps them since they reach no queue at %s. ", comma(took), use.From, describeMove(use.Route))
+			} else if took > 0 {
 				f.Message = fmt.Sprintf("%s messages reached no queue at %s. ", comma(took), describeMove(use.Route))
 			}
 			switch {
 			case use.waiting > 0:
-				f.Message += fmt.Sprintf("%s messages wait in %q on a route that loses them at %s. ", comma(use.waiting), use.queue, describeMove(use.Route))
+				f.Message += fmt.Sprintf("%s messages wait in %q on a route that %s them at %s. ", comma(use.waiting), use.queue, end, describeMove(use.Route))
 			case use.Move == result.MovePublish:
 				f.Queue, f.paths = "", []string{"publish.returned"}
 			case run.Messages.Lost > 0: // a check may allow for the loss
@@ -70,9 +73,25 @@ func (r evidence) deadEndUses() (uses []*deadEndUse) {
 			of(*r.Flows[loss.Flow].Onward).inferred += loss.Count
 		}
 	}
+	for i := range r.Flows {
+		if end := r.cycleAhead(&r.Flows[i]); end != nil {
+			of(*end).inferred += r.Flows[i].Held + sum(r.Losses, func(loss result.Loss) int64 { return map[bool]int64{true: loss.Count}[loss.Flow == i] })
+		}
+	}
 	for _, d := range r.Doomed {
 		use := of(d.End)
 		use.waiting, use.inferred, use.queue = use.waiting+d.Count, use.inferred-d.Count, d.Queue
 	}
 	return uses
+}
+
+// cycleAhead is the cycle that a step's messages meet only for what earlier rounds left on them, or nil.
+func (r evidence) cycleAhead(flow *result.Flow) *result.Route {
+	for _, c := range r.consumersOf(flow.From) {
+		if end := c.DeadEnd; end != nil && flow.Move != result.MovePublish && !flow.Doomed && flow.DeadEnd == "" &&
+			(end.Through == result.MoveRepublish || end.Through == result.MoveDeliveryLimit) {
+			return end
+		}
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 
+	"dlxbench/internal/advice"
 	"dlxbench/internal/notation"
 	"dlxbench/result"
 )
@@ -11,14 +12,13 @@ import (
 const blockedShare = 0.01
 
 func findHeadOfLine(run evidence) []finding {
-	return perQueue(run, func(name string, _ *result.Queue) string {
+	return perQueue(run, func(name string, q *result.Queue) string {
 		d := run.Delays[name]
-		if d == nil || d.Late == nil || d.Blocked == 0 || float64(d.Blocked) < blockedShare*float64(d.Late.Count) {
+		if d == nil || d.Late == nil || q.DelaysRetries || d.Blocked == 0 || float64(d.Blocked) < blockedShare*float64(d.Late.Count) {
 			return ""
 		}
-		return fmt.Sprintf("%s of %s messages in %q waited behind one with a later deadline, and came up to %s late. "+
-			"A message expires only at the head of its queue: use one queue for each delay.",
-			comma(d.Blocked), comma(d.Late.Count), name, notation.Span(d.Late.Max))
+		return fmt.Sprintf("%s of %s messages in %q waited behind one with a later deadline, and came up to %s late. %s",
+			comma(d.Blocked), comma(d.Late.Count), name, notation.Span(d.Late.Max), advice.HeadOfLine)
 	})
 }
 

@@ -106,7 +106,7 @@ func explainDiscard(route result.Route) string {
 
 // loopsAtTheEnd tells whether a group was still putting messages back, again and again, in the run's last seconds.
 func (r evidence) loopsAtTheEnd(c result.Consumer) bool {
-	if c.MaxAttempts <= min(r.plannedAttempts(c), mostPlanned)+loopAttempts {
+	if q := r.Queues[c.Queue]; q != nil && q.DelaysRetries || c.MaxAttempts <= min(r.plannedAttempts(c), mostPlanned)+loopAttempts {
 		return false
 	}
 	const lastSeconds = 2 // a consumer that crashes is away for up to one

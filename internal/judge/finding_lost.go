@@ -67,6 +67,8 @@ func explainLoss(run evidence, flow result.Flow) string {
 		return fmt.Sprintf("Queue %q has no dead-letter exchange: give it a dead_letter.", flow.From)
 	case flow.DeadEnd != "":
 		return fmt.Sprintf("The route ends there; see %s.", flow.DeadEnd)
+	case run.cycleAhead(&flow) != nil:
+		return fmt.Sprintf("From there the broker drops them at %s; see %s.", describeMove(*run.cycleAhead(&flow)), result.ExpiriesCycle)
 	case run.lostOnward(&flow):
 		return fmt.Sprintf("From there the route ends at %s; see %s.", describeMove(*flow.Onward), flow.Onward.DeadEnd)
 	}

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 
+	"dlxbench/internal/advice"
 	"dlxbench/result"
 )
 
@@ -23,5 +24,14 @@ func findOverflowRefused(run evidence) []finding {
 		default:
 			return ""
 		}
+	})
+}
+
+func findLimitNotEnforced(run evidence) []finding {
+	return perQueue(run, func(name string, q *result.Queue) string {
+		if !q.OverLimit() {
+			return ""
+		}
+		return fmt.Sprintf("Queue %q held %s messages at a limit of %s. %s", name, comma(*q.MaxDepth), comma(*q.MaxLength), advice.LimitNotEnforced)
 	})
 }

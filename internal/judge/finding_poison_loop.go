@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 
+	"dlxbench/internal/advice"
 	"dlxbench/result"
 )
 
@@ -48,7 +49,11 @@ func findPoisonLoop(run evidence) (findings []finding) {
 		if run.Latency != nil && run.Latency.Unfinished > 0 {
 			message += fmt.Sprintf("; %s healthy messages never got their turn", comma(run.Latency.Unfinished))
 		}
-		findings = append(findings, finding{Queue: c.Queue, Message: message + ". Reject it into a dead-letter queue after a few attempts."})
+		fix := "Reject it into a dead-letter queue after a few attempts."
+		if _, limited := run.deliveryLimit(c.Queue); limited && c.Nacks && !run.version().CountsNacks() {
+			fix = advice.NackNeverCounts
+		}
+		findings = append(findings, finding{Queue: c.Queue, Message: message + ". " + fix})
 	}
 	return deciding(result.Fail, findings)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"dlxbench/internal/notation"
 	"dlxbench/result"
 )
 
@@ -25,7 +26,7 @@ func findScaledLimits(run evidence) []finding {
 // scaledReturns is for failures that last for a time, during which a requeued message comes straight back.
 func (r evidence) scaledReturns(name string) string {
 	limit, limited := r.deliveryLimit(name)
-	if !limited || r.moved(name, result.MoveRequeue, result.MoveCrash) == 0 {
+	if !limited || r.Queues[name].DelaysRetries || r.moved(name, result.MoveRequeue, result.MoveCrash) == 0 {
 		return ""
 	}
 	for _, c := range r.consumersOf(name) {
@@ -73,7 +74,10 @@ const nearlyAlwaysBusy = 0.9
 
 func (r evidence) scaledHandlers(name string, q *result.Queue) string {
 	for _, c := range r.consumersOf(name) {
+		timeout, limited := r.ackTimeout(c)
 		switch busy := c.Busy + c.Held*(r.TimeScale-1); {
+		case limited && q.ConsumerTimeout == nil && c.LongestHold*r.TimeScale > timeout:
+			return fmt.Sprintf("%q would hold a delivery beyond the consumer timeout of %s", c.Name, notation.Span(timeout))
 		case c.Untried:
 			return fmt.Sprintf("%q would meet a kind of failure that these few messages did not have", c.Name)
 		case busy >= nearlyAlwaysBusy && q.Load != "" && (len(r.Faults) == 0 || c.Held > 0):

@@ -1,5 +1,5 @@
 // Package brokertest gives tests a real RabbitMQ. A broker that cannot be
-// started fails the test; only -short skips it.
+// started fails the test; only -short and a given broker skip it.
 package brokertest
 
 import (
@@ -31,6 +31,18 @@ func Main(m *testing.M) int {
 		}
 	}
 	return code
+}
+
+// urlVariable names a broker that the tests did not start, such as one of a release that cannot be installed.
+const urlVariable = "DLXBENCH_TEST_URL"
+
+// URLs are those of the broker in urlVariable, or else of the shared one.
+func URLs(t testing.TB) []string {
+	t.Helper()
+	if url := os.Getenv(urlVariable); url != "" {
+		return []string{url}
+	}
+	return Shared(t).URLs()
 }
 
 // Shared returns the test binary's one broker, and starts it on first use.
@@ -66,10 +78,13 @@ func Own(t testing.TB, opts broker.Options) *broker.Cluster {
 	return cluster
 }
 
-// SkipIfShort leaves a test that needs a broker out of make test-fast.
+// SkipIfShort leaves a test that needs a broker of its own out of make test-fast and make test-url.
 func SkipIfShort(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("it needs a broker")
+	}
+	if os.Getenv(urlVariable) != "" {
+		t.Skip("it needs a broker that it controls")
 	}
 }

@@ -146,6 +146,11 @@ func (c *censusAttempt) round(ctx context.Context) (waiting int, err error) {
 			continue
 		}
 		waiting += state.Messages
+		if c.thorough && q.DelayedRetry != nil && state.Messages == 0 {
+			if err := c.countDelayed(l, q); err != nil {
+				return 0, err
+			}
+		}
 		// A quorum queue with no leader says that it is empty, and a consumer that the broker has not
 		// yet missed holds messages out of sight. Either shows in a count of consumers that is not ours.
 		mustSubscribe := c.thorough && q.Type == scenarios.Quorum
@@ -159,6 +164,15 @@ func (c *censusAttempt) round(ctx context.Context) (waiting int, err error) {
 		}
 	}
 	return waiting, nil
+}
+
+// countDelayed purges a queue, since that alone counts the messages that it still delays, however long they have left.
+func (c *censusAttempt) countDelayed(l *link.Link, q *observe.Queue) error {
+	return l.Within(link.CallTimeout, func() error {
+		count, err := l.QueuePurge(c.control.specs[q.Index].Name, false)
+		q.Purged.Add(int64(count))
+		return err
+	})
 }
 
 func (c *censusAttempt) start(ctx context.Context, q *observe.Queue) error {

@@ -1,12 +1,14 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
 	"sync/atomic"
 	"time"
 
+	"dlxbench/internal/rabbit"
 	"dlxbench/runner/internal/await"
 	"dlxbench/runner/internal/fifo"
 	"dlxbench/runner/internal/link"
@@ -93,7 +95,7 @@ func (c *consumer) connect(ctx context.Context) (err error) {
 func (c *consumer) subscribe() (err error) {
 	// As applications do, it declares a queue that goes with its connection or its node.
 	if q := c.Consumes; q.Exclusive || q.AutoDelete || !q.Durable {
-		if err := namespace.DeclareQueue(c.link.Channel, c.spec); err != nil {
+		if err := c.spec.Declare(c.link.Channel); err != nil {
 			return err
 		}
 	}
@@ -123,6 +125,11 @@ func (c *consumer) serve(context.Context) (err error) {
 			return c.serveCensus()
 		}
 		err = c.turn()
+	}
+	// Since 4.3 a timeout only cancels the consumer, as the deletion of its queue does.
+	timeout := cmp.Or(c.Consumes.ConsumerTimeout, rabbit.DefaultConsumerTimeout)
+	if link.IsAckTimeout(err) || errors.Is(err, errCancelled) && c.jobs.Size > 0 && c.control.Now()-c.jobs.First().readyAt > timeout*9/10 {
+		c.Timeouts.Add(1)
 	}
 	return err
 }

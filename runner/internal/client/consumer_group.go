@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/namespace"
 	"dlxbench/runner/internal/observe"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -23,6 +24,7 @@ type consumerGroup struct {
 	rule        retry.Rule
 	dependency  *retry.Dependency
 	republishes bool
+	redeclares  map[*scenarios.Step][]namespace.QueueSpec
 	members     []*consumer
 
 	loopsPoison bool         // nothing will ever take requeued poison away
@@ -43,6 +45,14 @@ func (c *control) newConsumerGroup(observed *observe.Group) *consumerGroup {
 		Group: observed, now: c.Now, rule: retry.Rule{OnFailure: observed.OnFailure}, dependency: retry.NewDependency(observed.Fail.OverCapacity),
 		republishes: slices.ContainsFunc(steps, func(step scenarios.Step) bool { return step.Do == scenarios.Republish }),
 		loopsPoison: len(steps) == 1 && steps[0].Do == scenarios.Requeue && len(c.Topology.Consumers(q.Name)) == 1 && q.Type == scenarios.Classic && !q.Place.Expires,
+	}
+	g.redeclares = map[*scenarios.Step][]namespace.QueueSpec{}
+	for i := range steps {
+		for _, name := range c.Topology.Redeclares(q.Name, steps[i]) {
+			if to := c.Queues[name]; !to.Exclusive {
+				g.redeclares[&steps[i]] = append(g.redeclares[&steps[i]], c.specs[to.Index])
+			}
+		}
 	}
 	for range g.Count {
 		g.members = append(g.members, &consumer{

@@ -36,7 +36,10 @@ func (s *Set) Still(deadline time.Duration) (still, looping bool) {
 		}
 	}
 	for _, q := range s.QueueList {
-		if q.Expires > 0 && !q.Consumed && q.Expires < deadline && s.Now() < q.Expires+expirySlack {
+		if q.Expires > 0 && !q.Consumed && !q.Place.Redeclared && q.Expires < deadline && s.Now() < q.Expires+expirySlack {
+			return false, false
+		}
+		if q.Delayed.Load() > 0 && q.DelayedRetry.Min <= deadline && s.Now() < time.Duration(q.LastDue.Load())+expirySlack {
 			return false, false
 		}
 		if !q.Place.Expires || q.TTL != nil && *q.TTL > deadline && !q.Place.OwnExpirations {

@@ -64,21 +64,20 @@ func (c *consumer) take(step *scenarios.Step, first *job, count int64) error {
 	case scenarios.Hold:
 		// The handler blocks, as an in-process retry does.
 		first.holds++
-		if c.Worked.Add(int64(step.For)); c.outages.Load() == 0 {
-			c.HeldFor.Add(int64(step.For))
-		}
 		c.busyUntil += max(step.For, time.Microsecond)
+		c.Held(step.For, c.busyUntil-first.readyAt, c.outages.Load() > 0)
 		return nil
 	case scenarios.Crash:
 		return errors.Join(errCrash, c.flush())
+	}
+	if step.Do != scenarios.Republish && next.Waits() {
+		c.batch.waits = append(c.batch.waits, next)
 	}
 	switch j := c.takeJob(); {
 	case step.Do == scenarios.Republish:
 		return c.republish(&j, step, next, count)
 	case step.Do == scenarios.Reject:
-		if c.batch.settle(j.tag, discard); next.Waits() {
-			c.batch.waits = append(c.batch.waits, next)
-		}
+		c.batch.settle(j.tag, discard)
 	case step.Do == scenarios.Drop:
 		c.batch.settle(j.tag, ack)
 	case step.WithReject:

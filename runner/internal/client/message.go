@@ -21,6 +21,9 @@ func (c *control) read(from *amqp.Delivery, d *observe.Delivery) *observe.Delive
 		return nil
 	}
 	*d = observe.Delivery{Marker: m, Key: from.RoutingKey, Expiration: from.Expiration, Redelivered: from.Redelivered}
+	if from.Redelivered {
+		d.DeliveryCount = integer(from.Headers["x-delivery-count"])
+	}
 	list := deathsIn(from.Headers)
 	if len(list) > 0 {
 		latest, _ := list[0].(amqp.Table)
@@ -47,6 +50,7 @@ func (c *control) read(from *amqp.Delivery, d *observe.Delivery) *observe.Delive
 func evidenceIn(headers amqp.Table, queue string) (e retry.Evidence) {
 	list := deathsIn(headers)
 	e.Header, e.DeliveryCount = integer(headers[retriesHeader]), integer(headers["x-delivery-count"])
+	e.AcquiredCount = integer(headers["x-acquired-count"])
 	e.Deaths, e.DeathEntries = countDeaths(list), int64(len(list))
 	for _, entry := range list {
 		if fields, _ := entry.(amqp.Table); text(fields["queue"]) == queue && text(fields["reason"]) == observe.ReasonRejected {

@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"maps"
 
 	"dlxbench/runner/internal/ledger"
+	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/observe"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -57,14 +59,28 @@ func (c *consumer) headersFor(j *job, step *scenarios.Step, count int64) amqp.Ta
 }
 
 func (c *consumer) send(r *republish) error {
-	c.report.Written(&r.Move, c.control.Now())
 	message := r.message
 	r.message = nil
+	if err := c.redeclare(r.step); err != nil {
+		c.conclude(r, ledger.Unanswered)
+		return err
+	}
+	c.report.Written(&r.Move, c.control.Now())
 	if err := c.out.Publish(c.control.exchanges[r.step.To.Exchange], r.step.To.Key, message, *r); err != nil {
 		c.conclude(r, ledger.Unanswered)
 		return err
 	}
 	c.control.republishing.Add(1)
+	return nil
+}
+
+// redeclare waits for the broker's answer, as applications do: a declare with no-wait does not renew x-expires.
+func (c *consumer) redeclare(step *scenarios.Step) error {
+	for _, spec := range c.redeclares[step] {
+		if err := c.out.Within(link.CallTimeout, func() error { return cmp.Or(c.out.Wire.Flush(), spec.Declare(c.out.Channel)) }); err != nil {
+			return c.out.Cause(err)
+		}
+	}
 	return nil
 }
 

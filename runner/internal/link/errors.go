@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"time"
 
 	"dlxbench/runner/internal/await"
@@ -25,8 +26,12 @@ func explainDial(err error) error {
 	switch {
 	case errors.Is(err, amqp.ErrCredentials):
 		return errors.New("the broker refused the login; check the user and password")
-	case errors.Is(err, amqp.ErrVhost):
+	case HasCode(err, amqp.NotAllowed) && strings.HasSuffix(strings.TrimSuffix(err.Error(), `"`), "not found"):
+		return errors.New("the broker has no such vhost; check its name, which follows the port's slash and is percent-encoded (%2F for /)")
+	case errors.Is(err, amqp.ErrVhost), HasCode(err, amqp.NotAllowed) && strings.Contains(err.Error(), "access to vhost"):
 		return errors.New("the broker refused the vhost; check that it exists and that this user has permissions on it")
+	case HasCode(err, amqp.NotAllowed):
+		return fmt.Errorf("the broker refused the connection: %w", err)
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("no AMQP answer within %v; check the host, the port and amqp:// or amqps://", dialTimeout)
 	case errors.Is(err, amqp.ErrSASL):
@@ -42,6 +47,11 @@ func explainDial(err error) error {
 func HasCode(err error, code int) bool {
 	var refusal *amqp.Error
 	return errors.As(err, &refusal) && refusal.Code == code
+}
+
+// IsAckTimeout tells whether the broker closed a channel for a late ack, as it does before 4.3.
+func IsAckTimeout(err error) bool {
+	return HasCode(err, amqp.PreconditionFailed) && strings.Contains(err.Error(), "delivery acknowledgement")
 }
 
 // Explain words a refusal by the broker as one line with its fix.
@@ -62,7 +72,7 @@ func Persist(ctx context.Context, try func() error) error {
 	for backoff := firstBackoff; ; backoff = min(2*backoff, maxBackoff) {
 		began := time.Now()
 		err := try()
-		if err == nil || HasCode(err, amqp.AccessRefused) || HasCode(err, amqp.PreconditionFailed) {
+		if err == nil || HasCode(err, amqp.AccessRefused) || HasCode(err, amqp.PreconditionFailed) && !IsAckTimeout(err) {
 			return err
 		}
 		if time.Since(began) > 2*firstBackoff {

@@ -110,6 +110,12 @@ func (l *Link) Reopen() error {
 	return nil
 }
 
+// BrokerVersion is as the broker gives it.
+func (l *Link) BrokerVersion() string {
+	version, _ := l.Connection.Properties["version"].(string)
+	return version
+}
+
 // Cut drops the connection as a crash does.
 func (l *Link) Cut() { _ = l.Wire.Close() }
 

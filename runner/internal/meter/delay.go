@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"slices"
 	"time"
 
 	"dlxbench/result"
@@ -9,12 +10,16 @@ import (
 // blockedBy is how much later the deadline of a message ahead must be to count as blocking.
 const blockedBy = 10 * time.Millisecond
 
+// mostUnexplained bounds the waits that are kept for their cause.
+const mostUnexplained = 10_000
+
 // Delay sets actual against nominal delay for one queue.
 type Delay struct {
 	nominal, actual, Late, backlog result.Recorder
 	early, blocked                 int64
 	recent                         []time.Duration
-	ahead                          Wait // the one with the latest deadline so far
+	ahead                          Wait   // the one with the latest deadline so far
+	unexplained                    []Wait // late ones that came just now, whose cause may yet arrive
 }
 
 func (m *Delay) record(w Wait) {
@@ -28,12 +33,29 @@ func (m *Delay) record(w Wait) {
 	if w.Backlog >= 0 {
 		m.backlog.Record(max(min(w.Backlog, late), 0))
 	}
-	switch overtaken := m.ahead.Start + m.ahead.Nominal - w.Start - w.Nominal; {
-	case overtaken <= 0:
-		m.ahead = w
-	case overtaken > blockedBy && late > blockedBy && m.ahead.Nominal > w.Nominal:
-		m.blocked++
+	// In a priority queue, those that a message held up come out just before it.
+	if len(m.unexplained) > 0 && w.Nominal > m.unexplained[0].Nominal {
+		before := len(m.unexplained)
+		m.unexplained = slices.DeleteFunc(m.unexplained, func(other Wait) bool { return w.holdsUp(other) && w.Start <= other.Start })
+		m.blocked += int64(before - len(m.unexplained))
+		m.unexplained = m.unexplained[:0]
 	}
+	switch {
+	case m.ahead.holdsUp(w):
+		m.blocked++
+	case late > blockedBy && len(m.unexplained) < mostUnexplained:
+		m.unexplained = append(m.unexplained, w)
+	}
+	if w.deadline() >= m.ahead.deadline() {
+		m.ahead = w
+	}
+}
+
+func (w Wait) deadline() time.Duration { return w.Start + w.Nominal }
+
+// holdsUp tells whether the other, which asked for less, was late and did not come before this one was due.
+func (w Wait) holdsUp(other Wait) bool {
+	return w.Nominal > other.Nominal && w.deadline()-other.deadline() > blockedBy && other.Late() > blockedBy && other.Arrival > w.deadline()-blockedBy
 }
 
 // Total makes its distributions with dist.

@@ -32,7 +32,7 @@ func (b Blueprint) Declare(l *link.Link, consumed func(queue int) bool) (declare
 			queues = append(queues, spec)
 		}
 	}
-	return true, link.Each(l, adminChannels, queues, DeclareQueue)
+	return true, link.Each(l, adminChannels, queues, func(channel *amqp.Channel, q QueueSpec) error { return q.Declare(channel) })
 }
 
 func (b Blueprint) declareExchanges(l *link.Link) error {
@@ -52,8 +52,8 @@ func (b Blueprint) declareExchanges(l *link.Link) error {
 	})
 }
 
-// DeclareQueue also binds it.
-func DeclareQueue(channel *amqp.Channel, q QueueSpec) error {
+// Declare also binds the queue.
+func (q QueueSpec) Declare(channel *amqp.Channel) error {
 	if _, err := channel.QueueDeclare(q.Name, q.durable, q.autoDelete, q.exclusive, false, q.arguments); err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ type Blueprint struct {
 func (n Names) Blueprint(plan *scenarios.Plan, tapped func(queue string) bool) Blueprint {
 	sink := n.queueSpec(&scenarios.Queue{
 		Name: SinkName, Type: scenarios.Classic, Durable: true,
-		Overflow: scenarios.DropHead, DeadLetter: &scenarios.DeadLetter{Key: new(SpillName)}, Bind: []scenarios.Binding{{Exchange: SinkName}},
+		DeadLetter: &scenarios.DeadLetter{Key: new(SpillName)}, Bind: []scenarios.Binding{{Exchange: SinkName}},
 	}, "")
 	spill := n.queueSpec(&scenarios.Queue{
 		Name: SpillName, Type: scenarios.Classic, Durable: true, MaxLength: new(int64(1)),
@@ -161,8 +161,16 @@ func (n Names) queueSpec(q *scenarios.Queue, tap string) QueueSpec {
 	if q.Expires > 0 {
 		arguments["x-expires"] = q.Expires.Milliseconds()
 	}
-	if q.Overflow != "" {
-		arguments["x-overflow"] = string(q.Overflow)
+	// Naming the default keeps a policy's from a classic queue. On a quorum queue the policy wins.
+	arguments["x-overflow"] = string(cmp.Or(q.Overflow, scenarios.DropHead))
+	if r := q.DelayedRetry; r != nil {
+		arguments["x-delayed-retry-type"] = string(r.Type)
+		arguments["x-delayed-retry-min"], arguments["x-delayed-retry-max"] = r.Min.Milliseconds(), r.Max.Milliseconds()
+		// A policy's length limit would hang a drop-head queue whose messages are delayed.
+		arguments["x-overflow"] = string(scenarios.RejectPublish)
+	}
+	if q.ConsumerTimeout > 0 {
+		arguments["x-consumer-timeout"] = q.ConsumerTimeout.Milliseconds()
 	}
 	if q.MaxPriority > 0 {
 		arguments["x-max-priority"] = int64(q.MaxPriority)

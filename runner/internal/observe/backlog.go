@@ -93,7 +93,7 @@ func (o *Observer) WeighBacklog() (exceeded bool) {
 	known := true
 	for _, q := range o.QueueList {
 		last, stands := q.LastDepth()
-		depth, known = depth+last, known && stands
+		depth, known = depth+last+q.Delayed.Load(), known && stands
 	}
 	open, inQueues, inFlight := b.bytes.Load(), depth*o.Backlog.LargestBody, o.Unconfirmed(false)*o.Backlog.smallestBody
 	held := open - inFlight
@@ -122,7 +122,7 @@ func (o *Observer) WorkLeft(s *result.Sample) (messages float64, known bool) {
 	messages = max(o.Backlog.overdue, 0) + float64(o.Unconfirmed(false))
 	for _, q := range o.QueueList {
 		if depth, read := s.Depth[q.Name]; q.Place.Role != scenarios.Dead && !o.mayBeGone(q) {
-			known, messages = known && read, messages+float64(depth)
+			known, messages = known && read, messages+float64(depth+q.Delayed.Load())
 		}
 	}
 	return messages, known

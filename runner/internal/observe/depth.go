@@ -71,5 +71,5 @@ func (o *Observer) linkNeighbours(hops []routing.Hop) {
 
 // mayBeGone is true once a queue that nothing keeps alive has had its time.
 func (o *Observer) mayBeGone(q *Queue) bool {
-	return q.Expires > 0 && o.Now() >= q.Expires && !q.Consumed
+	return q.Expires > 0 && o.Now() >= q.Expires && !q.Consumed && !q.Place.Redeclared
 }

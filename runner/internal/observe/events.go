@@ -102,7 +102,9 @@ func (r *Reporter) Delivered(d *Delivery, now time.Duration) (m Message, ours bo
 	r.traceSighting("deliver", &m, now, q.traced.queue)
 	if !d.Redelivered {
 		q.Arrived.Add(1)
-		r.countBrokerMove(&m, d)
+		r.countBrokerMove(&m, d, q)
+	} else if q.DelayedRetry != nil {
+		r.endDelay(&m, q, now)
 	}
 	if len(m.lastFlow.Waits) > 0 {
 		if m.since = r.endWait(&m, d.Redelivered); !m.since.requeued || !d.Redelivered {
@@ -188,7 +190,7 @@ func (r *Reporter) AttemptFailed(m *Message, at time.Duration, overCapacity bool
 func (r *Reporter) Settled(m *Message, step *scenarios.Step) Move {
 	f := r.exit(m, r.group.Consumes, step)
 	f.count.Add(1)
-	next := Move{m.ID, m.cell, stamp{flow: f, Expiration: NoExpiration, Round: m.Round}}
+	next := Move{ID: m.ID, cell: m.cell, stamp: stamp{flow: f, Expiration: NoExpiration, Round: m.Round}}
 	if step.Do == scenarios.Hold || step.Do == scenarios.Crash {
 		return next
 	}
@@ -200,6 +202,9 @@ func (r *Reporter) Settled(m *Message, step *scenarios.Step) Move {
 	case step.Do == scenarios.Requeue && len(f.Waits) > 0 && m.since.flow != nil:
 		m.since.requeued = true // it keeps its first deadline
 		r.stamps.Put(m.ID, m.since)
+	}
+	if q := r.group.Consumes; step.Do == scenarios.Requeue && q.DelayedRetry != nil {
+		next.delay, next.scheduled = r.delayOf(m, q, step), m.Scheduled
 	}
 	return next
 }
@@ -227,7 +232,7 @@ func (r *Reporter) exit(m *Message, from *Queue, step *scenarios.Step) *flow {
 	if f == nil {
 		f = r.flows.of(r.Topology.Take(from.Name, *step, m.label))
 		r.known[key] = f
-		if g := r.group; g != nil && g.Fail.Poison > 0 {
+		if g := r.group; g != nil {
 			endless, lostAt := r.Topology.PoisonEnd(g.Consumer, m.label, r.brokerVersion)
 			g.endless.CompareAndSwap(false, endless)
 			from.poisonLostAt.CompareAndSwap(nil, lostAt)

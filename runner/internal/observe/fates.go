@@ -37,6 +37,8 @@ func (o *Observer) settleLedger(out *result.Run) {
 		f, k := o.Fate(e), o.kindOf(id, e)
 		if all[f]++; f == ledger.IsLost {
 			lostAfter[e.Flow()]++
+		} else if f == ledger.IsHeld {
+			out.Flows[e.Flow()].Held++
 		}
 		if byKind[k][f]++; k == goodKind && f != ledger.IsProcessed {
 			if q := o.servedIn(id, e); q != nil {

@@ -32,6 +32,7 @@ type Observer struct {
 	flows      flows
 	stamps     idmap.Map[ledger.ID, stamp]
 	replayedBy idmap.Map[ledger.ID, *Replay]
+	delayed    idmap.Map[ledger.ID, delayedReturn]
 	Meters     meter.Meters
 	tracer     *tracer
 	Backlog    backlog

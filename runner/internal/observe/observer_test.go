@@ -20,11 +20,11 @@ type story struct {
 }
 
 func newStory(t testing.TB, fail string) story {
-	file, err := scenarios.Parse("story.yaml", []byte(`
-duration: 1s
-queues: {q: {}}
-publishers: {p: {to: q, rate: 10, size: 100}}
-consumers: {c: {queue: q, fail: {`+fail+`}, strategy: {type: delay, delay: 100ms, retries: 1}}}`))
+	return storyOf(t, "queues: {q: {}}\nconsumers: {c: {queue: q, fail: {"+fail+"}, strategy: {type: delay, delay: 100ms, retries: 1}}}")
+}
+
+func storyOf(t testing.TB, text string) story {
+	file, err := scenarios.Parse("story.yaml", []byte("duration: 1s\npublishers: {p: {to: q, rate: 10, size: 100}}\n"+text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,5 +114,25 @@ func TestAHealthyMessageAllocatesNothing(t *testing.T) {
 	s, number := newStory(t, "poison: 0%"), int64(0)
 	if allocations := testing.AllocsPerRun(2000, func() { s.succeed(s.publish(number, ledger.Confirmed), ms); number++ }); allocations > 0 {
 		t.Errorf("%v allocations a message", allocations)
+	}
+}
+
+func TestADelayedRetryIsTimedOrElseCountedByThePurge(t *testing.T) {
+	s := storyOf(t, "queues: {q: {type: quorum}}\nconsumers: {c: {queue: q, fail: {transient: 100%}, strategy: {type: delayed-retry, delay: 100ms, max: 1s}}}")
+	for number := range int64(4) {
+		d := s.publish(number, ledger.Confirmed)
+		d.Redelivered, d.DeliveryCount = true, 1
+		if s.reject(d, 10*ms); number == 0 {
+			s.succeed(d, 213*ms)
+		}
+	}
+	s.Queues["q"].Purged.Add(2)
+
+	run := s.end(true)
+	if delay := run.Delays["q"]; delay.Late.Count != 1 || delay.Nominal.Max != 0.2 || delay.Late.Max != 0.003 {
+		t.Errorf("nominal %+v, late %+v", delay.Nominal, delay.Late)
+	}
+	if want := (result.Ledger{Published: 4, Processed: 1, Pending: 2, Lost: 1}); run.Messages != want {
+		t.Errorf("got %+v, want %+v", run.Messages, want)
 	}
 }

@@ -31,8 +31,10 @@ type Queue struct {
 	Held         atomic.Int64                 // delivered to our consumers and not yet settled
 	Subscribers  atomic.Int64                 // our consumers and collectors that are connected
 	Arrived      atomic.Int64                 // first deliveries to our consumers
-	LastDue      atomic.Int64                 // the latest expiry due here; kept only if the queue is not polled
+	LastDue      atomic.Int64                 // the latest expiry due here; kept only where a poll cannot show it
 	Gone         atomic.Bool
+	Delayed      atomic.Int64 // put back, and waiting for a delayed retry
+	Purged       atomic.Int64 // the delayed messages that the census counted
 	// queueing is how long the message now at the head has been in the queue.
 	queueing atomic.Int64
 
@@ -107,6 +109,9 @@ func (o *Observer) NoteDepth(q *Queue, ready int64, at time.Duration) {
 	q.depths.Known, q.depths.ReadAt = true, o.Now()
 	q.depths.Add(ready, q.Held.Load())
 	full := q.MaxLength != nil && ready >= *q.MaxLength || q.MaxBytes != nil && (ready+1)*o.Backlog.LargestBody > *q.MaxBytes
+	if q.Type == scenarios.Quorum && q.refuses() && q.Place.Role == scenarios.Dead {
+		full = false // it does not refuse dead letters
+	}
 	q.depths.Trend.Add(at.Seconds(), float64(q.depths.Depth), at >= q.Place.Chain && !o.Window.publishingOver.Load(), full)
 	if q.Consumed {
 		q.queueing.Store(int64(q.depths.HeadAge(at, q.Arrived.Load())))

@@ -20,6 +20,7 @@ type Delivery struct {
 	FirstDiedIn   string // needed only if its marker is for anyCopy
 	Death         Death  // the latest
 	Deaths        int32  // the sum of its x-death counts
+	DeliveryCount int64  // needed only from a queue with delayed retry
 	// DeathHeaders are needed only where the topology routes by them.
 	DeathHeaders scenarios.Table
 }
@@ -46,8 +47,9 @@ type Message struct {
 	deaths int32
 	since  stamp // of the wait that it has come from
 
-	attempted bool // on this delivery
-	Attempt   int64
+	deliveryCount int64
+	attempted     bool // on this delivery
+	Attempt       int64
 }
 
 // Draws are its random numbers.
@@ -58,7 +60,7 @@ func (r *Reporter) identify(m *Message, d *Delivery, in *Queue) bool {
 	if d == nil || d.ID.Group() >= len(r.Sources) {
 		return false
 	}
-	m.Marker, m.source, m.deaths = d.Marker, r.Sources[d.ID.Group()], d.Deaths
+	m.Marker, m.source, m.deaths, m.deliveryCount = d.Marker, r.Sources[d.ID.Group()], d.Deaths, d.DeliveryCount
 	if m.ID.Copy() == ledger.AnyCopy {
 		// Copies share a body, and differ in the queue that they first entered.
 		copyIndex := 0
@@ -100,7 +102,7 @@ func (o *Observer) labelOf(m *Message, d *Delivery, key, exchange string) routin
 }
 
 // countBrokerMove counts the death that brought a message here, if the broker caused it, and returns its flow.
-func (r *Reporter) countBrokerMove(m *Message, d *Delivery) *flow {
+func (r *Reporter) countBrokerMove(m *Message, d *Delivery, in *Queue) *flow {
 	if m.diedIn == nil || m.reason == ReasonRejected {
 		return nil
 	}
@@ -110,7 +112,10 @@ func (r *Reporter) countBrokerMove(m *Message, d *Delivery) *flow {
 		f = r.flows.of(r.Topology.DeadLetter(m.diedIn.Name, key.death, key.label))
 		r.known[key] = f
 	}
-	f.count.Add(1)
+	// Where one dead letter reaches several queues, the first that is consumed counts it.
+	if first := slices.IndexFunc(f.targets, func(q *Queue) bool { return q.Consumed }); first < 0 || f.targets[first] == in || !slices.Contains(f.targets, in) {
+		f.count.Add(1)
+	}
 	return f
 }
 
@@ -133,7 +138,7 @@ func (r *Reporter) Sunk(d *Delivery) {
 	if r.traceSighting("sink", &m, now, field); d.Redelivered {
 		return
 	}
-	f := r.countBrokerMove(&m, d)
+	f := r.countBrokerMove(&m, d, nil)
 	if f == nil {
 		return
 	}
@@ -154,7 +159,7 @@ func (r *Reporter) Counted(d *Delivery, q *Queue) {
 		return
 	}
 	if !d.Redelivered && m.diedIn != nil && !m.diedIn.Tapped() {
-		r.countBrokerMove(&m, d)
+		r.countBrokerMove(&m, d, q)
 	}
 	if r.Found(&m, q, d.Redelivered) {
 		r.noteIfDoomed(&m, q, d.Expiration)

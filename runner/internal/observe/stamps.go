@@ -35,14 +35,21 @@ type Move struct {
 	ID   ledger.ID
 	cell *ledger.Cell
 	stamp
+	delay, scheduled time.Duration // of a delayed retry
 }
 
-// Waits tells whether the message can expire after the move, so that its write must be reported.
-func (m *Move) Waits() bool { return len(m.flow.Waits) > 0 }
+// Waits tells whether the message waits after the move, so that its write must be reported.
+func (m *Move) Waits() bool {
+	return m.delay > 0 || len(m.flow.Waits) > 0 && m.flow.Move != result.MoveRequeue
+}
 
 // Written is called just before the write that makes a move.
 func (r *Reporter) Written(m *Move, now time.Duration) {
 	if !m.Waits() {
+		return
+	}
+	if m.delay > 0 {
+		r.beginDelay(m, now)
 		return
 	}
 	id, s := m.ID, m.stamp

@@ -59,7 +59,7 @@ func (o *Observer) Totals(dist func(*result.Recorder) *result.Dist) *result.Run 
 	for i, g := range o.Groups {
 		out.Poison.MaxAttempts = max(out.Poison.MaxAttempts, g.maxPoisonAttempts.Load())
 		c := g.total(inWindow.worked[i].Seconds() / window)
-		c.Held = time.Duration(g.HeldFor.Load()).Seconds() / window / float64(g.Count)
+		c.Held = time.Duration(g.heldFor.Load()).Seconds() / window / float64(g.Count)
 		if c.Goodput, c.Latency, c.RetriedLatency = new(float64(inWindow.succeeded[i])/window), out.Latency, out.RetriedLatency; len(o.Groups) > 1 {
 			c.Latency, c.RetriedLatency = groupLatencies(dist, g)
 		}
@@ -79,10 +79,14 @@ func (q *Queue) total() *result.Queue {
 	defer q.mu.Unlock()
 	out := &result.Queue{
 		Role: string(q.Place.Role), Reasons: maps.Clone(q.reasons), Gone: q.Gone.Load(), Fleeting: q.AutoDelete || q.Exclusive, Order: q.Index, Chain: q.Place.Chain.Seconds(), Type: string(q.Type),
-		MaxLength: q.MaxLength, MaxBytes: q.MaxBytes, Overflow: string(q.Overflow), DeliveryLimit: q.DeliveryLimit,
+		MaxLength: q.MaxLength, MaxBytes: q.MaxBytes, Overflow: string(q.Overflow),
+		AtLeastOnce: q.atLeastOnce(), Redeclared: q.Place.Redeclared, DelaysRetries: q.DelayedRetry != nil, DeliveryLimit: q.DeliveryLimit,
 	}
 	if q.TTL != nil {
 		out.TTL = new(q.TTL.Seconds())
+	}
+	if q.ConsumerTimeout > 0 {
+		out.ConsumerTimeout = new(q.ConsumerTimeout.Seconds())
 	}
 	if q.Expires > 0 {
 		out.Expires = new(q.Expires.Seconds())
@@ -100,6 +104,7 @@ func (q *Queue) total() *result.Queue {
 // FinalTotals adds what is known only once every client has stopped.
 func (o *Observer) FinalTotals(censusFinished bool) *result.Run {
 	o.Census.finished = censusFinished
+	o.placePurged()
 	o.Meters.Absorb()
 	out := o.Totals((*result.Recorder).Dist)
 	if out.Publish.TargetRate != nil {
