@@ -79,7 +79,7 @@ publishers:
 
 func TestDefaultDeliveryLimitIsALoss(t *testing.T) {
 	t.Parallel()
-	run := play(t, "drain: 10s\nqueues: {q: {type: quorum}}"+burstToQ+"\nconsumers: {c: {queue: q, fail: {poison: 100%}, strategy: requeue}}")
+	run := play(t, "drain: 10s\nqueues: {q: {type: quorum}}"+burstToQ+"\nconsumers: {c: {queue: q, fail: {poison: 100%}, on_failure: {steps: [{do: requeue, with: reject}]}}}")
 	if run.Broker.Version < "4" {
 		equal(t, "pending, with no default limit", run.Messages.Pending, 100)
 		return

@@ -22,7 +22,7 @@ func TestCountersAndActions(t *testing.T) {
 		"x-death-length":           {looping, "on_failure: {counter: x-death-length, steps: [{times: 2, do: reject}, " + park + "]}", 2, 2},
 		"redelivered":              {plain, "on_failure: {counter: redelivered, steps: [{do: requeue}, {do: reject}]}", 2, 2},
 		"memory":                   {plain, "count: 3, on_failure: {counter: memory, steps: [{times: 200, do: requeue}, {do: reject}]}", 201, 201},
-		"x-delivery-count":         {"queues: {q: {type: quorum}, d: {}}", "on_failure: {counter: x-delivery-count, steps: [{times: 3, do: requeue}, " + park + "]}", 4, 4},
+		"x-delivery-count":         {"queues: {q: {type: quorum}, d: {}}", "on_failure: {counter: x-delivery-count, steps: [{times: 3, do: requeue, with: reject}, " + park + "]}", 4, 4},
 		"hold":                     {plain, "on_failure: {steps: [{times: 2, do: hold, for: 1ms}, {do: reject}]}", 3, 1},
 		"crash":                    {plain, "prefetch: 1, on_failure: {counter: redelivered, steps: [{do: crash}, {do: reject}]}", 2, 2},
 		"auto-ack":                 {looping, "ack: auto, on_failure: {steps: [{do: republish, to: w, expiration: 1ms}, " + park + "]}", 2, 2},
