@@ -17,6 +17,8 @@ type Known struct {
 	NoQueue          bool     // the exchange leads to none, whatever the message
 	ByHeaders        bool
 	KeptKey          bool // a dead letter has the key that it was published with
+	// Wildcard is a binding key of the direct exchange WildcardOn that would match if that were a topic exchange.
+	Wildcard, WildcardOn string
 }
 
 // DeadEnd says why a route reaches no queue, and what to do.
@@ -44,11 +46,18 @@ func (k Known) DeadEnd(route result.Route) string {
 		return fmt.Sprintf("No queue is named %s: declare it or %s.", keys, cmp.Or(other, "correct the name"))
 	case k.NoQueue:
 		return fmt.Sprintf("Exchange %s leads to no queue: bind one to it.", name)
+	case k.Wildcard != "":
+		return fmt.Sprintf("No binding matches key %s. %s", keys, LiteralWildcard(k.Wildcard, cmp.Or(k.WildcardOn, route.Exchange)))
 	case k.ByHeaders:
 		return fmt.Sprintf("No binding of exchange %s matches their headers: add one that does.", name)
 	default:
 		return fmt.Sprintf("No binding of exchange %s matches key %s: bind a queue or %s.", name, keys, cmp.Or(other, "correct the key"))
 	}
+}
+
+// LiteralWildcard says why a pattern bound to a direct exchange takes nothing, and the fix.
+func LiteralWildcard(key, exchange string) string {
+	return fmt.Sprintf("Exchange %q is bound with %q, but # and * are literal on a direct exchange: make it a topic exchange, or bind each key.", exchange, key)
 }
 
 var whyStuck = map[string]string{

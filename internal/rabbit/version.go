@@ -50,6 +50,9 @@ const DefaultConsumerTimeout = 30 * time.Minute
 // TimesOutConsumers tells whether a queue of this type has a consumer timeout.
 func (v Version) TimesOutConsumers(quorum bool) bool { return quorum || v < V4_3 }
 
+// AllowsTransientQueues tells whether, by default, a queue may be neither durable nor exclusive.
+func (v Version) AllowsTransientQueues() bool { return v < V4_3 }
+
 // KeepsCopiedDeaths tells whether the broker goes on counting in an x-death that a client republished.
 func (v Version) KeepsCopiedDeaths() bool { return v < V4_0 }
 

@@ -16,6 +16,9 @@ type Exchange struct {
 	byKey     map[string]*Targets
 	topics    topicNode
 	byHeaders []headersBinding
+	// A direct exchange's keys that look like patterns, as a topic exchange would read them.
+	asTopics  topicNode
+	wildcards map[*Targets]string
 }
 
 // Targets are all that an exchange binds in the same way. They compare by pointer.
@@ -41,6 +44,8 @@ func (e *Exchange) bind(b scenarios.Binding) *Targets {
 		return e.byHeaders[len(e.byHeaders)-1].to
 	case scenarios.Fanout:
 		b.Key = ""
+	case scenarios.Direct:
+		e.noteWildcard(b.Key)
 	}
 	if e.byKey[b.Key] == nil {
 		e.byKey[b.Key] = &Targets{}

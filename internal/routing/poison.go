@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -39,11 +40,23 @@ type PoisonFate struct {
 	Highest int64          // that the counter read
 	Path    []result.Route // its last round
 	Waited  time.Duration  // in delayed retries
+	// Failures is how many it takes to reach the end of Path; 0 if it loops.
+	Failures int64
 }
 
 // GoesBack tells whether the last round only returns the message to its queue, where it keeps its deadline.
 func (f PoisonFate) GoesBack() bool {
 	return f.Path[0].Move == result.MoveRequeue || f.Path[0].Move == result.MoveCrash
+}
+
+// PutsBack tells whether a step returns the message to its queue.
+func PutsBack(step scenarios.Step) bool {
+	return step.Do == scenarios.Requeue || step.Do == scenarios.Crash
+}
+
+// CountsToLimit tells whether a step raises a quorum queue's delivery count.
+func CountsToLimit(step scenarios.Step, version rabbit.Version) bool {
+	return step.Do == scenarios.Crash || step.Do == scenarios.Requeue && (step.WithReject || version.CountsNacks())
 }
 
 // rules are used again, since each holds 4 KB of locks and a scenario may have 10,000 consumers.
@@ -70,12 +83,12 @@ func (t *Topology) PlayPoison(c *scenarios.Consumer, label Label, version rabbit
 			highest, rose = choice.Count, attempt
 		}
 		step, hop := choice.Step, choice.Step
-		requeues := step.Do == scenarios.Requeue || step.Do == scenarios.Crash
-		counts := requeues && (step.Do == scenarios.Crash || step.WithReject || version.CountsNacks())
+		requeues, counts := PutsBack(*step), CountsToLimit(*step, version)
 		repeats := choice.Last || attempt-rose > stuckAttempts
 		overLimit := counts && limited && !c.AutoAck && (p.counted >= limit || repeats && limit > stuckAttempts)
+		failures := int64(attempt) + 1
 		if overLimit {
-			hop = nil
+			hop, failures = nil, failures+min(limit-p.counted, math.MaxInt32) // a high limit is not played out
 		}
 		id := start{hop, p.label}
 		if ways[id] == nil && overLimit {
@@ -92,7 +105,7 @@ func (t *Topology) PlayPoison(c *scenarios.Consumer, label Label, version rabbit
 			path = path[:len(path)-len(way)+cycle+1]
 			last := &path[len(path)-1]
 			last.DeadEnd, last.Through, last.Kept = result.ExpiryCycle, through, t.queues[last.From].DeadLetter.AtLeastOnce
-			return PoisonFate{Path: path, Waited: waited}
+			return PoisonFate{Path: path, Waited: waited, Failures: failures}
 		}
 		if requeues && !overLimit {
 			waited += queue.DelayedRetry.Delay(counts, p.counted)
@@ -104,7 +117,7 @@ func (t *Topology) PlayPoison(c *scenarios.Consumer, label Label, version rabbit
 		}
 		switch {
 		case !slices.Contains(way[len(way)-1].To, c.Queue) || requeues && c.AutoAck:
-			return PoisonFate{Path: path, Waited: waited}
+			return PoisonFate{Path: path, Waited: waited, Failures: failures}
 		case counts && limited: // the limit is still to come
 		case repeats && repeated: // a second round, since the first may leave what makes a cycle
 			return PoisonFate{Loops: true, Stuck: !choice.Last, Highest: highest, Path: path}
@@ -187,13 +200,18 @@ func (t *Topology) roundTrip(queue string, first Hop) []Hop {
 			return way
 		}
 		for _, name := range hop.To {
-			if !seen[name] && len(t.consumers[name]) == 0 && (t.queues[name].TTL != nil || hop.Label.Expiring) {
+			if !seen[name] && t.waitsIn(name, hop.Label) {
 				seen[name] = true
 				ways = append(ways, append(slices.Clip(way), t.DeadLetter(name, result.MoveExpired, hop.Label)))
 			}
 		}
 	}
 	return []Hop{first}
+}
+
+// waitsIn tells whether a message stays in a queue until it expires.
+func (t *Topology) waitsIn(queue string, label Label) bool {
+	return len(t.consumers[queue]) == 0 && (t.queues[queue].TTL != nil || label.Expiring)
 }
 
 func routesOf(hops []Hop) (path []result.Route) {

@@ -30,6 +30,7 @@ type Topology struct {
 	queues    map[string]*scenarios.Queue
 	consumers map[string][]*scenarios.Consumer
 	deaths    *deathTables // nil unless a binding reads the headers that a death adds
+	wildcards bool         // a direct exchange is bound with a pattern
 }
 
 // New indexes a plan.
@@ -64,6 +65,7 @@ func (t *Topology) bind(bindings []scenarios.Binding, join func(*Targets)) {
 	for _, b := range bindings {
 		if source := t.exchanges[b.Exchange]; source != nil {
 			join(source.bind(b))
+			t.wildcards = t.wildcards || source.wildcards != nil
 			if t.deaths == nil && source.ReadsDeaths {
 				t.deaths = &deathTables{known: map[string]*scenarios.Table{}}
 			}
