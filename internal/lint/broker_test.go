@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"dlxbench/internal/definitions"
+	"dlxbench/internal/rabbit"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -199,7 +200,7 @@ func TestCheckPredictsWhereTheBrokerPutsEachMessage(t *testing.T) {
 
 	tally := map[string]int{}
 	for _, vhost := range must(definitions.Read(path, data)) {
-		g, findings := newGraph(vhost, true), Export(vhost)
+		g, findings := newGraph(vhost, true, rabbit.Current), Export(vhost)
 		var probes []*probe
 		for _, s := range g.queueNodes {
 			if p := (&probe{s, map[string]bool{}, map[string]bool{}}); len(s.exits) > 0 && p.follow(g, s, nil) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"dlxbench/internal/advice"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
@@ -16,9 +17,40 @@ func (s *queueNode) brokerExit() *exchangeNode {
 	return nil
 }
 
+// cycleMove is the node's exit as part of a cycle. Only a queue with a distant delivery limit gets there with a reject as its exit.
+func (s *queueNode) cycleMove() result.Move {
+	if move := s.exits[0].move; move.ByBroker() {
+		return move
+	}
+	return result.MoveDeliveryLimit
+}
+
+// cycleEnd says what becomes of a message at the hop that closes its cycle.
+func cycleEnd(last result.Route) string {
+	if last.Kept {
+		return fmt.Sprintf("it stays in %q for good", last.From)
+	}
+	return "the broker drops it"
+}
+
+// namedBy is the queues of the findings with this code.
+func namedBy(findings []Finding, code string) map[string]bool {
+	named := map[string]bool{}
+	for _, f := range findings {
+		if f.Code == code {
+			named[f.Queue] = true
+			for _, name := range f.Also {
+				named[name] = true
+			}
+		}
+	}
+	return named
+}
+
 // components finds the sets of queues, exchanges and targets that lead to one another with no reject, by Tarjan's
 // method. The broker knows a cycle by the queue alone, so all nodes of a queue count as one.
 type components struct {
+	exit  func(*queueNode) *exchangeNode // nil for a node that only a reject leaves
 	next  map[*scenarios.Queue][]*exchangeNode
 	of    map[any]int // the same number for all in a component; 0 while undecided
 	index map[any]int
@@ -57,23 +89,24 @@ func (c *components) visit(node any) (low int) {
 	return low
 }
 
-// cycles reports each component in which a message does come back to a queue that it died in.
-func (g *graph) cycles() (findings []Finding) {
-	c := &components{next: map[*scenarios.Queue][]*exchangeNode{}, of: map[any]int{}, index: map[any]int{}}
+// cycles reports each component in which a message does come back to a queue that it died in. It starts
+// only from the queues that pass the filter, if there is one.
+func (g *graph) cycles(exit func(*queueNode) *exchangeNode, only func(*scenarios.Queue) bool) (findings []Finding) {
+	c := &components{exit: exit, next: map[*scenarios.Queue][]*exchangeNode{}, of: map[any]int{}, index: map[any]int{}}
 	for _, s := range g.queueNodes {
-		if onward := s.brokerExit(); onward != nil {
+		if onward := c.exit(s); onward != nil {
 			c.next[s.queue] = append(c.next[s.queue], onward)
 		}
 	}
 	g.steps = g.allowance()
 	reported, named := map[int]int{}, map[*scenarios.Queue]bool{}
 	for _, start := range g.queueNodes {
-		if start.brokerExit() == nil || named[start.queue] {
+		if c.exit(start) == nil || named[start.queue] || only != nil && !only(start.queue) {
 			continue
 		}
 		c.visit(start.queue)
 		component := c.of[start.queue]
-		if c.of[start.brokerExit()] != component {
+		if c.of[c.exit(start)] != component {
 			continue
 		}
 		i, known := reported[component]
@@ -109,7 +142,7 @@ func (g *graph) wayBack(start *queueNode, c *components) []*queueNode {
 	component := c.of[start.queue]
 	for pending := []*queueNode{start}; len(pending) > 0; pending = pending[1:] {
 		from := pending[0]
-		for _, to := range from.brokerExit().targets {
+		for _, to := range c.exit(from).targets {
 			if g.steps--; passed[to] {
 				continue
 			}
@@ -124,7 +157,7 @@ func (g *graph) wayBack(start *queueNode, c *components) []*queueNode {
 					slices.Reverse(round)
 					return round
 				}
-				if before[s] == nil && s.brokerExit() != nil && c.of[s.queue] == component {
+				if before[s] == nil && c.exit(s) != nil && c.of[s.queue] == component {
 					before[s], pending = from, append(pending, s)
 				}
 			}
@@ -134,37 +167,42 @@ func (g *graph) wayBack(start *queueNode, c *components) []*queueNode {
 }
 
 func (g *graph) cycle(round []*queueNode, c *components) Finding {
+	// A delivery limit is what nobody expects in a cycle, so the account starts there.
+	limited := slices.IndexFunc(round, func(s *queueNode) bool { return s.cycleMove() == result.MoveDeliveryLimit })
+	round = slices.Concat(round[max(limited, 0):], round[:max(limited, 0)])
 	first := round[0].queue
 	f := Finding{Code: string(result.ExpiryCycle), Certainty: Certain, Queue: first.Name}
 	var survivor string
 	for i, s := range round {
-		route := origin{name: s.queue.Name, move: s.exits[0].move}.route(s.brokerExit())
+		route := origin{name: s.queue.Name, move: s.cycleMove()}.route(c.exit(s))
 		route.To = []string{round[(i+1)%len(round)].queue.Name}
 		f.Path = append(f.Path, route)
-		for _, branch := range s.brokerExit().targets {
+		for _, branch := range c.exit(s).targets {
 			g.steps -= len(branch.queues)
 			for _, other := range branch.queues {
-				if c.of[other.queue] != c.of[first] || other.brokerExit() == nil && other.queue != first {
+				if c.of[other.queue] != c.of[first] || c.exit(other) == nil && other.queue != first {
 					survivor = other.queue.Name
 				}
 			}
 		}
 	}
-	f.Path[len(round)-1].DeadEnd = result.ExpiryCycle
+	last := &f.Path[len(round)-1]
+	last.DeadEnd, last.Kept = result.ExpiryCycle, round[len(round)-1].queue.DeadLetter.AtLeastOnce
 	f.Path = f.Path[max(0, len(round)-maxPath):]
 	death, fix := "expires from", "Remove its TTL, or send what expires to a parking queue."
-	switch round[0].exits[0].move { //nolint:exhaustive // the rest are not the broker's own
+	switch round[0].cycleMove() { //nolint:exhaustive // the rest are not the broker's own
 	case result.MoveMaxLen:
 		death, fix = "overflows from", "Use overflow reject-publish, or dead-letter to a parking queue."
 	case result.MoveDeliveryLimit:
-		death, fix = "passes the delivery limit of", "Reject it instead, or dead-letter to a parking queue."
+		last.Through = result.MoveDeliveryLimit
+		death, fix = "passes the delivery limit of", advice.DeadEnd(*last)
 	}
-	f.Message = fmt.Sprintf("A message that %s %q is dead-lettered back to it with no reject on the way, so the broker drops it. %s", death, first.Name, fix)
+	f.Message = fmt.Sprintf("A message that %s %q is dead-lettered back to it with no reject on the way, so %s. %s", death, first.Name, cycleEnd(*last), fix)
 	switch {
 	case survivor != "":
 		f.Certainty = Possible
 		f.Message += fmt.Sprintf(" A copy does reach %q.", survivor)
-	case len(round) == 1 && len(g.Policies[first.Name]) > 0 && len(round[0].brokerExit().origins) > 1:
+	case len(round) == 1 && len(g.Policies[first.Name]) > 0 && len(c.exit(round[0]).origins) > 1:
 		f.Certainty = Possible
 		f.Message += " If this is a dead-letter queue's retention limit, all is well."
 	}

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"slices"
 
 	"dlxbench/internal/advice"
 	"dlxbench/internal/routing"
@@ -13,8 +14,9 @@ import (
 // fails everyone, and otherwise one for all the keys that a queue has no binding for.
 func (g *graph) deadEnds() (findings []Finding) {
 	type fault struct {
-		exchange, queue string
-		end             result.DeadEnd
+		exchange, queue, wildcard string
+		end                       result.DeadEnd
+		kept                      bool
 	}
 	var order []fault
 	broken := map[fault][]*exchangeNode{}
@@ -22,14 +24,21 @@ func (g *graph) deadEnds() (findings []Finding) {
 		if s.end == "" && s.doubt == "" {
 			continue
 		}
-		p := fault{s.exchange, s.origins[0].name, s.end}
-		if !g.live[place{s.exchange, true}] {
-			p.queue = ""
+		wildcard, _ := g.LiteralWildcard(s.exchange, s.label.Label)
+		for _, kept := range []bool{false, true} {
+			part := *s
+			if part.origins = slices.DeleteFunc(slices.Clone(s.origins), func(o origin) bool { return o.keeps() != kept }); len(part.origins) == 0 {
+				continue
+			}
+			p := fault{s.exchange, part.origins[0].name, wildcard, s.end, kept}
+			if wildcard != "" || !g.live[place{s.exchange, true}] {
+				p.queue = ""
+			}
+			if broken[p] == nil {
+				order = append(order, p)
+			}
+			broken[p] = append(broken[p], &part)
 		}
-		if broken[p] == nil {
-			order = append(order, p)
-		}
-		broken[p] = append(broken[p], s)
 	}
 	for _, p := range order {
 		findings = append(findings, g.deadEnd(broken[p]))
@@ -57,7 +66,7 @@ func (g *graph) deadEnd(nodes []*exchangeNode) Finding {
 	}
 	s, from := nodes[0], nodes[0].origins[0]
 	last := from.route(s)
-	last.DeadEnd = s.end
+	last.DeadEnd, last.Kept = s.end, s.end != "" && from.keeps()
 	f := Finding{Code: string(s.end), Certainty: Certain, Also: distinct(queues, same), Path: pathTo(from.node, last)}
 	subject := fmt.Sprintf("Messages of publisher %q", from.name)
 	if from.node != nil {
@@ -69,9 +78,17 @@ func (g *graph) deadEnd(nodes []*exchangeNode) Finding {
 	}
 	if s.end == "" {
 		f.Code, f.Certainty, f.Message = UnknownRoute, Unknown, fmt.Sprintf("%s may reach no queue: %s.", subject, s.doubt)
+		if wildcard, on := g.LiteralWildcard(s.exchange, s.label.Label); wildcard != "" && s.label.hidden {
+			f.Code, f.Certainty = result.KeyUnroutable, Possible
+			f.Message += " " + advice.LiteralWildcard(wildcard, on)
+		}
 		return f
 	}
-	f.Message = subject + " are lost. " + g.whyLost(last, distinct(keys, same)...)
+	fate := " are lost. "
+	if last.Kept {
+		fate = " are not lost but pile up there, since it dead-letters at least once. "
+	}
+	f.Message = subject + fate + g.whyLost(last, distinct(keys, same)...)
 	return f
 }
 
@@ -83,6 +100,7 @@ func (g *graph) whyLost(last result.Route, keys ...string) string {
 			known.MissingAlternate = e.Alternate
 		}
 	}
+	known.Wildcard, known.WildcardOn = g.LiteralWildcard(last.Exchange, routing.Label{Key: last.Key})
 	known.KeptKey = last.Move != result.MovePublish && last.Move != result.MoveRepublish && g.Queue(last.From).DeadLetter.Key == nil
 	return known.DeadEnd(last)
 }
@@ -108,9 +126,13 @@ func (g *graph) idleDeadLetters(reported []Finding) (findings []Finding) {
 		}
 		if hop := g.DeadLetter(queue.Name, result.MoveReject, label); hop.DeadEnd != "" {
 			known[hop.Exchange] = hop.DeadEnd == result.MissingExchange
+			fate := "be lost"
+			if hop.Kept {
+				fate = "pile up there"
+			}
 			findings = append(findings, Finding{
 				Code: string(hop.DeadEnd), Certainty: Possible, Queue: queue.Name, Path: []result.Route{hop.Route},
-				Message: fmt.Sprintf("Nothing dies in %q in this scenario, but it would be lost. %s", queue.Name, g.whyLost(hop.Route)),
+				Message: fmt.Sprintf("Nothing dies in %q in this scenario, but it would %s. %s", queue.Name, fate, g.whyLost(hop.Route)),
 			})
 		}
 	}

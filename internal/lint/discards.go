@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"dlxbench/internal/rabbit"
+	"dlxbench/internal/advice"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
 
 // discards reports the queues that receive failed messages and let go of them again.
 func (g *graph) discards() (findings []Finding) {
+	renewals := g.renewals()
 	passed, seen := map[*targetsNode]bool{}, map[*scenarios.Queue]bool{}
 	for _, s := range g.exchangeNodes {
 		i := slices.IndexFunc(s.origins, func(o origin) bool { return o.node != nil })
@@ -22,7 +23,7 @@ func (g *graph) discards() (findings []Finding) {
 			for _, to := range f.queues {
 				if !seen[to.queue] && g.QueueDoubts[to.queue.Name] == "" && len(g.Consumers(to.queue.Name)) == 0 {
 					seen[to.queue] = true
-					findings = append(findings, discardsOf(to, s.origins[i], s)...)
+					findings = append(findings, g.discardsOf(to, s.origins[i], s, renewals)...)
 				}
 			}
 		}
@@ -30,10 +31,14 @@ func (g *graph) discards() (findings []Finding) {
 	return findings
 }
 
-func discardsOf(to *queueNode, from origin, s *exchangeNode) (findings []Finding) {
+func (g *graph) discardsOf(to *queueNode, from origin, s *exchangeNode, renewals map[*scenarios.Queue]renewal) (findings []Finding) {
 	queue := to.queue
 	if queue.Type != scenarios.Classic && queue.Type != scenarios.Quorum {
 		return nil
+	}
+	arrivals := "dead letters"
+	if !from.deadLetters() {
+		arrivals = "failed messages"
 	}
 	report := func(code string, certainty Certainty, move result.Move, what string) {
 		in := from.route(s)
@@ -44,59 +49,30 @@ func discardsOf(to *queueNode, from origin, s *exchangeNode) (findings []Finding
 		}
 		findings = append(findings, Finding{
 			Code: code, Certainty: certainty, Queue: queue.Name, Path: pathTo(from.node, hops...),
-			Message: fmt.Sprintf("%q receives dead letters and %s", queue.Name, what),
+			Message: fmt.Sprintf("%q receives %s and %s", queue.Name, arrivals, what),
 		})
 	}
 	const fix = " If that is not its retention limit, give it a dead-letter exchange or remove the limit."
-	atLeastOnce := from.move != result.MoveRepublish && from.node.queue.DeadLetter.AtLeastOnce
+	// A quorum queue enforces reject-publish by telling its senders to stop, and a dead letter sent at most once has none.
+	unenforced := queue.Type == scenarios.Quorum && queue.Bounded() && !queue.Sheds() && from.deadLetters() && !from.keeps()
+	if unenforced {
+		report(result.LimitNotEnforced, Possible, "", "grows past its length limit. "+advice.LimitNotEnforced)
+	}
 	switch {
 	case queue.DeadLetter == nil && queue.TTL != nil:
 		report(DLQDiscards, Deliberate, result.MoveExpired, fmt.Sprintf("discards them after %s.%s", *queue.TTL, fix))
 	case queue.DeadLetter == nil && to.label.Expiring:
 		report(DLQDiscards, Deliberate, result.MoveExpired, "discards them at their expiration."+fix)
-	case !queue.Bounded():
+	case !queue.Bounded() || unenforced:
 	case queue.Overflow == scenarios.RejectPublish || queue.Overflow == scenarios.RejectPublishDLX && queue.DeadLetter == nil:
-		if !atLeastOnce {
+		if !from.keeps() {
 			report(DLQDiscards, Deliberate, "", "refuses them once it is full, which loses them. Remove the limit, or dead-letter at least once from a quorum queue.")
 		}
 	case queue.DeadLetter == nil:
 		report(DLQDiscards, Deliberate, result.MoveMaxLen, "discards the oldest once it is full."+fix)
 	}
-	if queue.Expires > 0 {
-		report(result.QueueExpired, Possible, "", fmt.Sprintf(
-			"is deleted with all that it holds after %s with no consumer or declare; arrivals do not keep it alive. Remove its expiry.", queue.Expires))
+	if certainty, what := g.expiry(queue, renewals[queue]); what != "" {
+		report(result.QueueExpired, certainty, "", what)
 	}
 	return findings
-}
-
-// deliveryLimits reports an export's quorum queues that drop what is requeued too often.
-func (g *graph) deliveryLimits() (findings []Finding) {
-	version, known := rabbit.ParseVersion(g.Version)
-	byDefault := Unknown
-	if known {
-		byDefault = Possible
-	}
-	for i := range g.Plan.Queues {
-		queue := &g.Plan.Queues[i]
-		if queue.Type != scenarios.Quorum || queue.DeadLetter != nil || g.QueueDoubts[queue.Name] != "" {
-			continue
-		}
-		if _, drops := version.DeliveryLimit(true, queue.DeliveryLimit); drops {
-			findings = append(findings, limitDrop(queue, Certain, byDefault))
-		}
-	}
-	return findings
-}
-
-// limitDrop has one certainty for a queue's own limit, and another for the default.
-func limitDrop(queue *scenarios.Queue, own, certainty Certainty) Finding {
-	limit := fmt.Sprintf("%d times, the default limit from RabbitMQ 4.0", rabbit.DefaultDeliveryLimit)
-	if queue.HasDeliveryLimit() {
-		certainty, limit = own, fmt.Sprintf("its limit of %d", *queue.DeliveryLimit)
-	}
-	return Finding{
-		Code: DeliveryLimitDrop, Certainty: certainty, Queue: queue.Name,
-		Message: fmt.Sprintf("Quorum queue %q drops a message that is requeued more than %s. Give it a dead-letter exchange.", queue.Name, limit),
-		Path:    []result.Route{{From: queue.Name, Move: result.MoveDeliveryLimit, DeadEnd: result.NoDeadLetter}},
-	}
 }

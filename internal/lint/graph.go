@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"dlxbench/internal/definitions"
+	"dlxbench/internal/rabbit"
 	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/scenarios"
@@ -40,9 +41,10 @@ type (
 		doubt    string         // why it may reach none
 	}
 	origin struct {
-		node *queueNode // nil for a publisher
-		name string
-		move result.Move
+		node     *queueNode // nil for a publisher
+		name     string
+		move     result.Move
+		declares bool // it declares the queues again before it republishes
 	}
 	targetsNode struct{ queues []*queueNode }
 )
@@ -58,6 +60,12 @@ type graph struct {
 	*routing.Topology
 	definitions.VHost
 	export bool // consumers, publishers and headers are not known
+
+	release rabbit.Version
+	// versionMatters is true if the graph could be another on another release.
+	versionMatters bool
+	// fates keeps what poison does, for the releases that treat it alike.
+	fates map[poisonID]routing.PoisonFate
 
 	parts int // queues and bindings
 	// keyMatters has the queues and exchanges at or after which a message's present key decides its way.
@@ -82,10 +90,11 @@ const (
 	stepsPerPart = 10 // for each queue and binding
 )
 
-func newGraph(vhost definitions.VHost, export bool) *graph {
+func newGraph(vhost definitions.VHost, export bool, release rabbit.Version) *graph {
 	plan := vhost.Plan
 	g := &graph{
-		Topology: routing.New(plan), VHost: vhost, export: export, keyedTargets: map[*routing.Targets]bool{},
+		Topology: routing.New(plan), VHost: vhost, export: export, release: release,
+		fates: map[poisonID]routing.PoisonFate{}, keyedTargets: map[*routing.Targets]bool{},
 		queueNodeOf:    make(map[nodeID[*scenarios.Queue]]*queueNode, len(plan.Queues)),
 		exchangeNodeOf: map[nodeID[string]]*exchangeNode{}, targetsNodeOf: map[nodeID[*routing.Targets]]*targetsNode{},
 	}
@@ -143,24 +152,24 @@ func (g *graph) enterQueue(queue *scenarios.Queue, m knownLabel, from *exchangeN
 // leave follows every way out of a queue.
 func (g *graph) leave(s *queueNode) {
 	name := s.queue.Name
-	take := func(move result.Move, exchange string, m knownLabel) {
-		s.exits = append(s.exits, exit{move, g.enterExchange(origin{s, name, move}, exchange, m)})
+	take := func(move result.Move, exchange string, m knownLabel, declares bool) {
+		s.exits = append(s.exits, exit{move, g.enterExchange(origin{s, name, move, declares}, exchange, m)})
 	}
 	if deadLetter := s.queue.DeadLetter; deadLetter != nil && g.QueueDoubts[name] == "" {
 		if death := g.death(s); death != "" {
-			take(death, deadLetter.Exchange, knownLabel{routing.DeadLettered(deadLetter, s.label.Label), s.label.hidden && deadLetter.Key == nil})
+			take(death, deadLetter.Exchange, knownLabel{routing.DeadLettered(deadLetter, s.label.Label), s.label.hidden && deadLetter.Key == nil}, false)
 		}
 	}
-	var hops []routing.Hop
 	for _, consumer := range g.Consumers(name) {
 		for _, step := range consumer.OnFailure.Steps {
 			if step.Do == scenarios.Republish {
-				hops = append(hops, g.Take(name, step, s.label.Label))
+				hop := g.Take(name, step, s.label.Label)
+				take(hop.Move, hop.Exchange, knownLabel{Label: hop.Label}, step.Declare)
 			}
 		}
 	}
-	for _, hop := range append(hops, g.Replays(name, s.label.Label)...) {
-		take(hop.Move, hop.Exchange, knownLabel{Label: hop.Label})
+	for _, hop := range g.Replays(name, s.label.Label) {
+		take(hop.Move, hop.Exchange, knownLabel{Label: hop.Label}, false)
 	}
 }
 
@@ -175,19 +184,43 @@ func (g *graph) death(s *queueNode) result.Move {
 		return result.MoveExpired
 	case queue.Sheds():
 		return result.MoveMaxLen
-	case g.export || g.takes(queue.Name, scenarios.Reject):
-		return result.MoveReject
-	case queue.Type == scenarios.Quorum && g.takes(queue.Name, scenarios.Requeue, scenarios.Crash):
+	case g.export && hasNearLimit(queue):
 		return result.MoveDeliveryLimit
+	case g.export || g.takes(queue.Name, func(step scenarios.Step) bool { return step.Do == scenarios.Reject }):
+		return result.MoveReject
+	case queue.Type == scenarios.Quorum && g.takes(queue.Name, routing.PutsBack):
+		nacks := g.takes(queue.Name, func(step scenarios.Step) bool { return step.Do == scenarios.Requeue && !step.WithReject })
+		g.versionMatters = g.versionMatters || nacks || queue.DeliveryLimit == nil
+		_, limited := g.release.DeliveryLimit(true, queue.DeliveryLimit)
+		if limited && g.takes(queue.Name, func(step scenarios.Step) bool { return routing.CountsToLimit(step, g.release) }) {
+			return result.MoveDeliveryLimit
+		}
 	}
 	return ""
 }
 
-// takes tells whether a consumer of the queue has a step with one of the actions.
-func (g *graph) takes(queue string, actions ...scenarios.Action) bool {
-	return slices.ContainsFunc(g.Consumers(queue), func(c *scenarios.Consumer) bool {
-		return slices.ContainsFunc(c.OnFailure.Steps, func(step scenarios.Step) bool { return slices.Contains(actions, step.Do) })
-	})
+// takes tells whether a consumer of the queue has such a step.
+func (g *graph) takes(queue string, such func(scenarios.Step) bool) bool {
+	return slices.ContainsFunc(g.Consumers(queue), func(c *scenarios.Consumer) bool { return slices.ContainsFunc(c.OnFailure.Steps, such) })
+}
+
+// reachedBy is the queues that such an origin leads to.
+func (g *graph) reachedBy(such func(origin) bool) map[*scenarios.Queue]bool {
+	reached, passed := map[*scenarios.Queue]bool{}, map[*targetsNode]bool{}
+	for _, s := range g.exchangeNodes {
+		if !slices.ContainsFunc(s.origins, such) {
+			continue
+		}
+		for _, to := range s.targets {
+			if !passed[to] {
+				passed[to] = true
+				for _, q := range to.queues {
+					reached[q.queue] = true
+				}
+			}
+		}
+	}
+	return reached
 }
 
 func (g *graph) enterExchange(from origin, name string, m knownLabel) *exchangeNode {
@@ -207,6 +240,12 @@ func (g *graph) enterExchange(from origin, name string, m knownLabel) *exchangeN
 // maxPath is the most hops that a finding shows, counted back from its end.
 const maxPath = 12
 
+// deadLetters is false for a client's publish.
+func (o origin) deadLetters() bool { return o.node != nil && o.move != result.MoveRepublish }
+
+// keeps tells whether the origin goes on holding what it cannot pass on.
+func (o origin) keeps() bool { return o.deadLetters() && o.node.queue.DeadLetter.AtLeastOnce }
+
 func (o origin) route(s *exchangeNode) result.Route {
 	return result.Route{From: o.name, Move: o.move, Exchange: s.exchange, Key: s.label.Key}
 }
@@ -221,4 +260,17 @@ func pathTo(s *queueNode, last ...result.Route) []result.Route {
 	}
 	slices.Reverse(path)
 	return append(path, last...)
+}
+
+// eachStep visits the steps of each consumer that gets messages and can fail, once for each label.
+func (g *graph) eachStep(visit func(*scenarios.Consumer, *queueNode, scenarios.Step)) {
+	for _, s := range g.queueNodes {
+		for _, c := range g.Consumers(s.queue.Name) {
+			if c.CanFail(g.Plan.Faults...) {
+				for _, step := range c.OnFailure.Steps {
+					visit(c, s, step)
+				}
+			}
+		}
+	}
 }

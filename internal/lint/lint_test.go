@@ -20,7 +20,11 @@ func planOf(t *testing.T, text string) *scenarios.Plan {
 func outline(findings []Finding) string {
 	var lines []string
 	for _, f := range findings {
-		lines = append(lines, strings.Join(slices.Concat([]string{string(f.Certainty), f.Code, f.Queue}, f.Also), " "))
+		line := strings.Join(slices.Concat([]string{string(f.Certainty), f.Code, f.Queue}, f.Also), " ")
+		if f.Versions != "" {
+			line += " (" + f.Versions + ")"
+		}
+		lines = append(lines, line)
 	}
 	return strings.Join(lines, "; ")
 }
@@ -50,6 +54,20 @@ func TestCheckOfAnExport(t *testing.T) {
 		{"full DLQ refuses", "w: {dead_letter: {queue: dlq}}, dlq: {max_length: 5, overflow: reject-publish}", "deliberate dlq-discards dlq"},
 		{"DLQ is deleted", "w: {dead_letter: {queue: dlq}}, dlq: {expires: 1h}", "possible queue-expired dlq"},
 		{"own delivery limit", "w: {type: quorum, delivery_limit: 3}", "certain delivery-limit-drop w"},
+		{"limit that stands for none", "w: {type: quorum, delivery_limit: 50000}", "possible delivery-limit-drop w"},
+		{"delivery limit into a wait queue", "wait: {ttl: 1s, dead_letter: {queue: w}}, w: {type: quorum, delivery_limit: 3, dead_letter: {queue: wait}}", "certain expiry-cycle w wait"},
+		{"default limit into a wait queue", "wait: {ttl: 1s, dead_letter: {queue: w}}, w: {type: quorum, dead_letter: {queue: wait}}", "possible expiry-cycle w wait"},
+		{"no limit into a wait queue", "wait: {ttl: 1s, dead_letter: {queue: w}}, w: {type: quorum, delivery_limit: -1, dead_letter: {queue: wait}}", ""},
+		{"full quorum DLQ", "w: {dead_letter: {queue: dlq}}, dlq: {type: quorum, delivery_limit: -1, max_length: 5, overflow: reject-publish}", "possible limit-not-enforced dlq"},
+		{"pattern on a direct exchange", "w: {" + a + ", dead_letter: {exchange: d}}, v: {dead_letter: {exchange: d, key: b}}, dlq: {bind: [{exchange: d, key: '*'}]}", "certain unroutable w v"},
+		{"pattern on a direct exchange, keys hidden", "w: {dead_letter: {exchange: d}}, dlq: {bind: [{exchange: d, key: '#'}]}", "possible unroutable w"},
+		{"fanout bound by keys", "w: {dead_letter: {exchange: f}}, x: {bind: [{exchange: f, key: x}]}, y: {bind: [{exchange: f, key: y}]}", "possible fanout-ignores-keys w"},
+		{"shared fanout with one DLQ", "w: {dead_letter: {exchange: f, key: w}}, v: {dead_letter: {exchange: f, key: v}}, dlq: {bind: [{exchange: f, key: w}, {exchange: f, key: v}]}, audit: {bind: [{exchange: f}]}", ""},
+		{"DLX that nothing uses", "w: {ttl: 1h}, v: {max_length: 9}, w.dlq: {ttl: 9h, bind: [{exchange: t, key: a}]}", "possible unused-dlx w v"},
+		{"ordinary exchange beside a TTL", "w: {ttl: 1h}, deadlines: {bind: [{exchange: t, key: a}]}", ""},
+		{"idle DLX and no discard", "w: {}, w.dlq: {ttl: 9h, bind: [{exchange: t, key: a}]}", ""},
+		{"retry through a shared exchange", "w: {bind: [{exchange: f}], dead_letter: {queue: wait}}, v: {bind: [{exchange: f}]}, wait: {ttl: 1s, dead_letter: {exchange: f}}", "possible retry-fans-out w"},
+		{"delayed broadcast", "w: {bind: [{exchange: f}]}, v: {bind: [{exchange: f}]}, wait: {ttl: 1s, dead_letter: {exchange: f}}", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			plan := planOf(t, exchanges+"queues: {"+c.queues+"}\npublishers: {p: {to: w, rate: 1}}")
@@ -62,11 +80,11 @@ func TestCheckOfAnExport(t *testing.T) {
 }
 
 func TestCheckSaysWhatTheExportLeavesOpen(t *testing.T) {
-	quorum := &scenarios.Plan{Queues: []scenarios.Queue{{Name: "w", Type: scenarios.Quorum}}}
+	quorum := &scenarios.Plan{Queues: []scenarios.Queue{{Name: "w", Type: scenarios.Quorum, Durable: true}}}
 	via := func(kind scenarios.ExchangeType) *scenarios.Plan {
 		return &scenarios.Plan{
 			Exchanges: []scenarios.Exchange{{Name: "x", Type: kind}},
-			Queues:    []scenarios.Queue{{Name: "w", Type: scenarios.Classic, DeadLetter: &scenarios.DeadLetter{Exchange: "x"}}},
+			Queues:    []scenarios.Queue{{Name: "w", Type: scenarios.Classic, Durable: true, DeadLetter: &scenarios.DeadLetter{Exchange: "x"}}},
 		}
 	}
 	for i, c := range []struct {
@@ -75,7 +93,7 @@ func TestCheckSaysWhatTheExportLeavesOpen(t *testing.T) {
 	}{
 		{definitions.VHost{Plan: quorum, Version: "3.13.7"}, ""},
 		{definitions.VHost{Plan: quorum, Version: "4.0.1"}, "possible delivery-limit-drop w"},
-		{definitions.VHost{Plan: quorum}, "unknown delivery-limit-drop w"},
+		{definitions.VHost{Plan: quorum}, "possible delivery-limit-drop w (from 4.0)"},
 		{definitions.VHost{Plan: via("x-delayed-message")}, "unknown unknown-route w"},
 		{definitions.VHost{Plan: via(scenarios.Direct), QueueDoubts: map[string]string{"w": "why"}}, "unknown unknown-route w"},
 		{definitions.VHost{Plan: via(scenarios.Direct), ExchangeDoubts: map[string]string{"x": "why"}}, "unknown unknown-route w"},
@@ -96,15 +114,21 @@ func TestCheckOfRetries(t *testing.T) {
 		{toWait, "poison", "x-death", "{do: reject}", "certain unbounded-retry w"},
 		{"", "poison", "redelivered", "{times: 1, do: requeue}, " + park, ""},
 		{"", "poison", "redelivered", "{times: 2, do: requeue}, " + park, "certain unbounded-retry w"},
-		{"type: quorum", "poison", "x-delivery-count", "{times: 2, do: requeue}, " + park, ""},
+		{"type: quorum", "poison", "x-delivery-count", "{times: 2, do: requeue}, " + park, "certain unbounded-retry w (from 4.3)"},
+		{"type: quorum", "poison", "x-delivery-count", "{times: 2, do: requeue, with: reject}, " + park, ""},
+		{"type: quorum, dead_letter: {queue: dlq}", "poison", "x-acquired-count", "{times: 2, do: requeue}, " + park,
+			"possible unsupported-setting w (before 4.3); possible unbounded-retry w (before 4.0)"},
 		{"", "poison", "memory", "{times: 200, do: requeue}, " + park, ""},
 		{"", "poison", "memory", "{times: 3, do: crash}, {do: reject}", "certain unbounded-retry w"},
 		{"", "poison", "memory", "{times: 2, do: requeue}, {do: crash}, " + park, "certain unbounded-retry w"},
 		{"type: quorum, delivery_limit: 2, dead_letter: {queue: dlq}", "poison", "memory", "{times: 3, do: crash}, {do: reject}", ""},
 		{"", "transient", "header", "{do: requeue}", ""},
-		{"type: quorum", "poison", "header", "{do: requeue}", "certain delivery-limit-drop w; possible poison-loop w"},
-		{"type: quorum, delivery_limit: 2", "poison", "header", "{do: requeue}", "deliberate delivery-limit-drop w"},
-		{"type: quorum, delivery_limit: 2, " + toWait, "poison", "header", "{do: requeue}", "certain expiry-cycle w wait"},
+		{"type: quorum", "poison", "header", "{do: requeue}", "certain poison-loop w (from 4.3); possible delivery-limit-drop w (4.0 to 4.2); possible poison-loop w (before 4.0)"},
+		{"type: quorum", "poison", "header", "{do: requeue, with: reject}", "certain delivery-limit-drop w (from 4.0); possible poison-loop w (before 4.0)"},
+		{"type: quorum, delivery_limit: 2", "poison", "header", "{do: requeue}", "certain poison-loop w (from 4.3); deliberate delivery-limit-drop w (before 4.3)"},
+		{"type: quorum, delivery_limit: 2, " + toWait, "poison", "header", "{do: requeue}", "certain poison-loop w (from 4.3); possible expiry-cycle w wait (before 4.3)"},
+		{"type: quorum, delivery_limit: 2, " + toWait, "poison", "header", "{do: requeue, with: reject}", "certain expiry-cycle w wait"},
+		{"type: quorum, delivery_limit: 2, " + toWait, "poison", "memory", "{times: 4, do: requeue, with: reject}, {do: reject}", "certain expiry-cycle w"},
 		{"dead_letter: {exchange: x}", "poison", "header", park, "possible missing-exchange w"},
 	} {
 		plan := planOf(t, fmt.Sprintf(`queues: {w: {%s}, wait: {ttl: 1s, dead_letter: {queue: w}}, dlq: {}}
@@ -128,9 +152,14 @@ consumers: {c: {queue: w, fail: {poison: 1%}, on_failure: {counter: memory, step
 func TestCheckOfBundledScenarios(t *testing.T) {
 	const loopAndDrop = "requeue: certain poison-loop orders | drop: deliberate failures-dropped orders"
 	want := map[string]string{
-		"all-strategies": loopAndDrop, "fanout-dlx": loopAndDrop, "requeue-vs-dlx": loopAndDrop,
-		"delay-exchange":   "as-written: certain unroutable WorkQueue",
-		"direct-dlx-retry": "as-written: certain unbounded-retry order-queue | headers-copied: certain unbounded-retry order-queue",
+		"all-strategies": loopAndDrop + " | backoff: possible head-of-line orders.retry",
+		"consumer-crash": "auto-ack: possible ack-before-done orders | ack-first: possible ack-before-republish orders",
+		"head-of-line":   "one-queue: possible head-of-line wait",
+		"native-retry":   "delayed-retry: possible unsupported-setting orders (before 4.3)",
+		"retry-storm":    "jittered-backoff: possible head-of-line orders.retry",
+		"fanout-dlx":     loopAndDrop, "requeue-vs-dlx": loopAndDrop,
+		"delay-exchange":   "as-written: certain unroutable WorkQueue; possible ack-before-done WorkQueue",
+		"direct-dlx-retry": "as-written: certain unbounded-retry order-queue | headers-copied: certain unbounded-retry order-queue (from 4.0)",
 		"dlq-growth":       "capped: deliberate dlq-discards orders.dlq",
 		"wait-queue":       "as-written: certain missing-exchange orders.processing | exchange-declared: certain unbounded-retry orders.processing",
 	}
@@ -140,6 +169,9 @@ func TestCheckOfBundledScenarios(t *testing.T) {
 		for _, plan := range must(file.Plans(scenarios.Options{Nodes: file.Nodes})) {
 			if text := outline(Scenario(plan)); text != "" {
 				found = append(found, plan.Variant+": "+text)
+				if strings.Contains(text, "certain") && plan.Expect != "fail" {
+					t.Errorf("%s: variant %s is not expected to fail, and has %s", entry.Name, plan.Variant, text)
+				}
 			}
 		}
 		if got := strings.Join(found, " | "); got != want[entry.Name] {
@@ -156,10 +188,10 @@ func TestCheckFollowsEveryRouteOfALargeSharedExchange(t *testing.T) {
 			name := fmt.Sprint("q", i)
 			plan.Queues = append(plan.Queues,
 				scenarios.Queue{
-					Name: name, Type: scenarios.Classic, TTL: new(time.Second), DeadLetter: &scenarios.DeadLetter{Exchange: "dlx"},
+					Name: name, Type: scenarios.Classic, Durable: true, TTL: new(time.Second), DeadLetter: &scenarios.DeadLetter{Exchange: "dlx"},
 					Bind: []scenarios.Binding{{Exchange: "in", Key: name}},
 				},
-				scenarios.Queue{Name: name + ".dlq", Type: scenarios.Classic, Bind: []scenarios.Binding{{Exchange: "dlx", Key: "#"}, {Exchange: "dlx", Key: name}}})
+				scenarios.Queue{Name: name + ".dlq", Type: scenarios.Classic, Durable: true, Bind: []scenarios.Binding{{Exchange: "dlx", Key: "#"}, {Exchange: "dlx", Key: name}}})
 		}
 		if got := outline(Export(definitions.VHost{Plan: plan})); got != "" {
 			t.Errorf("%s: got %.200q", kind, got)

@@ -2,50 +2,82 @@ package lint
 
 import (
 	"fmt"
+	"slices"
 
 	"dlxbench/internal/advice"
 	"dlxbench/internal/rabbit"
+	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/scenarios"
 )
 
-// retries reports what each consumer's steps do to a message that keeps failing.
-func (g *graph) retries() (findings []Finding) {
+// retries reports what each consumer's steps do to a message that keeps failing, but no cycle that is reported already.
+func (g *graph) retries(v rabbit.Version, reported []Finding) (findings []Finding) {
 	for _, s := range g.queueNodes {
 		for _, c := range g.Consumers(s.queue.Name) {
-			findings = append(findings, g.judgeRetries(c, s)...)
+			fate := g.poisonFate(c, s, v)
+			findings = append(append(findings, g.poisonEnd(c, s, fate)...), poisonLoop(c, s, fate, v)...)
 		}
 	}
-	return Distinct(findings)
+	inCycle := namedBy(reported, result.ExpiriesCycle)
+	return Distinct(slices.DeleteFunc(findings, func(f Finding) bool {
+		return f.Code == result.ExpiriesCycle && inCycle[f.Queue] && f.Path[len(f.Path)-1].Through != result.MoveRepublish
+	}))
 }
 
-func (g *graph) judgeRetries(c *scenarios.Consumer, s *queueNode) (findings []Finding) {
-	current, old := g.PlayPoison(c, s.label.Label, rabbit.Current), g.PlayPoison(c, s.label.Label, rabbit.V3_13)
-	poisoned := c.Fail.Poison > 0
-	certainty := Certain
+type poisonID struct {
+	consumer *scenarios.Consumer
+	node     *queueNode
+	release  rabbit.Version
+}
+
+func (g *graph) poisonFate(c *scenarios.Consumer, s *queueNode, v rabbit.Version) routing.PoisonFate {
+	if s.queue.Type != scenarios.Quorum {
+		v = min(v, rabbit.V4_0) // later releases changed only how quorum queues retry
+	}
+	id := poisonID{c, s, v}
+	fate, played := g.fates[id]
+	if !played {
+		fate = g.PlayPoison(c, s.label.Label, v)
+		g.fates[id] = fate
+	}
+	return fate
+}
+
+// poisonEnd reports the steps that end by losing the message.
+func (g *graph) poisonEnd(c *scenarios.Consumer, s *queueNode, fate routing.PoisonFate) []Finding {
+	if len(fate.Path) == 0 || !c.CanFail(g.Plan.Faults...) {
+		return nil
+	}
+	certainty := Possible
+	if c.Fail.Poison > 0 || c.Fail.Transient > 0 && int64(c.Fail.Times) >= fate.Failures {
+		certainty = Certain
+	}
+	switch last := fate.Path[len(fate.Path)-1]; {
+	case last.DeadEnd == result.ExpiryCycle:
+		return []Finding{{
+			Code: result.ExpiriesCycle, Certainty: certainty, Queue: c.Queue, Path: fate.Path,
+			Message: fmt.Sprintf("A message that fails %d times in %q is taken for one in a cycle, so %s. %s", fate.Failures, c.Queue, cycleEnd(last), advice.DeadEnd(last)),
+		}}
+	case last.Move == result.MoveDeliveryLimit && last.DeadEnd == result.NoDeadLetter:
+		return []Finding{limitDrop(s.queue, Deliberate, certainty)}
+	case last.Move == result.MoveDrop || last.DeadEnd == result.NoDeadLetter:
+		return []Finding{{
+			Code: FailuresDropped, Certainty: Deliberate, Queue: c.Queue, Path: fate.Path,
+			Message: fmt.Sprintf("Consumer %q discards what fails, as the scenario asks. To keep it, reject it into a dead-letter queue.", c.Name),
+		}}
+	}
+	return nil
+}
+
+// poisonLoop reports the steps that never end.
+func poisonLoop(c *scenarios.Consumer, s *queueNode, end routing.PoisonFate, v rabbit.Version) []Finding {
+	poisoned, certainty := c.Fail.Poison > 0, Certain
 	if !poisoned {
 		certainty = Possible
 	}
-	if n := len(current.Path); n > 0 && c.CanFail(g.Plan.Faults...) {
-		switch last := current.Path[n-1]; {
-		case last.Move == result.MoveDeliveryLimit && last.DeadEnd == result.NoDeadLetter:
-			findings = append(findings, limitDrop(s.queue, Deliberate, certainty))
-		case last.Move == result.MoveDrop || last.DeadEnd == result.NoDeadLetter:
-			findings = append(findings, Finding{
-				Code: FailuresDropped, Certainty: Deliberate, Queue: c.Queue, Path: current.Path,
-				Message: fmt.Sprintf("Consumer %q discards what fails, as the scenario asks. To keep it, reject it into a dead-letter queue.", c.Name),
-			})
-		}
-	}
-	end, versions := current, ""
-	switch {
-	case current.Loops && !old.Loops:
-		versions = "From RabbitMQ 4.0: "
-	case !current.Loops && old.Loops:
-		end, versions, certainty = old, "Before RabbitMQ 4.0: ", Possible
-	}
 	if !end.Loops || !end.Stuck && !poisoned {
-		return findings
+		return nil
 	}
 	f := Finding{Code: result.UnboundedRetry, Certainty: certainty, Queue: c.Queue, Path: end.Path}
 	switch {
@@ -55,12 +87,15 @@ func (g *graph) judgeRetries(c *scenarios.Consumer, s *queueNode) (findings []Fi
 	case end.GoesBack():
 		f.Code = result.PoisonLoop
 		f.Message = fmt.Sprintf("Consumer %q puts poison back in %q with no limit. Reject it into a dead-letter queue after a few attempts.", c.Name, c.Queue)
+		if _, limited := v.DeliveryLimit(s.queue.Type == scenarios.Quorum, s.queue.DeliveryLimit); limited {
+			f.Message = fmt.Sprintf("Consumer %q puts poison back in %q for ever. %s", c.Name, c.Queue, advice.NackNeverCounts)
+		}
 	default:
 		f.Message = fmt.Sprintf("The last step of consumer %q leads back to %q, so poison is retried for ever. End with a step that parks it.", c.Name, c.Queue)
 	}
-	if f.Message = versions + f.Message; end.GoesBack() && (s.queue.TTL != nil || s.label.Expiring) {
+	if end.GoesBack() && (s.queue.TTL != nil || s.label.Expiring) {
 		f.Certainty = Possible
 		f.Message += " Only the message's expiry ends the loop."
 	}
-	return append(findings, f)
+	return []Finding{f}
 }
