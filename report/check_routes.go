@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,10 +11,11 @@ import (
 
 // RouteCheck is what a check of a file found. It is also the form of check --json.
 type RouteCheck struct {
-	File     string         `json:"file"`
-	Queues   int            `json:"queues"` // over all vhosts or variants
-	Findings []lint.Finding `json:"findings"`
-	Unknown  []lint.Finding `json:"unknown"`
+	File          string         `json:"file"`
+	BrokerVersion string         `json:"broker_version,omitempty"` // the flag's, or else the export's
+	Queues        int            `json:"queues"`                   // over all vhosts or variants
+	Findings      []lint.Finding `json:"findings"`
+	Unknown       []lint.Finding `json:"unknown"`
 }
 
 // NewRouteCheck starts a check with no findings.
@@ -33,7 +35,7 @@ func (c *RouteCheck) Add(queues int, findings []lint.Finding) {
 	}
 }
 
-// Broken counts the places that certainly lose or loop messages.
+// Broken counts the certain findings.
 func (c *RouteCheck) Broken() (n int) {
 	for _, f := range c.Findings {
 		if f.Certainty == lint.Certain {
@@ -58,7 +60,7 @@ func (c *RouteCheck) Text() string {
 				continue
 			}
 		}
-		line("%s (%s)%s", f.Code, f.Certainty, findingScope(f, " in ", ""))
+		line("%s", findingTitle(f))
 		line("  %s", f.Message)
 		for _, hop := range f.Path {
 			line("    %s", hopText(hop))
@@ -82,25 +84,51 @@ func (c *RouteCheck) Text() string {
 	if leftOut += max(0, len(c.Unknown)-maxLesser); leftOut > 0 {
 		line("%s more, none of them certain, are listed by --json.", Count(int64(leftOut)))
 	}
-	verdict := "no route is certain to lose or loop messages"
-	if n := c.Broken(); n == 1 {
-		verdict = "1 route loses or loops messages"
-	} else if n > 1 {
-		verdict = Count(int64(n)) + " routes lose or loop messages"
-	}
-	line("%s: %s (queues: %s, other findings: %d, unknown: %d)", c.File, verdict, Count(int64(c.Queues)), len(c.Findings)-c.Broken(), len(c.Unknown))
+	line("%s: %s (queues: %s, other findings: %d, unknown: %d)", c.File, c.verdict(), Count(int64(c.Queues)), len(c.Findings)-c.Broken(), len(c.Unknown))
 	return out.String()
+}
+
+func (c *RouteCheck) verdict() string {
+	var routes, settings int64
+	for _, f := range c.Findings {
+		switch {
+		case f.Certainty != lint.Certain:
+		case len(f.Path) == 0:
+			settings++
+		default:
+			routes++
+		}
+	}
+	var parts []string
+	count := func(n int64, one, many string) {
+		if n == 1 {
+			parts = append(parts, "1 "+one)
+		} else if n > 1 {
+			parts = append(parts, Count(n)+" "+many)
+		}
+	}
+	count(routes, "route loses or loops messages", "routes lose or loop messages")
+	count(settings, "setting does not work", "settings do not work")
+	return cmp.Or(strings.Join(parts, ", and "), "no route is certain to lose or loop messages")
 }
 
 // Brief gives a line for each finding, up to a few, to precede a run.
 func (c *RouteCheck) Brief() (lines []string) {
 	for _, f := range c.Findings[:min(len(c.Findings), maxLesser)] {
-		lines = append(lines, Plain(fmt.Sprintf("check: %s (%s)%s: %s", f.Code, f.Certainty, findingScope(f, " in ", ""), f.Message)))
+		lines = append(lines, Plain(fmt.Sprintf("check: %s: %s", findingTitle(f), f.Message)))
 	}
 	if more := len(c.Findings) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("check: %d more; dlxbench check lists them", more))
 	}
 	return lines
+}
+
+func findingTitle(f lint.Finding) string {
+	title := fmt.Sprintf("%s (%s)%s", f.Code, f.Certainty, findingScope(f, " in ", ""))
+	if f.Versions != "" {
+		title += ", on RabbitMQ " + f.Versions
+	}
+	return title
 }
 
 func findingScope(f lint.Finding, before, after string) string {
@@ -137,7 +165,12 @@ func hopText(hop result.Route) string {
 	if len(hop.To) > 0 {
 		parts = append(parts, someQueues(hop.To))
 	}
-	if hop.DeadEnd != "" {
+	switch {
+	case hop.Kept && hop.DeadEnd == result.ExpiryCycle:
+		parts = append(parts, "a cycle, so held in "+hop.From)
+	case hop.Kept:
+		parts = append(parts, deadEndText[hop.DeadEnd]+", so held in "+hop.From)
+	case hop.DeadEnd != "":
 		parts = append(parts, deadEndText[hop.DeadEnd])
 	}
 	return strings.Join(parts, " -> ")

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +30,7 @@ The exit code is 1 if a route is certain to lose or loop messages.
 Examples:
   dlxbench check definitions.json --vhost shop
   dlxbench check wait-queue --json
+  dlxbench check native-retry --broker-version 4.3
   dlxbench check orders.yaml --variant ladder --expand`,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print the findings as JSON", DisableDefaultText: true},
@@ -35,10 +38,13 @@ Examples:
 			&cli.StringSliceFlag{Name: "variant", Usage: "check only the variant `NAME`; repeat it for several"},
 			&cli.StringSliceFlag{Name: "set", Usage: "change a value of the scenario, as `PATH=VALUE`; repeat it for several"},
 			&cli.StringFlag{Name: "vhost", Usage: "check only the virtual host `NAME` of an export"},
+			&cli.StringFlag{Name: versionFlag, Usage: "check for RabbitMQ `V`, in place of the export's version or of all versions"},
 		},
 		Action: checkFile,
 	}
 }
+
+var oneVersion = regexp.MustCompile(`^[1-9]\d?\.\d\d?(\.\d+([-+][\w.+-]+)?)?$`)
 
 func checkFile(c *cli.Context) error {
 	if err := operands(c, 1, 1); err != nil {
@@ -48,6 +54,9 @@ func checkFile(c *cli.Context) error {
 		return errors.New("--json and --expand both print on stdout; choose one")
 	}
 	check := report.NewRouteCheck(c.Args().First())
+	if check.BrokerVersion = c.String(versionFlag); c.IsSet(versionFlag) && !oneVersion.MatchString(check.BrokerVersion) {
+		return fmt.Errorf("--%s: %q is not a version; write one, such as 4.3 or 3.13.7", versionFlag, check.BrokerVersion)
+	}
 	if err := fillCheck(c, check); err != nil {
 		return err
 	}
@@ -107,6 +116,8 @@ func checkDefinitions(c *cli.Context, check *report.RouteCheck, data []byte) err
 		vhosts = vhosts[i : i+1]
 	}
 	for _, vhost := range vhosts {
+		check.BrokerVersion = cmp.Or(check.BrokerVersion, vhost.Version)
+		vhost.Version = check.BrokerVersion
 		check.Add(len(vhost.Plan.Queues), lint.Export(vhost))
 	}
 	return nil
@@ -123,7 +134,7 @@ func checkScenario(c *cli.Context, check *report.RouteCheck, file *scenarios.Fil
 	}
 	var expanded []string
 	for _, plan := range plans {
-		check.Add(len(plan.Queues), lint.Scenario(plan))
+		check.Add(len(plan.Queues), lint.ScenarioOn(plan, check.BrokerVersion))
 		if c.Bool("expand") {
 			expanded = append(expanded, plan.YAML())
 		}

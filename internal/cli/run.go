@@ -55,7 +55,7 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	for _, t := range slices.Concat(turns...) {
 		labels = append(labels, t.Label)
 	}
-	foretell := sync.OnceFunc(func() { sayFindings(turns[0]) })
+	foretell := sync.OnceFunc(func() { sayFindings(turns[0], "") })
 	if !wantsScreen(c) {
 		foretell()
 	}
@@ -71,12 +71,13 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 }
 
 // sayFindings tells what check would, once however often repeats and a sweep play a variant.
-func sayFindings(turns []play.Turn) {
+// brokerVersion is "" if it is not known yet.
+func sayFindings(turns []play.Turn, brokerVersion string) {
 	var findings []lint.Finding
 	checked := map[*scenarios.Plan]bool{}
 	for _, t := range turns {
 		if !checked[t.Plan] {
-			checked[t.Plan], findings = true, append(findings, lint.Scenario(t.Plan)...)
+			checked[t.Plan], findings = true, append(findings, lint.ScenarioOn(t.Plan, brokerVersion)...)
 		}
 	}
 	check := report.NewRouteCheck("")
