@@ -18,7 +18,7 @@ import (
 const MaxBytes = 256 << 20
 
 // export is all that is read of a definitions file. Users have no field here, and a parameter
-// has only its component, so no password is ever decoded.
+// has none for a URI, so no password is ever decoded.
 type export struct {
 	RabbitVersion   text `json:"rabbit_version"`
 	RabbitMQVersion text `json:"rabbitmq_version"`
@@ -34,7 +34,7 @@ type export struct {
 	Exchanges  []exportedExchange
 	Bindings   []exportedBinding
 	Policies   []exportedPolicy
-	Parameters []operatorPolicy
+	Parameters []parameter
 }
 
 type vhostSettings struct {
@@ -66,26 +66,32 @@ type exportedPolicy struct {
 	Definition                     fields
 }
 
-// operatorPolicy is a runtime parameter. Any of another component stays nil.
-type operatorPolicy struct{ policy *exportedPolicy }
+// parameter is a runtime parameter: an operator policy, a shovel, or else empty.
+type parameter struct {
+	policy    *exportedPolicy
+	shovelled text // the exchange that a shovel reads
+}
 
-func (o *operatorPolicy) UnmarshalJSON(data []byte) error {
+func (o *parameter) UnmarshalJSON(data []byte) error {
 	var kind struct{ Component text }
 	if err := json.Unmarshal(data, &kind); err != nil {
 		return misshapen("each of parameters must be an object")
 	}
+	if kind.Component == "shovel" {
+		o.shovelled = shovelSource(data)
+	}
 	if kind.Component != "operator_policy" {
 		return nil
 	}
-	var parameter struct {
+	var named struct {
 		Name, VHost text
 		Value       exportedPolicy
 	}
-	if err := json.Unmarshal(data, &parameter); err != nil {
+	if err := json.Unmarshal(data, &named); err != nil {
 		return misshapen("the value of an operator policy must be an object with a pattern and a definition")
 	}
-	o.policy = &parameter.Value
-	o.policy.Name, o.policy.VHost = parameter.Name, parameter.VHost
+	o.policy = &named.Value
+	o.policy.Name, o.policy.VHost = named.Name, named.VHost
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"dlxbench/internal/rabbit"
 	"dlxbench/scenarios"
@@ -19,13 +20,23 @@ type VHost struct {
 	// Plan has only exchanges, with the amq.* ones that every vhost has, and queues. An exchange
 	// of a plugin keeps its own type, and so does a stream.
 	Plan *scenarios.Plan
-	// Version is the exporting broker's; "" if the file does not say.
+	// Version is the one given to ReadAs, or else the exporting broker's; "" if the file does not say.
 	Version string
 	// QueueDoubts and ExchangeDoubts say, by name, why the file does not settle how one behaves:
-	// a policy pattern that cannot be read here, or a plugin's type or policy.
+	// a policy pattern that cannot be read here, a plugin's type or policy, a shovel, or a type that is not listed.
 	QueueDoubts, ExchangeDoubts map[string]string
 	// Policies names, by queue, the policies that changed it, since a fix belongs there.
 	Policies map[string][]string
+	// Shadows has the queues that a policy's priority leaves without a dead-letter exchange.
+	Shadows map[string]Shadow
+	// Unlisted has the exchanges that only bindings name. Their types in Plan are guesses.
+	Unlisted map[string]bool
+}
+
+// Shadow is a dead-letter route that a queue would have from policy Loser, if Winner did not outrank it.
+type Shadow struct {
+	Winner, Loser string
+	DeadLetter    scenarios.DeadLetter
 }
 
 // Stream is the type of a queue that keeps its messages and never dead-letters.
@@ -39,12 +50,16 @@ var standardExchanges = []exportedExchange{
 
 // Read reads a broker's export into its vhosts, sorted by name. Errors call it name.
 // What names no vhost belongs to the only one that the file lists, or else to "/".
-func Read(name string, data []byte) ([]VHost, error) {
+func Read(name string, data []byte) ([]VHost, error) { return ReadAs(name, data, "") }
+
+// ReadAs is Read for a broker of the given version, which decides what a policy does. "" leaves it to the file.
+func ReadAs(name string, data []byte, version string) ([]VHost, error) {
 	e, err := decodeExport(name, data)
 	if err != nil {
 		return nil, err
 	}
-	r := exportReader{export: e, vhosts: map[text]*vhostReader{}, unnamed: cmp.Or(e.OriginalVHost, "/")}
+	e.RabbitMQVersion = cmp.Or(text(version), e.RabbitMQVersion)
+	r := exportReader{export: e, patternTime: fileTime, vhosts: map[text]*vhostReader{}, unnamed: cmp.Or(e.OriginalVHost, "/")}
 	if len(e.VHosts) == 1 {
 		r.unnamed = cmp.Or(e.VHosts[0].Name, r.unnamed)
 	}
@@ -60,6 +75,7 @@ func Read(name string, data []byte) ([]VHost, error) {
 		for _, standard := range standardExchanges {
 			v.addExchange(standard)
 		}
+		v.markShovelled(r.Parameters)
 		vhosts = append(vhosts, v.VHost)
 	}
 	return vhosts, nil
@@ -67,8 +83,9 @@ func Read(name string, data []byte) ([]VHost, error) {
 
 type exportReader struct {
 	*export
-	vhosts  map[text]*vhostReader
-	unnamed text
+	vhosts      map[text]*vhostReader
+	unnamed     text
+	patternTime time.Duration // what is left of fileTime
 }
 
 type vhostReader struct {
@@ -88,6 +105,7 @@ func (r *exportReader) vhost(name text) *vhostReader {
 			VHost: VHost{
 				Name: string(name), Plan: &scenarios.Plan{Name: string(name)}, Version: version,
 				QueueDoubts: map[string]string{}, ExchangeDoubts: map[string]string{}, Policies: map[string][]string{},
+				Shadows: map[string]Shadow{}, Unlisted: map[string]bool{},
 			},
 			release: release, defaultType: r.queueType(), queues: map[string]int{}, exchanges: map[string]int{},
 		}
@@ -115,13 +133,13 @@ func (r *exportReader) read() error {
 		v.defaultType = cmp.Or(listed.queueType(), v.defaultType)
 	}
 	for _, p := range r.Policies {
-		if err := r.vhost(p.VHost).regular.add(p); err != nil {
+		if err := r.vhost(p.VHost).regular.add(p, &r.patternTime); err != nil {
 			return fmt.Errorf("policy %q: %w", p.Name, err)
 		}
 	}
 	for _, parameter := range r.Parameters {
 		if p := parameter.policy; p != nil {
-			if err := r.vhost(p.VHost).operator.add(*p); err != nil {
+			if err := r.vhost(p.VHost).operator.add(*p, &r.patternTime); err != nil {
 				return fmt.Errorf("operator policy %q: %w", p.Name, err)
 			}
 		}
@@ -129,6 +147,7 @@ func (r *exportReader) read() error {
 	for _, e := range r.Exchanges {
 		r.vhost(e.VHost).addExchange(e)
 	}
+	r.addUnlisted()
 	if err := r.readQueues(); err != nil {
 		return err
 	}
@@ -142,7 +161,8 @@ func (v *vhostReader) addExchange(e exportedExchange) {
 		return
 	}
 	kind := scenarios.ExchangeType(strings.ToLower(string(cmp.Or(e.Type, "direct"))))
-	chosen, doubt := v.regular.choose(name, subject{})
+	chosen := v.regular.choose(name, subject{})
+	doubt := chosen.doubt
 	alternate, given := e.Arguments["alternate-exchange"].(string)
 	if given {
 		doubt = "" // no policy overrules the argument
@@ -199,11 +219,6 @@ func (r *exportReader) readBindings() error {
 			continue // every queue has this one
 		}
 		v := r.vhost(b.VHost)
-		for _, standard := range standardExchanges {
-			if standard.Name == b.Source || standard.Name == b.Destination {
-				v.addExchange(standard)
-			}
-		}
 		given := len(b.Arguments)
 		binding := scenarios.Binding{Exchange: string(b.Source), Key: string(b.RoutingKey), Arguments: b.Arguments.table()}
 		if len(binding.Arguments) < given {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -33,6 +34,8 @@ func settled(v VHost) string {
 	add(q.DeadLetter != nil, "dlx=%v", dl.Exchange)
 	add(dl.Key != nil, "key=%v", valueOf(dl.Key))
 	add(dl.AtLeastOnce, "%v", "at-least-once")
+	add(q.DelayedRetry != nil, "retry=%v", valueOf(q.DelayedRetry))
+	add(q.ConsumerTimeout > 0, "timeout=%v", q.ConsumerTimeout)
 	add(v.Policies[q.Name] != nil, "%v", v.Policies[q.Name])
 	add(v.QueueDoubts[q.Name] != "", "%v", "doubt")
 	return strings.Join(parts, " ")
@@ -44,6 +47,8 @@ func TestPoliciesResolveAsOnTheBroker(t *testing.T) {
 		return fmt.Sprintf(`{"name":%q,"pattern":%q,%s"definition":{%s}}`, name, pattern, more, definition)
 	}
 	dlx := policy("a", "", "", `"dead-letter-exchange":"a"`)
+	const retry = quorum + `,"x-delayed-retry-type":"all","x-delayed-retry-min":5`
+	delays := policy("d", "", "", `"delayed-retry-type":"failed","delayed-retry-min":10,"delayed-retry-max":20`)
 	for _, c := range []struct{ name, arguments, policies, rest, want string }{
 		{"a pattern is not anchored", "", policy("p", "der", "", `"message-ttl":"5"`), "", "classic ttl=5ms [p]"},
 		{"an optional letter is no prefix", "", policy("p", "^ordersx?", "", `"message-ttl":5`), "", "classic ttl=5ms [p]"},
@@ -62,9 +67,27 @@ func TestPoliciesResolveAsOnTheBroker(t *testing.T) {
 		{"mirroring voids one for quorum", quorum, policy("p", "", "", `"ha-mode":"all","dead-letter-exchange":"a"`), "", "quorum"},
 		{"an operator caps", `"x-message-ttl":9`, dlx,
 			`,"parameters":[{"component":"operator_policy","name":"op","value":{"pattern":"","definition":[["message-ttl",2]]}}]`, "classic ttl=2ms dlx=a [op a]"},
-		{"a lookahead is in doubt", "", policy("p", "^(?!amq)", "", `"message-ttl":5`), "", "classic doubt"},
-		{"unless it starts otherwise", "", policy("p", `^bills\.(?!dlq)`, "", `"message-ttl":5`), "", "classic"},
-		{"or is outranked", "", dlx + "," + policy("p", "^(?!amq)", `"priority":-1,`, `"message-ttl":5`), "", "classic dlx=a [a]"},
+		{"a lookahead matches", "", policy("p", "^(?!amq)", "", `"message-ttl":5`), "", "classic ttl=5ms [p]"},
+		{"a lookbehind excludes", "", policy("p", "(?<!ders)$", "", `"message-ttl":5`), "", "classic"},
+		{"a pattern that cannot be read is in doubt", "", policy("p", "^(?R", "", `"message-ttl":5`), "", "classic doubt"},
+		{"unless it starts otherwise", "", policy("p", `^bills\.(?R`, "", `"message-ttl":5`), "", "classic"},
+		{"or is outranked", "", dlx + "," + policy("p", "^(?R", `"priority":-1,`, `"message-ttl":5`), "", "classic dlx=a [a]"},
+		{"a missing max is min", retry, "", "", "quorum retry={all 5ms 5ms}"},
+		{"a max below min is the delay", retry + `,"x-delayed-retry-max":2`, "", "", "quorum retry={all 2ms 2ms}"},
+		{"no type is no delay", quorum + `,"x-delayed-retry-min":5`, "", "", "quorum"},
+		{"an unknown type is no delay", quorum + `,"x-delayed-retry-type":"All","x-delayed-retry-min":5`, "", "", "quorum"},
+		{"a min in quotes is no delay", quorum + `,"x-delayed-retry-type":"all","x-delayed-retry-min":"5"`, "", "", "quorum"},
+		{"a negative min beats the policy's", quorum + `,"x-delayed-retry-min":-1`, delays, "", "quorum"},
+		{"the policy's type and the lower times", retry + `,"x-delayed-retry-max":99`, delays, "", "quorum retry={failed 5ms 20ms} [d]"},
+		{"the operator's type, higher min and lower max", quorum, delays,
+			`,"parameters":[{"component":"operator_policy","name":"op","value":{"definition":{"delayed-retry-type":"returned","delayed-retry-min":12,"delayed-retry-max":30}}}]`,
+			"quorum retry={returned 12ms 20ms} [op d]"},
+		{"4.3.0 reads only the arguments", retry, delays, `,"rabbit_version":"4.3.0"`, "quorum retry={all 5ms 5ms}"},
+		{"4.2 has no delay", retry, delays, `,"rabbit_version":"4.2.5"`, "quorum"},
+		{"a classic queue has no delay", "", delays, "", "classic"},
+		{"the lower consumer timeout", quorum + `,"x-consumer-timeout":9`, policy("p", "", "", `"consumer-timeout":7`), "", "quorum timeout=7ms [p]"},
+		{"a classic queue has none", `"x-consumer-timeout":9`, "", "", "classic"},
+		{"except before 4.3", `"x-consumer-timeout":9`, "", `,"rabbit_version":"4.2.5"`, "classic timeout=9ms"},
 		{"default type in metadata", "", "", `,"vhosts":[{"name":"v","metadata":{"default_queue_type":"quorum"}}]`, "quorum"},
 		{"default type on the vhost", "", "", `,"vhosts":[{"name":"v","default_queue_type":"quorum"}]`, "quorum"},
 		{"default type of a lone vhost", "", "", `,"metadata":{"default_queue_type":"quorum"}`, "quorum"},
@@ -74,6 +97,36 @@ func TestPoliciesResolveAsOnTheBroker(t *testing.T) {
 		if got := settled(v); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
+	}
+}
+
+func TestAGivenVersionOverrulesTheExports(t *testing.T) {
+	vhosts, err := ReadAs("d.json", []byte(`{"rabbitmq_version":"4.3.5","queues":[{"name":"q","arguments":{"x-consumer-timeout":9}}]}`), "3.13")
+	if err != nil || vhosts[0].Version != "3.13" || settled(vhosts[0]) != "classic timeout=9ms" {
+		t.Errorf("got %+v, error %v", vhosts, err)
+	}
+}
+
+func TestAPatternMatchesBytes(t *testing.T) {
+	v := readOneVHost(t, `{"queues":[{"name":"éé"}],"policies":[{"name":"p","pattern":"^(?=é).{4}$","definition":{"message-ttl":5}}]}`)
+	if got := settled(v); got != "classic ttl=5ms [p]" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSlowPatternsShareOneTimeLimit(t *testing.T) {
+	var queues, policies []string
+	for i := range 10_000 {
+		queues = append(queues, fmt.Sprintf(`{"name":"%s-%d"}`, strings.Repeat("a", 60), i))
+	}
+	for i := range 200 {
+		policies = append(policies, fmt.Sprintf(`{"name":"p%d","pattern":"^(?=a)(a|aa)+\\1$","definition":{"message-ttl":5}}`, i))
+	}
+	start := time.Now()
+	v := readOneVHost(t, fmt.Sprintf(`{"queues":[%s],"policies":[%s]}`, strings.Join(queues, ","), strings.Join(policies, ",")))
+	// Without the shared limit, one timeout for each pattern takes 50 s.
+	if took := time.Since(start); took > 30*time.Second || len(v.QueueDoubts) != 10_000 {
+		t.Errorf("%d queues in doubt after %s", len(v.QueueDoubts), took)
 	}
 }
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"dlxbench/internal/notation"
 	"dlxbench/scenarios"
@@ -16,7 +16,7 @@ import (
 // policy is a regular or an operator policy. The zero value stands for none.
 type policy struct {
 	name, applyTo string
-	pattern       *regexp.Regexp // nil for PCRE that Go lacks, such as a lookahead
+	pattern       *pattern
 	priority      float64
 	definition    fields
 }
@@ -36,7 +36,7 @@ type policySet struct {
 	byName   map[string]*policy
 }
 
-func (s *policySet) add(e exportedPolicy) error {
+func (s *policySet) add(e exportedPolicy, timeLeft *time.Duration) error {
 	p := &policy{name: string(e.Name), applyTo: strings.ToLower(string(cmp.Or(e.ApplyTo, "all"))), definition: e.Definition}
 	var ok bool
 	if p.priority, ok = notation.Number(string(cmp.Or(e.Priority, "0"))); !ok {
@@ -45,9 +45,7 @@ func (s *policySet) add(e exportedPolicy) error {
 	if queuesOfType[p.applyTo] == "" && !slices.Contains([]string{"all", "queues", "exchanges"}, p.applyTo) {
 		return errors.New("apply-to must be all, exchanges, queues, classic_queues, quorum_queues or streams")
 	}
-	if pattern, err := regexp.Compile(string(e.Pattern)); err == nil {
-		p.pattern = pattern
-	}
+	p.pattern = newPattern(string(e.Pattern), timeLeft)
 	if s.byName == nil {
 		s.byName, s.byPrefix = map[string]*policy{}, map[string][]*policy{}
 	}
@@ -56,52 +54,74 @@ func (s *policySet) add(e exportedPolicy) error {
 	return nil
 }
 
-var anchoredText = regexp.MustCompile(`^\^((?:[\w :/-]|\\[./-])*)([?*{]?)`)
-
-// requiredPrefix is text that every match starts with. It needs no valid Go pattern.
-func requiredPrefix(pattern string) string {
-	match := anchoredText.FindStringSubmatch(pattern)
-	if match == nil || strings.Contains(pattern, "|") {
-		return ""
-	}
-	prefix := strings.ReplaceAll(match[1], `\`, "")
-	if match[2] != "" && prefix != "" {
-		return prefix[:len(prefix)-1] // the last character is optional
-	}
-	return prefix
+// choice is the policy that applies to a name.
+type choice struct {
+	policy
+	doubt  string    // why the broker might choose one with another effect
+	beaten []*policy // those that match with a lower priority
 }
 
 // choose finds the one policy that applies: the match of the highest priority (rabbit_policy:match).
-// The doubt says why the broker might choose one with another effect.
-func (s *policySet) choose(name string, to subject) (chosen policy, doubt string) {
+func (s *policySet) choose(name string, to subject) (chosen choice) {
 	if s.byName == nil {
-		return policy{}, ""
+		return choice{}
 	}
-	var candidates []*policy
+	matching, unread := s.candidates(name, to)
+	var best *policy
+	for _, p := range matching {
+		if best == nil || p.priority > best.priority {
+			best, chosen.policy = p, *p
+		}
+	}
+	differs := func(p *policy) bool { return !maps.Equal(p.effect(to), chosen.effect(to)) }
+	for _, p := range matching {
+		if p.priority < best.priority {
+			chosen.beaten = append(chosen.beaten, p)
+		} else if p != best && differs(p) {
+			chosen.doubt = fmt.Sprintf("policies %q and %q match it with the same priority, and the broker may take either", best.name, p.name)
+		}
+	}
+	for _, p := range unread {
+		if (best == nil || p.priority >= best.priority) && differs(p) {
+			chosen.doubt = fmt.Sprintf("policy %q may cover it, but has a pattern that dlxbench cannot read, or cannot match in time", p.name)
+			break
+		}
+	}
+	return chosen
+}
+
+// candidates lists the policies that match a name, and those of which that is not known.
+func (s *policySet) candidates(name string, to subject) (matching, unread []*policy) {
+	asBytes := bytewise(name)
 	for end := range len(name) + 1 {
 		for _, p := range s.byPrefix[name[:end]] {
 			// A later policy of the same name replaces an earlier one.
-			if s.byName[p.name] == p && p.covers(to) && (p.pattern == nil || p.pattern.MatchString(name)) {
-				candidates = append(candidates, p)
+			if s.byName[p.name] != p || !p.covers(to) {
+				continue
+			}
+			if matches, known := p.pattern.match(asBytes); !known {
+				unread = append(unread, p)
+			} else if matches {
+				matching = append(matching, p)
 			}
 		}
 	}
-	var best *policy
-	for _, p := range candidates {
-		if p.pattern != nil && (best == nil || p.priority > best.priority) {
-			best, chosen = p, *p
+	return matching, unread
+}
+
+// shadow is the first in priority of the beaten policies that name a dead-letter exchange.
+func (c choice) shadow() (_ Shadow, found bool) {
+	var loser *policy
+	for _, p := range c.beaten {
+		if p.definition["dead-letter-exchange"] != nil && (loser == nil || p.priority > loser.priority) {
+			loser = p
 		}
 	}
-	for _, p := range candidates {
-		switch {
-		case p == best, best != nil && p.priority < best.priority, maps.Equal(p.effect(to), chosen.effect(to)):
-		case p.pattern == nil:
-			return chosen, fmt.Sprintf("policy %q may cover it, but has a pattern that dlxbench cannot read", p.name)
-		default:
-			doubt = fmt.Sprintf("policies %q and %q match it with the same priority, and the broker may take either", best.name, p.name)
-		}
+	if loser == nil {
+		return Shadow{}, false
 	}
-	return chosen, doubt
+	lost := settings{regular: *loser}
+	return Shadow{c.name, loser.name, *lost.deadLetter()}, true
 }
 
 // covers is false for a policy with even one key that the queue's type does not support: the broker
@@ -119,6 +139,9 @@ func (p *policy) effect(on subject) fields {
 	keys := []string{"alternate-exchange"}
 	if on.queue != "" {
 		keys = []string{"dead-letter-exchange", "dead-letter-routing-key", "dead-letter-strategy", "message-ttl", "expires", "max-length", "max-length-bytes", "overflow", "delivery-limit"}
+	}
+	if on.queue == scenarios.Quorum {
+		keys = append(keys, "delayed-retry-type", "delayed-retry-min", "delayed-retry-max")
 	}
 	effect := fields{}
 	for _, key := range keys {

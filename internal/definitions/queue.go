@@ -33,17 +33,21 @@ func (v *vhostReader) resolveQueue(e exportedQueue) (scenarios.Queue, error) {
 	}
 
 	to := subject{q.Type, v.release.UnsupportedPolicyKeys(string(q.Type))}
-	var doubt, operatorDoubt string
-	s.regular, doubt = v.regular.choose(q.Name, to)
-	s.operator, operatorDoubt = v.operator.choose(q.Name, to)
+	regular, operator := v.regular.choose(q.Name, to), v.operator.choose(q.Name, to)
+	s.regular, s.operator = regular.policy, operator.policy
+	doubt := regular.doubt
 	switch q.Type {
 	case scenarios.Classic, scenarios.Quorum:
 		s.apply(&q)
+		v.applyTimers(&s, &q)
+		if shadow, found := regular.shadow(); found && q.DeadLetter == nil && doubt == "" {
+			v.Shadows[q.Name] = shadow
+		}
 	case Stream:
 	default:
 		doubt = fmt.Sprintf("its type %q comes from a plugin", q.Type)
 	}
-	if doubt = cmp.Or(doubt, operatorDoubt); doubt != "" {
+	if doubt = cmp.Or(doubt, operator.doubt); doubt != "" {
 		v.QueueDoubts[q.Name] = doubt
 	}
 	if len(s.used) > 0 {
@@ -79,12 +83,17 @@ func (s *settings) apply(q *scenarios.Queue) {
 			q.Overflow = scenarios.DropHead
 		}
 	}
-	if exchange := s.word("dead-letter-exchange", false); exchange != nil {
-		q.DeadLetter = &scenarios.DeadLetter{Exchange: *exchange, Key: s.word("dead-letter-routing-key", false)}
-		if quorum && q.Overflow == scenarios.RejectPublish {
-			q.DeadLetter.AtLeastOnce = valueOf(s.word("dead-letter-strategy", false)) == "at-least-once"
-		}
+	if q.DeadLetter = s.deadLetter(); q.DeadLetter != nil && quorum && q.Overflow == scenarios.RejectPublish {
+		q.DeadLetter.AtLeastOnce = valueOf(s.word("dead-letter-strategy", false)) == "at-least-once"
 	}
+}
+
+func (s *settings) deadLetter() *scenarios.DeadLetter {
+	exchange := s.word("dead-letter-exchange", false)
+	if exchange == nil {
+		return nil
+	}
+	return &scenarios.DeadLetter{Exchange: *exchange, Key: s.word("dead-letter-routing-key", false)}
 }
 
 // offer is a value for a key from a policy, or from the queue's argument if that is nil.
