@@ -2,6 +2,7 @@ package definitions
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,6 +36,17 @@ type export struct {
 	Bindings   []exportedBinding
 	Policies   []exportedPolicy
 	Parameters []parameter
+}
+
+func (e *export) hasTopology() bool {
+	return len(e.Queues)+len(e.Exchanges)+len(e.Bindings)+len(e.Policies) > 0
+}
+
+func (e *export) merge(more *export) {
+	e.RabbitMQVersion = cmp.Or(e.RabbitMQVersion, e.RabbitVersion, more.RabbitMQVersion, more.RabbitVersion)
+	e.VHosts, e.Parameters = append(e.VHosts, more.VHosts...), append(e.Parameters, more.Parameters...)
+	e.Queues, e.Exchanges = append(e.Queues, more.Queues...), append(e.Exchanges, more.Exchanges...)
+	e.Bindings, e.Policies = append(e.Bindings, more.Bindings...), append(e.Policies, more.Policies...)
 }
 
 type vhostSettings struct {
@@ -181,14 +193,17 @@ const exportLists = "queues|exchanges|bindings|policies|vhosts|users|parameters"
 var (
 	exportKey   = regexp.MustCompile(`["'](` + exportLists + `)["']\s*:\s*\[|["']rabbit(mq)?_version["']\s*:`)
 	scenarioKey = regexp.MustCompile(`\bpublishers["']?\s*:`)
+	// A chart's values may have a key of that name further in.
+	topScenarioKey = regexp.MustCompile(`(?m)^["']?publishers["']?\s*:`)
 )
 
-// IsExport tells a broker's export, even one that is not valid JSON, from a scenario.
+// IsExport tells a broker's export, or a manifest or Helm values around one, from a scenario, even if it is not valid.
 func IsExport(data []byte) bool {
 	data, err := notation.Text(data)
-	if err != nil {
-		return false
-	}
+	return err == nil && (isBareExport(data) || isWrapper(data))
+}
+
+func isBareExport(data []byte) bool {
 	var top map[string]opening
 	if json.Unmarshal(data, &top) != nil {
 		return exportKey.Match(data) && !scenarioKey.Match(data)
@@ -200,6 +215,8 @@ func IsExport(data []byte) bool {
 	}
 	return top["rabbit_version"] != 0 || top["rabbitmq_version"] != 0
 }
+
+var placeholder = regexp.MustCompile(`^(?s:.)?[{$]\{`)
 
 const howToExport = "make one with: rabbitmqctl export_definitions definitions.json"
 
@@ -215,21 +232,34 @@ func decodeExport(name string, data []byte) (*export, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, fmt.Errorf("%s: the file is empty; %s", name, howToExport)
 	}
+	e, err := decodeJSON(name, data, func(position string) string { return name + ":" + position })
+	if err != nil && isWrapper(data) {
+		return decodeWrapper(name, data)
+	}
+	return e, err
+}
+
+// decodeJSON has at to say where in the file a line and column of data are.
+func decodeJSON(name string, data []byte, at func(position string) string) (*export, error) {
 	var e export
-	err = json.Unmarshal(data, &e)
+	err := json.Unmarshal(data, &e)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("%s:%s: invalid JSON; %s", name, notation.Position(data, syntax.Offset), notation.JSONSlip(data, syntax))
+		cause := notation.JSONSlip(data, syntax)
+		if placeholder.Match(data[max(syntax.Offset-2, 0):]) {
+			cause = renderFirst
+		}
+		return nil, fmt.Errorf("%s: invalid JSON; %s", at(notation.Position(data, syntax.Offset)), cause)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
 		if mismatch.Offset > 0 {
-			name += ":" + notation.Position(data, mismatch.Offset)
+			name = at(notation.Position(data, mismatch.Offset))
 		}
 		return nil, fmt.Errorf("%s: %s must be %s", name, strings.ToLower(mismatch.Field), shape(mismatch.Type))
 	}
 	if ours, ok := errors.AsType[misshapen](err); ok {
 		return nil, fmt.Errorf("%s: %w", name, ours)
 	}
-	if err != nil || e.Queues == nil && e.Exchanges == nil && !IsExport(data) {
+	if err != nil || e.Queues == nil && e.Exchanges == nil && !isBareExport(data) {
 		return nil, fmt.Errorf("%s: not a definitions export, which is an object with lists of queues and exchanges; %s", name, howToExport)
 	}
 	return &e, nil
