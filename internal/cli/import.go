@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
@@ -14,18 +13,20 @@ import (
 func importCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "import",
-		Usage:     "print a scenario for one queue of a broker's definitions export",
-		ArgsUsage: "definitions.json --queue Q",
-		Description: `The scenario has the queue and everything that its failures can reach, with policies
-folded in. Users, password hashes and shovel or federation URLs are never printed.
+		Usage:     "print a scenario for queues of a broker's definitions export",
+		ArgsUsage: "definitions.json [--queue Q]...",
+		Description: `The scenario has the queues and everything that their failures can reach, with policies
+folded in; with no --queue, a whole virtual host. The file may also be a Kubernetes manifest
+or Helm values. Users, password hashes and shovel or federation URLs are never printed.
 
 Examples:
   rabbitmqctl export_definitions definitions.json
   dlxbench import definitions.json --queue orders > orders.yaml
+  dlxbench import definitions.json --vhost shop > shop.yaml
   dlxbench run orders.yaml`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "queue", Usage: "the queue `Q` whose consumers fail"},
-			&cli.StringFlag{Name: "vhost", Usage: "its vhost `V`, if several have a queue of that name"},
+			&cli.StringSliceFlag{Name: "queue", Usage: "a queue `Q` whose consumers fail; repeat it for several"},
+			&cli.StringFlag{Name: "vhost", Usage: "the vhost `V`, if several fit"},
 		},
 		Action: importQueue,
 	}
@@ -34,9 +35,6 @@ Examples:
 func importQueue(c *cli.Context) error {
 	if err := operands(c, 1, 1); err != nil {
 		return err
-	}
-	if c.String("queue") == "" {
-		return errors.New("missing --queue; name the queue whose consumers fail, as in --queue orders")
 	}
 	path := c.Args().First()
 	data, err := readExport(path)
@@ -47,7 +45,7 @@ func importQueue(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	scenario, err := importer.Import(vhosts, c.String("vhost"), c.String("queue"))
+	scenario, err := importer.Import(vhosts, c.String("vhost"), c.StringSlice("queue")...)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -20,25 +20,36 @@ import (
 // draft makes a plan of an extract, with comments. Text from the export goes into a comment through %q.
 type draft struct {
 	*extract
-	plan     scenarios.Plan
-	comments scenarios.Comments
-	renamed  map[string]string
+	plan        scenarios.Plan
+	comments    scenarios.Comments
+	renamed     map[string]string
+	longestWait time.Duration // of a failed message
 }
 
 var plainVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 
 func (x *extract) yaml() string {
 	d := &draft{extract: x, comments: scenarios.Comments{}, renamed: map[string]string{}}
-	d.plan = scenarios.Plan{Name: d.name(x.queue.Name), Seed: 1}
+	d.plan = scenarios.Plan{Name: d.name(x.subjects[0].queue.Name), Seed: 1}
+	if x.whole {
+		d.plan.Name = d.name(cmp.Or(strings.Trim(x.vhost.Name, "/"), "vhost"))
+	}
 	d.addExchanges()
-	for _, name := range x.queues {
+	for _, name := range x.kept.queues {
 		d.addQueue(name)
 	}
 	d.addLoad()
 	d.addTimes()
 
 	top := scenarios.Path{"name"}
-	d.comment(top, "Queue %q of vhost %q, and everything that its failures can reach.", x.queue.Name, x.vhost.Name)
+	switch {
+	case x.whole:
+		d.comment(top, "Every queue of vhost %q. Which of them have consumers is a guess from routes and names; --queue names them.", x.vhost.Name)
+	case len(x.subjects) > 1:
+		d.comment(top, "%d queues of vhost %q, and everything that their failures can reach.", len(x.subjects), x.vhost.Name)
+	default:
+		d.comment(top, "Queue %q of vhost %q, and everything that its failures can reach.", x.subjects[0].queue.Name, x.vhost.Name)
+	}
 	if version := x.vhost.Version; version != "" {
 		if !plainVersion.MatchString(version) {
 			version = strconv.Quote(version)
@@ -57,9 +68,12 @@ func (d *draft) comment(at scenarios.Path, format string, args ...any) {
 
 func (d *draft) addTimes() {
 	const leastDuration, leastDrain, patience = 10 * time.Second, 30 * time.Second, 30 * time.Second
-	wait, shortest := d.wait.Round(time.Second), scenarios.MaxDuration
+	wait, shortest := d.longestWait.Round(time.Second), scenarios.MaxDuration
 	for _, q := range d.plan.Queues {
-		shortest = min(shortest, cmp.Or(ttl(&q), shortest), cmp.Or(q.Expires, shortest))
+		shortest = min(shortest, cmp.Or(ttl(&q), shortest), cmp.Or(q.Expires, shortest), cmp.Or(q.ConsumerTimeout, shortest))
+		if q.DelayedRetry != nil {
+			shortest = min(shortest, q.DelayedRetry.Min)
+		}
 	}
 	if scale := min(int64(wait/leastDuration), shortest.Milliseconds(), scenarios.MaxTimeScale); wait > patience && scale > 1 {
 		d.comment(scenarios.Path{"duration"}, "A rejected message waits up to %s. To shorten that: dlxbench run FILE --time-scale %d", notation.DurationText(wait), scale)
@@ -69,7 +83,7 @@ func (d *draft) addTimes() {
 
 func (d *draft) addExchanges() {
 	for i, e := range d.exchanges {
-		if d.labels[e.Name] == nil {
+		if d.kept.labels[e.Name] == nil {
 			continue
 		}
 		kept := scenarios.Exchange{Name: d.exchangeName(e.Name), Type: e.Type, Bind: d.bindings(e.Bind)}
@@ -82,7 +96,7 @@ func (d *draft) addExchanges() {
 		if !d.topology.HasExchange(e.Alternate) {
 			d.comment(scenarios.Path{"exchanges", kept.Name, "alternate"}, "Not in the export.")
 		}
-		if d.labels[e.Alternate] != nil || !d.topology.HasExchange(e.Alternate) {
+		if d.kept.labels[e.Alternate] != nil || !d.topology.HasExchange(e.Alternate) {
 			kept.Alternate = d.exchangeName(e.Alternate)
 		}
 		d.plan.Exchanges = append(d.plan.Exchanges, kept)
@@ -93,7 +107,7 @@ func (d *draft) addExchanges() {
 func (d *draft) bindings(all []scenarios.Binding) (kept []scenarios.Binding) {
 	for _, b := range all {
 		source := d.topology.Exchange(b.Exchange)
-		if !slices.ContainsFunc(d.labels[b.Exchange], func(label routing.Label) bool { return source.Takes(b, label) }) {
+		if !slices.ContainsFunc(d.kept.labels[b.Exchange], func(label routing.Label) bool { return source.Takes(b, label) }) {
 			continue
 		}
 		if source.Type != scenarios.Headers {
@@ -102,29 +116,6 @@ func (d *draft) bindings(all []scenarios.Binding) (kept []scenarios.Binding) {
 		kept = append(kept, scenarios.Binding{Exchange: d.exchangeName(b.Exchange), Key: d.key(b.Key), Arguments: d.table(b.Arguments)})
 	}
 	return kept
-}
-
-func (d *draft) addLoad() {
-	p := d.entry.Publisher
-	p.Name, p.Rate, p.Persistent, p.Headers = "producers", 100, true, d.table(p.Headers)
-	p.To = scenarios.Target{Exchange: d.exchangeName(p.To.Exchange), Key: d.key(p.To.Key)}
-	d.comment(scenarios.Path{"publishers"}, "An export holds no rates and no failures: replace these with your own.")
-	to := scenarios.Path{"publishers", p.Name, "to"}
-	if n := len(d.queue.Bind); n > 1 {
-		d.comment(to, "One of the queue's %d bindings.", n)
-	}
-	if d.entry.guessed {
-		d.comment(to, "The binding leaves the key open, so this one is a guess; dead letters may keep it.")
-	}
-	c := scenarios.Consumer{
-		Name: "workers", Queue: d.plan.Name, Fail: scenarios.Fail{Poison: 0.05},
-		OnFailure: scenarios.OnFailure{Steps: []scenarios.Step{{Do: scenarios.Reject}}},
-	}
-	if d.returns {
-		d.comment(scenarios.Path{"consumers", c.Name, "fail"}, "Rejected messages come back, and the export does not show when your application gives up.")
-		c.Fail = scenarios.Fail{Transient: 0.05, Times: 1}
-	}
-	d.plan.Publishers, d.plan.Consumers = []scenarios.Publisher{p}, []scenarios.Consumer{c}
 }
 
 func (d *draft) name(text string) string {

@@ -12,15 +12,31 @@ import (
 	"dlxbench/scenarios"
 )
 
-// extract is the part of a vhost that one queue's failures can reach.
+// extract is the part of a vhost that the failures of some queues can reach.
 type extract struct {
 	vhost     *definitions.VHost
 	topology  *routing.Topology
 	exchanges []scenarios.Exchange // all of the vhost's, with stand-ins for those of plugins
-	queue     *scenarios.Queue
-	entry     entry
-	*reach
+	// takesDeadLetters and boundKeys are by exchange; the keys are those of queues, sorted.
+	takesDeadLetters map[string]bool
+	boundKeys        map[string][]string
+
+	whole    bool // no queue was named
+	chosen   map[string]bool
+	subjects []*subject
+	kept     *reach // of all subjects together
 }
+
+// subject is a queue that gets a publisher and a failing consumer.
+type subject struct {
+	queue *scenarios.Queue
+	entry entry
+	*reach
+	rungs   []rung
+	parking *scenarios.Queue // where a ladder ends, unless a reject ends it; nil if the export has no such queue
+}
+
+func (s *subject) parksByReject() bool { return s.queue.DeadLetter != nil && !s.returns }
 
 // entry is how messages get into the imported queue.
 type entry struct {
@@ -31,6 +47,7 @@ type entry struct {
 // reach is where the messages of one entry can go once they fail.
 type reach struct {
 	queues  []string                   // nearest first
+	listed  map[string]bool            // the same, as a set
 	labels  map[string][]routing.Label // by exchange, those that pass it
 	work    map[string]bool            // queues that get what the imported one gets, so an application reads them
 	broken  map[string]routing.Hop     // by queue, a dead letter that reaches no queue
@@ -38,25 +55,94 @@ type reach struct {
 	wait    time.Duration              // the longest that TTLs hold a rejected message
 }
 
-func newExtract(v *definitions.VHost, queue string) *extract {
-	x := &extract{vhost: v, exchanges: slices.Clone(v.Plan.Exchanges)}
+func newReach() *reach {
+	return &reach{labels: map[string][]routing.Label{}, work: map[string]bool{}, broken: map[string]routing.Hop{}, listed: map[string]bool{}}
+}
+
+func (r *reach) list(queue string) {
+	if !r.listed[queue] {
+		r.listed[queue], r.queues = true, append(r.queues, queue)
+	}
+}
+
+func (r *reach) add(more *reach) {
+	for _, name := range more.queues {
+		r.list(name)
+		r.work[name] = r.work[name] || more.work[name]
+	}
+	for exchange, labels := range more.labels {
+		r.labels[exchange] = append(r.labels[exchange], labels...)
+	}
+	maps.Copy(r.broken, more.broken)
+}
+
+func newExtract(v *definitions.VHost) *extract {
+	x := &extract{
+		vhost: v, exchanges: slices.Clone(v.Plan.Exchanges), kept: newReach(),
+		takesDeadLetters: map[string]bool{}, boundKeys: map[string][]string{}, chosen: map[string]bool{},
+	}
 	for i := range x.exchanges {
 		x.exchanges[i].Type = standIn(x.exchanges[i])
 	}
 	x.topology = routing.New(&scenarios.Plan{Exchanges: x.exchanges, Queues: v.Plan.Queues})
-	x.queue = x.topology.Queue(queue)
-	for _, e := range x.entries() {
-		r := x.follow(e)
+	for _, q := range v.Plan.Queues {
+		if q.DeadLetter != nil {
+			x.takesDeadLetters[q.DeadLetter.Exchange] = true
+		}
+		for _, b := range q.Bind {
+			x.boundKeys[b.Exchange] = append(x.boundKeys[b.Exchange], b.Key)
+		}
+	}
+	for exchange, keys := range x.boundKeys {
+		slices.Sort(keys)
+		x.boundKeys[exchange] = slices.Compact(keys)
+	}
+	return x
+}
+
+// choose makes subjects of the queues, and keeps what they reach. Of a whole vhost it keeps the other queues too.
+func (x *extract) choose(queues []string) {
+	for _, name := range queues {
+		if !x.chosen[name] {
+			x.chosen[name], x.subjects = true, append(x.subjects, x.enter(x.topology.Queue(name)))
+		}
+	}
+	for _, s := range x.subjects {
+		x.kept.add(s.reach)
+		s.rungs = x.ladder(s)
+		for _, r := range s.rungs {
+			x.kept.add(x.follow(s.queue, r.queue, scenarios.Publisher{To: r.to, Headers: s.entry.Headers}))
+		}
+		if len(s.rungs) > 0 && !s.parksByReject() {
+			if s.parking = x.parkingQueue(s.queue.Name); s.parking != nil {
+				x.kept.add(x.follow(s.queue, s.parking, scenarios.Publisher{To: scenarios.Target{Key: s.parking.Name}}))
+			}
+		}
+	}
+	for i := range x.vhost.Plan.Queues {
+		if q := &x.vhost.Plan.Queues[i]; x.whole && !x.kept.listed[q.Name] {
+			idle := x.enter(q)
+			clear(idle.work)
+			x.kept.add(idle.reach)
+		}
+	}
+}
+
+// enter picks the way into a queue that tells the most.
+func (x *extract) enter(queue *scenarios.Queue) *subject {
+	s := &subject{queue: queue}
+	for _, e := range x.entries(queue) {
+		r := x.follow(queue, queue, e.Publisher)
 		// A real key that breaks is worth a run; a guessed one that breaks is a bad guess.
 		telling := (len(r.broken) == 0) == e.guessed
-		if x.reach == nil || telling {
-			x.entry, x.reach = e, r
+		if s.reach == nil || telling {
+			s.entry, s.reach = e, r
 		}
 		if telling {
 			break
 		}
 	}
-	return x
+	return s
 }
 
 func standIn(e scenarios.Exchange) scenarios.ExchangeType {
@@ -74,21 +160,15 @@ const maxEntries = 32
 
 // entries lists the likeliest ways in. Bindings that may only bring retries back come last, and
 // before them those that leave the key open.
-func (x *extract) entries() []entry {
-	takesDeadLetters := map[string]bool{}
-	for _, q := range x.vhost.Plan.Queues {
-		if q.DeadLetter != nil {
-			takesDeadLetters[q.DeadLetter.Exchange] = true
-		}
-	}
+func (x *extract) entries(queue *scenarios.Queue) []entry {
 	var ranks [4][]entry
-	for _, b := range x.queue.Bind {
+	for _, b := range queue.Bind {
 		source := x.topology.Exchange(b.Exchange)
 		if source == nil {
 			continue
 		}
 		rank := 0
-		if takesDeadLetters[b.Exchange] {
+		if x.takesDeadLetters[b.Exchange] {
 			rank = 2
 		}
 		e := entry{Publisher: scenarios.Publisher{To: scenarios.Target{Exchange: b.Exchange, Key: b.Key}}}
@@ -111,7 +191,7 @@ func (x *extract) entries() []entry {
 			rank++
 		}
 		if len(ranks[rank]) < maxEntries {
-			ranks[rank] = append(append(ranks[rank], e), x.otherGuesses(e, source, b)...)
+			ranks[rank] = append(append(ranks[rank], e), x.otherGuesses(queue, e, source, b)...)
 		}
 	}
 	for _, entries := range ranks {
@@ -119,15 +199,15 @@ func (x *extract) entries() []entry {
 			return entries
 		}
 	}
-	return []entry{{Publisher: scenarios.Publisher{To: scenarios.Target{Key: x.queue.Name}}}}
+	return []entry{{Publisher: scenarios.Publisher{To: scenarios.Target{Key: queue.Name}}}}
 }
 
 // otherGuesses tries the keys that the dead-letter exchange knows, where a binding leaves the key open.
-func (x *extract) otherGuesses(e entry, source *routing.Exchange, b scenarios.Binding) (guesses []entry) {
-	if !e.guessed || x.queue.DeadLetter == nil {
+func (x *extract) otherGuesses(queue *scenarios.Queue, e entry, source *routing.Exchange, b scenarios.Binding) (guesses []entry) {
+	if !e.guessed || queue.DeadLetter == nil {
 		return nil
 	}
-	for _, key := range x.boundKeys(x.queue.DeadLetter.Exchange) {
+	for _, key := range x.boundKeys[queue.DeadLetter.Exchange] {
 		e.To.Key = routing.KeyFor(key)
 		if len(guesses) < maxEntries && source.Takes(b, routing.Label{Key: e.To.Key, Headers: &e.Headers}) {
 			guesses = append(guesses, e)
@@ -136,39 +216,25 @@ func (x *extract) otherGuesses(e entry, source *routing.Exchange, b scenarios.Bi
 	return guesses
 }
 
-// boundKeys lists the keys with which queues are bound to an exchange.
-func (x *extract) boundKeys(exchange string) []string {
-	keys := map[string]bool{}
-	for _, q := range x.vhost.Plan.Queues {
-		for _, b := range q.Bind {
-			if b.Exchange == exchange {
-				keys[b.Key] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(keys))
-}
-
-// follow goes after every dead letter, with each key that a message can have on the way.
-func (x *extract) follow(e entry) *reach {
+// follow goes after every dead letter of what p sends into first, with each key that it can have on the way.
+// home is the queue whose failures these are.
+func (x *extract) follow(home, first *scenarios.Queue, p scenarios.Publisher) *reach {
 	type arrival struct {
 		queue string
 		label routing.Label
 	}
-	r := &reach{labels: map[string][]routing.Label{}, work: map[string]bool{}, broken: map[string]routing.Hop{}}
-	published := x.topology.Publish(&e.Publisher)
+	r := newReach()
+	published := x.topology.Publish(&p)
 	r.labels[published.Exchange] = []routing.Label{published.Label}
 	var arrivals []arrival
-	waited, listed := map[arrival]time.Duration{}, map[string]bool{}
+	waited := map[arrival]time.Duration{}
 	arrive := func(a arrival, after time.Duration) {
 		if _, seen := waited[a]; !seen {
 			waited[a], arrivals = after, append(arrivals, a)
 		}
-		if !listed[a.queue] {
-			listed[a.queue], r.queues = true, append(r.queues, a.queue)
-		}
+		r.list(a.queue)
 	}
-	arrive(arrival{x.queue.Name, published.Label}, 0)
+	arrive(arrival{first.Name, published.Label}, 0)
 	passed := map[arrival]bool{}
 	for i := 0; i < len(arrivals); i++ {
 		at := arrivals[i]
@@ -180,7 +246,7 @@ func (x *extract) follow(e entry) *reach {
 			continue
 		}
 		after := waited[at]
-		if q != x.queue {
+		if q != home {
 			after = min(after+ttl(q), scenarios.MaxDuration)
 		}
 		r.wait = max(r.wait, after)
@@ -188,10 +254,10 @@ func (x *extract) follow(e entry) *reach {
 		if len(hop.To) == 0 {
 			r.broken[q.Name] = hop
 		}
-		_, back := slices.BinarySearch(hop.To, x.queue.Name)
-		r.returns = r.returns || back && (q == x.queue || q.TTL != nil)
+		_, back := slices.BinarySearch(hop.To, home.Name)
+		r.returns = r.returns || back && (q == home || q.TTL != nil)
 		for _, next := range hop.To {
-			r.work[next] = r.work[next] || back && q != x.queue && q.TTL != nil
+			r.work[next] = r.work[next] || back && q != home && q.TTL != nil
 			arrive(arrival{next, hop.Label}, after)
 		}
 		x.topology.Walk(hop.Exchange, hop.Label, false, func(at routing.Visit) routing.Onward {

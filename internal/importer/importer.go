@@ -1,8 +1,9 @@
-// Package importer makes a scenario of one queue of an export: it chooses what to keep, and comments on
+// Package importer makes a scenario of some queues of an export: it chooses what to keep, and comments on
 // what it changed. It leaves reading the export to definitions, and writing YAML to scenarios.
 package importer
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -15,55 +16,80 @@ import (
 // shortList is how many names an error suggests.
 const shortList = 3
 
-// Import writes a commented scenario for a queue and all that its failures can reach. The vhost
-// may be "" if only one has the queue.
-func Import(vhosts []definitions.VHost, vhost, queue string) (string, error) {
-	v, err := vhostWith(vhosts, vhost, queue)
+// maxWorkQueues is the most that are taken from a whole vhost, since each gets clients of its own.
+const maxWorkQueues = 200
+
+// Import writes a commented scenario for some queues and all that their failures can reach, or with no
+// queues for a whole vhost. The vhost may be "" if only one fits.
+func Import(vhosts []definitions.VHost, vhost string, queues ...string) (string, error) {
+	v, err := vhostWith(vhosts, vhost, queues)
 	if err != nil {
 		return "", err
 	}
-	source := newExtract(v, queue).yaml()
+	x := newExtract(v)
+	if x.whole = len(queues) == 0; x.whole {
+		switch queues = x.workQueues(); {
+		case len(queues) == 0:
+			return "", fmt.Errorf("every queue of vhost %q looks like a wait or dead-letter queue; name those with consumers with --queue", v.Name)
+		case len(queues) > maxWorkQueues:
+			return "", fmt.Errorf("vhost %q has %d work queues, and a whole one may have %d; name some with --queue", v.Name, len(queues), maxWorkQueues)
+		}
+	}
+	x.choose(queues)
+	source := x.yaml()
 	file, err := scenarios.Parse("the imported scenario", []byte(source))
 	if err == nil {
 		_, err = file.Plans(scenarios.Options{})
 	}
 	if err != nil {
-		return "", fmt.Errorf("queue %q and its routes do not fit a scenario: %w", queue, err)
+		return "", fmt.Errorf("the routes of %s do not fit a scenario: %w", advice.Quoted(queues), err)
 	}
 	return source, nil
 }
 
-func vhostWith(vhosts []definitions.VHost, vhost, queue string) (*definitions.VHost, error) {
+// vhostWith finds the one vhost that has all the queues.
+func vhostWith(vhosts []definitions.VHost, vhost string, queues []string) (*definitions.VHost, error) {
 	var found *definitions.VHost
-	var vhostNames, holders, queueNames []string
+	var vhostNames, fitting, queueNames []string
+	holders := map[string][]string{}
 	for i := range vhosts {
 		v := &vhosts[i]
 		vhostNames = append(vhostNames, v.Name)
 		wanted := vhost == "" || vhost == v.Name
 		for _, q := range v.Plan.Queues {
-			if wanted {
+			if holders[q.Name] = append(holders[q.Name], v.Name); wanted {
 				queueNames = append(queueNames, q.Name)
 			}
-			if q.Name == queue {
-				if holders = append(holders, v.Name); wanted {
-					found = v
-				}
-			}
+		}
+		lacks := func(queue string) bool { return !slices.Contains(holders[queue], v.Name) }
+		if wanted && len(v.Plan.Queues) > 0 && !slices.ContainsFunc(queues, lacks) {
+			found, fitting = v, append(fitting, v.Name)
 		}
 	}
 	switch {
 	case vhost != "" && !slices.Contains(vhostNames, vhost):
 		return nil, fmt.Errorf("no vhost %q; nearest: %s", vhost, nearestNames(vhost, vhostNames))
-	case vhost == "" && len(holders) > 1:
-		return nil, fmt.Errorf("queue %q is in %d vhosts (%s); choose one with --vhost", queue, len(holders), advice.Quoted(holders))
-	case found != nil:
+	case len(fitting) == 1:
 		return found, nil
-	case len(holders) > 0:
-		return nil, fmt.Errorf("queue %q is not in vhost %q but in %s; change --vhost", queue, vhost, advice.Quoted(holders))
-	case len(queueNames) == 0:
-		return nil, fmt.Errorf("no queue %q, nor any other; export a vhost that has queues", queue)
+	case len(fitting) > 1 && len(queues) == 0:
+		return nil, fmt.Errorf("%d vhosts have queues (%s); choose one with --vhost", len(fitting), advice.Quoted(fitting))
+	case len(fitting) > 1:
+		return nil, fmt.Errorf("queue %q is in %d vhosts (%s); choose one with --vhost", queues[0], len(holders[queues[0]]), advice.Quoted(holders[queues[0]]))
 	}
-	return nil, fmt.Errorf("no queue %q; nearest: %s", queue, nearestNames(queue, queueNames))
+	for _, queue := range queues {
+		switch in := holders[queue]; {
+		case len(in) > 0 && vhost != "" && !slices.Contains(in, vhost):
+			return nil, fmt.Errorf("queue %q is not in vhost %q but in %s; change --vhost", queue, vhost, advice.Quoted(in))
+		case len(in) == 0 && len(queueNames) == 0:
+			return nil, fmt.Errorf("no queue %q, nor any other; export a vhost that has queues", queue)
+		case len(in) == 0:
+			return nil, fmt.Errorf("no queue %q; nearest: %s", queue, nearestNames(queue, queueNames))
+		}
+	}
+	if len(queues) == 0 {
+		return nil, errors.New("no queues; export a vhost that has some")
+	}
+	return nil, fmt.Errorf("no one vhost has all of %s; import each vhost by itself", advice.Quoted(queues))
 }
 
 func nearestNames(word string, known []string) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,6 +29,9 @@ func (d *draft) addQueue(name string) {
 	if policies := d.vhost.Policies[name]; len(policies) > 0 {
 		note("With settings from policy %s.", advice.Quoted(policies))
 	}
+	if shadow, found := d.vhost.Shadows[name]; found {
+		note("Policy %q outranks %q, which would give it a dead-letter exchange.", shadow.Winner, shadow.Loser)
+	}
 	if doubt := d.vhost.QueueDoubts[name]; doubt != "" {
 		note("May differ on the broker: %s.", doubt)
 	}
@@ -43,7 +47,15 @@ func (d *draft) addQueue(name string) {
 		note("Left out: overflow %s, which does nothing without a limit.", q.Overflow)
 		q.Overflow = ""
 	}
+	if q.DelayedRetry != nil && q.Sheds() {
+		note("Overflow reject-publish stands in for drop-head, with which RabbitMQ 4.3 hangs once delayed messages alone pass the limit. Change it on your broker too.")
+		q.Overflow = scenarios.RejectPublish
+	}
 	var tooHigh []string
+	if r := q.DelayedRetry; r != nil {
+		q.DelayedRetry = &scenarios.DelayedRetry{Type: r.Type, Min: min(r.Min, scenarios.MaxDuration), Max: *atMost(&r.Max, scenarios.MaxDuration, "delayed_retry", &tooHigh)}
+	}
+	q.ConsumerTimeout = *atMost(&q.ConsumerTimeout, scenarios.MaxDuration, "consumer_timeout", &tooHigh)
 	q.TTL = atMost(q.TTL, scenarios.MaxDuration, "ttl", &tooHigh)
 	q.Expires = *atMost(&q.Expires, scenarios.MaxDuration, "expires", &tooHigh)
 	q.MaxLength = atMost(q.MaxLength, scenarios.QueueKeyLimit("max_length"), "max_length", &tooHigh)
@@ -69,13 +81,17 @@ func (d *draft) addQueue(name string) {
 	}
 
 	// Without a consumer here, the routes would count its messages as parked.
-	if d.work[name] && name != d.queue.Name {
-		note("Retries of %q arrive here too; its own consumers are not imitated.", d.queue.Name)
+	if d.kept.work[name] && !d.chosen[name] {
+		whose := "another queue"
+		if len(d.subjects) == 1 {
+			whose = strconv.Quote(d.subjects[0].queue.Name)
+		}
+		note("Retries of %s arrive here too; its own consumers are not imitated.", whose)
 		q.Role = scenarios.Work
 	}
-	if hop, broken := d.broken[name]; broken {
+	if hop, broken := d.kept.broken[name]; broken {
 		note("%s", d.explain(hop))
-	} else if name == d.queue.Name && q.DeadLetter == nil {
+	} else if d.chosen[name] && q.DeadLetter == nil {
 		note("It has no dead-letter exchange, so the broker discards what is rejected.")
 	}
 	d.plan.Queues = append(d.plan.Queues, q)
@@ -94,7 +110,7 @@ func (x *extract) explain(hop routing.Hop) string {
 		return fmt.Sprintf("Exchange %q is not in the export, so it is missing here too.", hop.Exchange)
 	}
 	note := fmt.Sprintf("Its dead letters, with key %q, reach no queue.", hop.Key)
-	if keys := x.boundKeys(hop.Exchange); len(keys) > 0 {
+	if keys := x.boundKeys[hop.Exchange]; len(keys) > 0 {
 		note += fmt.Sprintf(" Queues are bound to %q with %s.", hop.Exchange, advice.Quoted(keys))
 	}
 	return note
