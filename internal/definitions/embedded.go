@@ -97,6 +97,9 @@ func explainYAML(name string, data []byte, err error) error {
 	}
 	lines := bytes.Split(data, []byte("\n"))
 	for i, line := range lines[:min(syntax.Mark.Line, len(lines))] {
+		if bytes.HasPrefix(line, []byte("```")) {
+			return fmt.Errorf("%s:%d: this line is a Markdown fence; remove it", name, i+1)
+		}
 		if bytes.HasPrefix(bytes.TrimSpace(line), []byte("{{")) || i+1 == syntax.Mark.Line && bytes.Contains(line, []byte("{{")) {
 			return fmt.Errorf("%s:%d: %s", name, i+1, renderFirst)
 		}

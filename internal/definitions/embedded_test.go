@@ -41,6 +41,7 @@ func TestABadWrapperIsExplainedWithoutQuotingIt(t *testing.T) {
 		{configMap + `{"users": [{"password": {{ .Values.p }}}]}`, "d.yaml:5:30: invalid JSON; this is a template; render it first, as with helm template"},
 		{"stringData:\n  definitions.json: '{\"queues\":[],}'", "d.yaml:2: at 1:14 of this value: invalid JSON; remove the comma before this bracket"},
 		{"{{- if .Values.on }}\n" + configMap + oneQueue, "d.yaml:1: this is a template; render it first, as with helm template"},
+		{"```yaml\n" + configMap + oneQueue, "d.yaml:1: this line is a Markdown fence; remove it"},
 		{"extraSecrets:\n  password: *hunter2\n", "d.yaml:2: invalid YAML; put quotes around a value that starts with a symbol"},
 		{"extraSecrets:\n  password: hunter2: x\n", "d.yaml:2: invalid YAML; mapping values are not allowed in this context"},
 		{configMap + oneQueue + "\n---\n" + configMap + `{"queues":[{"name":"b"}]}`, "d.yaml:10: a second set of definitions, after that of line 4; keep one in a file"},
