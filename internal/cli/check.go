@@ -100,7 +100,7 @@ func checkDefinitions(c *cli.Context, check *report.RouteCheck, data []byte) err
 			return fmt.Errorf("--%s is for a scenario, and %s is a definitions export; dlxbench import makes a scenario of it", flag, check.File)
 		}
 	}
-	vhosts, err := definitions.Read(check.File, data)
+	vhosts, err := definitions.ReadAs(check.File, data, check.BrokerVersion)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,6 @@ func checkDefinitions(c *cli.Context, check *report.RouteCheck, data []byte) err
 	}
 	for _, vhost := range vhosts {
 		check.BrokerVersion = cmp.Or(check.BrokerVersion, vhost.Version)
-		vhost.Version = check.BrokerVersion
 		check.Add(len(vhost.Plan.Queues), lint.Export(vhost))
 	}
 	return nil

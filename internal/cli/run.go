@@ -55,12 +55,15 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	for _, t := range slices.Concat(turns...) {
 		labels = append(labels, t.Label)
 	}
-	foretell := sync.OnceFunc(func() { sayFindings(turns[0], "") })
-	if !wantsScreen(c) {
-		foretell()
-	}
+	foretell := sync.OnceFunc(func() {
+		version := s.brokerVersion
+		if len(s.versions) > 1 {
+			version = ""
+		}
+		sayFindings(turns[0], version)
+	})
 	return s.conduct(turns[0], labels, func(ctx context.Context, p play.Player, version int) error {
-		foretell() // once the screen is up, which shows the lines and prints them when it closes
+		foretell() // once the broker's version is known
 		for _, t := range turns[version] {
 			if _, err := p.Play(ctx, t, nil); err != nil {
 				return err
@@ -71,7 +74,7 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 }
 
 // sayFindings tells what check would, once however often repeats and a sweep play a variant.
-// brokerVersion is "" if it is not known yet.
+// brokerVersion is "" if there are several.
 func sayFindings(turns []play.Turn, brokerVersion string) {
 	var findings []lint.Finding
 	checked := map[*scenarios.Plan]bool{}

@@ -63,6 +63,8 @@ func (g *graph) unusedDLX() []Finding {
 	for i := range g.Plan.Queues {
 		if queue := &g.Plan.Queues[i]; queue.DeadLetter != nil {
 			used[queue.DeadLetter.Exchange] = true
+		} else if shadow, shadowed := g.Shadows[queue.Name]; shadowed {
+			used[shadow.DeadLetter.Exchange] = true // shadowed-policy names the cause
 		} else if discards(queue) {
 			discarding = append(discarding, queue)
 		}

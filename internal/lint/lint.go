@@ -83,7 +83,7 @@ func Export(vhost definitions.VHost) []Finding {
 	byVersion := onVersions(vhost.Version, func(v rabbit.Version) []Finding {
 		return slices.Concat(g.deliveryLimits(v), g.distantLimitCycles(v, cycles), g.unsupported(v), g.hangs(v))
 	})
-	findings := slices.Concat(g.deadEnds(), cycles, g.discards(), byVersion, g.sharedReturns(), g.keyedFanouts(), g.unusedDLX(), g.doubts())
+	findings := slices.Concat(g.deadEnds(), cycles, g.discards(), byVersion, g.sharedReturns(), g.keyedFanouts(), g.unusedDLX(), g.policies(), g.doubts())
 	for i := range findings {
 		f := &findings[i]
 		f.VHost = vhost.Name

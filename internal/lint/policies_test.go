@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"dlxbench/internal/definitions"
+	"dlxbench/internal/rabbit"
 )
 
 func policyFindings(source string) []Finding {
-	g := newGraph(must(definitions.Read("d.json", []byte(source)))[0], true)
+	g := newGraph(must(definitions.Read("d.json", []byte(source)))[0], true, rabbit.Current)
 	return append(g.deadEnds(), g.policies()...)
 }
 
