@@ -25,6 +25,9 @@ type builder struct {
 	// queueUses are checked last, since a strategy may yet generate the queue.
 	queueUses []givenKey
 
+	// open is true with services, which declare queues and exchanges that the file need not.
+	open bool
+
 	nodes       int
 	allowExec   bool
 	faults      []faultDoc
@@ -41,7 +44,7 @@ type queueSlot struct {
 }
 
 func build(p *problems, doc *document, options Options) (*Plan, []strayCheck) {
-	b := &builder{problems: p, scale: options.TimeScale, nodes: options.Nodes, allowExec: options.AllowExec, faults: doc.Faults,
+	b := &builder{problems: p, scale: options.TimeScale, nodes: options.Nodes, allowExec: options.AllowExec, faults: doc.Faults, open: len(doc.Services) > 0,
 		exchanges: map[string]bool{}, queues: map[string]*queueSlot{}, plan: &Plan{
 			Name:        string(doc.Name),
 			Description: doc.Description,
@@ -61,6 +64,7 @@ func build(p *problems, doc *document, options Options) (*Plan, []strayCheck) {
 		b.addPublisher(pub.name, &pub.value)
 	}
 	b.addConsumers(doc.Consumers)
+	b.addServices(doc)
 	b.checkPriorities(doc.Publishers)
 	for _, fault := range doc.Faults {
 		b.addFault(&fault)
@@ -69,7 +73,7 @@ func build(p *problems, doc *document, options Options) (*Plan, []strayCheck) {
 		b.addReplay(replay.name, &replay.value)
 	}
 	for _, use := range b.queueUses {
-		b.findQueue(use.key, use.at)
+		b.useQueue(use.key, use.at)
 	}
 	b.addWarmup(doc)
 	b.addOverrules(doc)

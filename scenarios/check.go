@@ -54,7 +54,7 @@ func (b *builder) addChecks(docs []checkDoc) (strays []strayCheck) {
 			b.fail(at, "check %q: there is no replay %q; %s", excerpt(text), name, suggest(name, replays))
 			return nil
 		}
-		if name := condition.Path.Queue(); name != "" && b.queues[name] == nil && !d.Optional {
+		if name := condition.Path.Queue(); name != "" && b.queues[name] == nil && !d.Optional && !b.open {
 			strays = append(strays, strayCheck{text, name, at})
 		}
 		b.plan.Checks = append(b.plan.Checks, text)
@@ -109,7 +109,7 @@ func (f *File) queuesOfAllVariants(sets []assignment, options Options) map[strin
 func (w writer) check(text string) checkDoc {
 	condition, _ := figure.ParseCondition(text) // one that is invalid is refused when it is read back
 	queue := condition.Path.Queue()
-	return checkDoc{Check: text, Optional: queue != "" && !w.queues[queue]}
+	return checkDoc{Check: text, Optional: queue != "" && !w.knows(queue)}
 }
 
 func (b *builder) addWarmup(doc *document) {

@@ -17,10 +17,12 @@ type document struct {
 	Seed        *int64              `yaml:"seed,omitempty"`
 	MaxBacklog  byteSize            `yaml:"max_backlog,omitempty" need:"positive"`
 	Nodes       int                 `yaml:"nodes,omitempty" need:"positive"`
+	Definitions string              `yaml:"definitions,omitempty"`
 	Exchanges   named[exchangeDoc]  `yaml:"exchanges,omitempty" most:"10000"`
 	Queues      named[queueDoc]     `yaml:"queues,omitempty" most:"10000"`
 	Publishers  named[publisherDoc] `yaml:"publishers,omitempty" most:"4000" need:"key"`
 	Consumers   named[consumerDoc]  `yaml:"consumers,omitempty" most:"10000"`
+	Services    named[serviceDoc]   `yaml:"services,omitempty" most:"100"`
 	Faults      []faultDoc          `yaml:"faults,omitempty" most:"1000"`
 	Replays     named[replayDoc]    `yaml:"replays,omitempty" most:"1000"`
 	Checks      []checkDoc          `yaml:"checks,omitempty" most:"1000"`
@@ -90,20 +92,41 @@ type deadLetterDoc struct {
 }
 
 type publisherDoc struct {
-	origin     `yaml:"-"`
-	To         targetDoc  `yaml:"to,flow" need:"key"`
-	Rate       pace       `yaml:"rate,omitempty" need:"positive"`
-	Stages     []stageDoc `yaml:"stages,omitempty" most:"10000"`
-	Arrivals   string     `yaml:"arrivals,omitempty" enum:"even poisson"`
-	Messages   int64      `yaml:"messages,omitempty" range:"1 1000000000000"`
-	Count      int        `yaml:"count,omitempty" range:"1 10000"`
-	InFlight   int        `yaml:"in_flight,omitempty" range:"1 1000000"`
-	Size       []byteSize `yaml:"size,omitempty,flow" range:"16 134217728"`
-	Body       string     `yaml:"body,omitempty"`
-	Expiration []millis   `yaml:"expiration,omitempty,flow"`
-	Priority   []int      `yaml:"priority,omitempty,flow" range:"0 255"`
-	Persistent *bool      `yaml:"persistent,omitempty"`
-	Headers    table      `yaml:"headers,omitempty"`
+	origin       `yaml:"-"`
+	To           targetDoc     `yaml:"to,flow" need:"key"`
+	Rate         pace          `yaml:"rate,omitempty" need:"positive"`
+	Stages       []stageDoc    `yaml:"stages,omitempty" most:"10000"`
+	Arrivals     string        `yaml:"arrivals,omitempty" enum:"even poisson"`
+	Messages     int64         `yaml:"messages,omitempty" range:"1 1000000000000"`
+	Count        int           `yaml:"count,omitempty" range:"1 10000"`
+	InFlight     int           `yaml:"in_flight,omitempty" range:"1 1000000"`
+	Size         []byteSize    `yaml:"size,omitempty,flow" range:"16 134217728"`
+	Body         string        `yaml:"body,omitempty"`
+	Template     templateText  `yaml:"template,omitempty"`
+	TemplateFile string        `yaml:"template_file,omitempty"`
+	Malformed    *malformedDoc `yaml:"malformed,omitempty"`
+	Properties   propertiesDoc `yaml:"properties,omitempty"`
+	Expiration   []millis      `yaml:"expiration,omitempty,flow"`
+	Priority     []int         `yaml:"priority,omitempty,flow" range:"0 255"`
+	Persistent   *bool         `yaml:"persistent,omitempty"`
+	Headers      table         `yaml:"headers,omitempty"`
+}
+
+type malformedDoc struct {
+	origin   `yaml:"-"`
+	Share    share         `yaml:"share" need:"key"`
+	Template *templateText `yaml:"template,omitempty"`
+}
+
+type propertiesDoc struct {
+	origin          `yaml:"-"`
+	ContentType     templateText `yaml:"content_type,omitempty"`
+	ContentEncoding templateText `yaml:"content_encoding,omitempty"`
+	MessageID       templateText `yaml:"message_id,omitempty"`
+	CorrelationID   templateText `yaml:"correlation_id,omitempty"`
+	ReplyTo         templateText `yaml:"reply_to,omitempty"`
+	Type            templateText `yaml:"type,omitempty"`
+	AppID           templateText `yaml:"app_id,omitempty"`
 }
 
 type stageDoc struct {
@@ -123,6 +146,19 @@ type consumerDoc struct {
 	Fail      failDoc       `yaml:"fail,flow"`
 	Strategy  *strategyDoc  `yaml:"strategy,omitempty"`
 	OnFailure *onFailureDoc `yaml:"on_failure,omitempty"`
+}
+
+type serviceDoc struct {
+	origin       `yaml:"-"`
+	Command      []string    `yaml:"command,omitempty,flow"`
+	Env          environment `yaml:"env,omitempty"`
+	Listen       string      `yaml:"listen,omitempty"`
+	Count        int         `yaml:"count,omitempty" range:"1 1000"`
+	Queue        name        `yaml:"queue" need:"key"`
+	Done         *doneDoc    `yaml:"done,omitempty,flow"`
+	Work         duration    `yaml:"work,omitempty"`
+	Fail         failDoc     `yaml:"fail,flow"`
+	StartTimeout duration    `yaml:"start_timeout,omitempty" need:"positive"`
 }
 
 type failDoc struct {
@@ -170,15 +206,18 @@ type stepDoc struct {
 // faultDoc has the keys of every fault; the table in fault.go says which takes which.
 type faultDoc struct {
 	origin  `yaml:"-"`
-	At      duration  `yaml:"at" need:"key"`
-	Do      FaultKind `yaml:"do" need:"key" enum:"consumer-crash consumer-pause consumer-slow dependency-outage connection-cut network-stall network-delay broker-kill broker-restart broker-freeze memory-alarm exec"`
-	For     duration  `yaml:"for,omitempty" need:"positive"`
-	Every   duration  `yaml:"every,omitempty" need:"positive"`
-	Target  string    `yaml:"target,omitempty"`
-	Work    duration  `yaml:"work,omitempty" need:"positive"`
-	Delay   duration  `yaml:"delay,omitempty" need:"positive"`
-	Command []string  `yaml:"command,omitempty,flow"`
-	Undo    []string  `yaml:"undo,omitempty,flow"`
+	At      duration    `yaml:"at" need:"key"`
+	Do      FaultKind   `yaml:"do" need:"key" enum:"consumer-crash consumer-stop crash-point channel-close consumer-pause consumer-slow dependency-outage connection-cut network-stall network-delay broker-kill broker-restart broker-freeze memory-alarm exec"`
+	For     duration    `yaml:"for,omitempty" need:"positive"`
+	Every   duration    `yaml:"every,omitempty" need:"positive"`
+	Target  string      `yaml:"target,omitempty"`
+	Work    duration    `yaml:"work,omitempty" need:"positive"`
+	Delay   duration    `yaml:"delay,omitempty" need:"positive"`
+	Command []string    `yaml:"command,omitempty,flow"`
+	Undo    []string    `yaml:"undo,omitempty,flow"`
+	Path    MessagePath `yaml:"path,omitempty" enum:"success retry park"`
+	Point   Point       `yaml:"point,omitempty" enum:"delivery dependency before-ack after-ack before-reject after-reject before-publish after-publish withheld-publish"`
+	Attempt int         `yaml:"attempt,omitempty" range:"0 1000000"`
 }
 
 type replayDoc struct {

@@ -13,12 +13,16 @@ const leaderPrefix = "leader:"
 // faultRule says which keys a kind of fault takes beside do, at, for and every.
 type faultRule struct {
 	required, optional []string
+	without            []string                          // of for and every, those that it does not take
 	aim                func(*builder, *Fault, *faultDoc) // reads target; nil if there is none
 }
 
 var faultRules = map[FaultKind]faultRule{
-	ConsumerCrash:    {aim: (*builder).aimAtConsumers},
-	ConsumerPause:    {aim: (*builder).aimAtConsumers, required: []string{"for"}},
+	ConsumerCrash:    {aim: (*builder).aimAtHandlers},
+	ConsumerStop:     {aim: (*builder).aimAtProcesses},
+	CrashPoint:       {aim: (*builder).aimAtProcesses, required: []string{"path", "point"}, optional: []string{"attempt"}, without: []string{"for", "every"}},
+	ChannelClose:     {aim: (*builder).aimAtServices, without: []string{"for"}},
+	ConsumerPause:    {aim: (*builder).aimAtHandlers, required: []string{"for"}},
 	ConsumerSlow:     {aim: (*builder).aimAtConsumers, required: []string{"for", "work"}},
 	DependencyOutage: {aim: (*builder).aimAtConsumers, required: []string{"for"}},
 	ConnectionCut:    {aim: (*builder).aimAtClients},
@@ -31,17 +35,18 @@ var faultRules = map[FaultKind]faultRule{
 	Exec:             {required: []string{"command"}, optional: []string{"undo"}},
 }
 
-var faultExamples = map[string]string{"for": "5s", "work": "50ms", "delay": "20ms", "command": "[PROGRAM, ARGUMENT]"}
+var faultExamples = map[string]string{"for": "5s", "work": "50ms", "delay": "20ms", "command": "[PROGRAM, ARGUMENT]", "path": "success", "point": "before-ack"}
 
 func (r faultRule) takes(key string) bool {
 	return key == "target" && r.aim != nil ||
-		slices.Contains(slices.Concat([]string{"do", "at", "for", "every"}, r.required, r.optional), key)
+		slices.Contains(slices.Concat([]string{"do", "at", "for", "every"}, r.required, r.optional), key) && !slices.Contains(r.without, key)
 }
 
 func (b *builder) addFault(d *faultDoc) {
 	f := Fault{
 		Do: d.Do, At: b.clockTime(time.Duration(d.At)), For: b.clockTime(time.Duration(d.For)), Every: b.clockTime(time.Duration(d.Every)),
 		Work: time.Duration(d.Work), Delay: time.Duration(d.Delay), Command: d.Command, Undo: d.Undo,
+		Path: d.Path, Point: d.Point, Attempt: d.Attempt,
 	}
 	rule := faultRules[f.Do]
 	for _, given := range d.given {
@@ -65,12 +70,15 @@ func (b *builder) addFault(d *faultDoc) {
 	b.plan.Faults = append(b.plan.Faults, f)
 }
 
-func (b *builder) checkExec(f *Fault, d *faultDoc) {
-	for _, key := range []string{"command", "undo"} {
-		if words := map[string][]string{"command": f.Command, "undo": f.Undo}[key]; len(words) > 0 && words[0] == "" {
-			b.fail(d.at(key), "%s: the program's name is empty; write [PROGRAM, ARGUMENT, ...]", key)
-		}
+func (b *builder) checkProgram(words []string, from *origin, key string) {
+	if len(words) > 0 && words[0] == "" {
+		b.fail(from.at(key), "%s: the program's name is empty; write [PROGRAM, ARGUMENT, ...]", key)
 	}
+}
+
+func (b *builder) checkExec(f *Fault, d *faultDoc) {
+	b.checkProgram(f.Command, &d.origin, "command")
+	b.checkProgram(f.Undo, &d.origin, "undo")
 	switch {
 	case f.Undo != nil && f.For == 0:
 		b.fail(d.at("undo"), "exec with undo needs the key for, which says when to undo; add one such as for: 5s")
@@ -127,6 +135,7 @@ func (p *Plan) publishingTime() (longest time.Duration, known bool) {
 	return longest, true
 }
 
+// groups counts services among the consumers.
 func (b *builder) groups() (publishers, consumers []string) {
 	for _, p := range b.plan.Publishers {
 		publishers = append(publishers, p.Name)
@@ -134,7 +143,8 @@ func (b *builder) groups() (publishers, consumers []string) {
 	for _, c := range b.plan.Consumers {
 		consumers = append(consumers, c.Name)
 	}
-	return publishers, consumers
+	services, _ := b.serviceNames()
+	return publishers, append(consumers, services...)
 }
 
 func (b *builder) aimAtConsumers(f *Fault, d *faultDoc) {
@@ -168,7 +178,9 @@ func (b *builder) aimAtNode(f *Fault, d *faultDoc) {
 		f.Node = 1
 	case leader:
 		f.LeaderOf = strings.TrimSpace(queue)
-		if slot := b.findQueue(f.LeaderOf, at); slot != nil && b.plan.Queues[slot.index].Type != Quorum {
+		if slot := b.useQueue(f.LeaderOf, at); f.LeaderOf == "" {
+			b.fail(at, "target: no queue follows leader:; write one such as leader:orders")
+		} else if slot != nil && b.plan.Queues[slot.index].Type != Quorum {
 			b.fail(at, "target: classic queue %q has no leader; give it type: quorum, or target a node by its number", f.LeaderOf)
 		}
 	case err != nil || node < 1:

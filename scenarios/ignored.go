@@ -20,7 +20,7 @@ func (b *builder) checkConsumption(c *Consumer, d *consumerDoc, slot *queueSlot)
 
 // checkPriorities looks at every queue, since a message keeps its priority when it is dead-lettered.
 func (b *builder) checkPriorities(docs named[publisherDoc]) {
-	if slices.ContainsFunc(b.plan.Queues, func(q Queue) bool { return q.MaxPriority > 0 || q.Type == Quorum }) {
+	if b.open || slices.ContainsFunc(b.plan.Queues, func(q Queue) bool { return q.MaxPriority > 0 || q.Type == Quorum }) {
 		return
 	}
 	for _, d := range docs {

@@ -7,8 +7,13 @@ import (
 )
 
 // rivals are the keys that say the same thing in two ways: giving one in a
-// variant or a --set replaces the other.
-var rivals = map[string]string{"strategy": "on_failure", "on_failure": "strategy"}
+// variant or a --set replaces the other. The ways of done are its own keys, so it replaces itself.
+var rivals = map[string]string{
+	"strategy": "on_failure", "on_failure": "strategy",
+	"command": "listen", "listen": "command",
+	"template": "template_file", "template_file": "template",
+	"done": "done",
+}
 
 // overlay lays a variant over base. Maps merge and null removes a key; the
 // rest, with strategy and on_failure, is replaced whole.

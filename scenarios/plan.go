@@ -167,13 +167,19 @@ type Publisher struct {
 	Messages   int64 // 0 for no limit
 	Count      int
 	InFlight   int             // unconfirmed publishes for each of Count
-	Size       []int           // used in turn; never empty, each at least HeaderSize
+	Size       []int           // used in turn; never empty, each at least HeaderSize without a Template
 	Expiration []time.Duration // used in turn; whole milliseconds
 	Priority   []uint8         // used in turn
 	Persistent bool
 	BodyFile   string // as the scenario names it; "" for bodies of zeros
 	Body       []byte // that file's content, which follows the HeaderSize bytes
 	Headers    Table
+
+	Template        *Template // the whole body, in place of HeaderSize bytes and Body; Size is then its length as written
+	TemplateFile    string    // as the scenario names it; "" if the template is written out
+	Malformed       Malformed
+	Properties      Properties
+	HeaderTemplates map[string]*Template // those of Headers that have a placeholder
 }
 
 // Consumer is a group of consumers of one queue.

@@ -8,6 +8,9 @@ type FaultKind string
 // The faults.
 const (
 	ConsumerCrash    FaultKind = "consumer-crash"    // For: how long they stay down
+	ConsumerStop     FaultKind = "consumer-stop"     // SIGTERM to a service; For: how long it stays down
+	CrashPoint       FaultKind = "crash-point"       // armed at At; kills a service when a message on Path reaches Point
+	ChannelClose     FaultKind = "channel-close"     // of a service's channels
 	ConsumerPause    FaultKind = "consumer-pause"    // handlers stop; connections stay
 	ConsumerSlow     FaultKind = "consumer-slow"     // each attempt takes Work
 	DependencyOutage FaultKind = "dependency-outage" // every attempt fails
@@ -31,7 +34,7 @@ func (k FaultKind) OnBroker() bool {
 type Fault struct {
 	Do             FaultKind
 	At, For, Every time.Duration
-	// Group is the publisher or consumer group of a client fault; "" for all that the fault can apply to.
+	// Group is the publisher, consumer or service group of a client fault; "" for all that the fault can apply to.
 	Group string
 	// A broker fault hits the leader of the quorum queue LeaderOf if that is set, else Node, counted from 1.
 	Node     int
@@ -40,7 +43,37 @@ type Fault struct {
 	Work          time.Duration
 	Delay         time.Duration
 	Command, Undo []string
+
+	Path    MessagePath
+	Point   Point
+	Attempt int // from 1; 0 for any
 }
+
+// MessagePath is what becomes of an attempt at a message.
+type MessagePath string
+
+// The paths.
+const (
+	SuccessPath MessagePath = "success"
+	RetryPath   MessagePath = "retry"
+	ParkPath    MessagePath = "park"
+)
+
+// Point is a step in a service's handling of a message.
+type Point string
+
+// The points.
+const (
+	AfterDelivery   Point = "delivery"
+	InDependency    Point = "dependency"
+	BeforeAck       Point = "before-ack"
+	AfterAck        Point = "after-ack"
+	BeforeReject    Point = "before-reject"
+	AfterReject     Point = "after-reject"
+	BeforePublish   Point = "before-publish"
+	AfterPublish    Point = "after-publish"
+	WithheldPublish Point = "withheld-publish" // the publish and its confirm are held back, as by a failing connection
+)
 
 // Replay shovels what a queue holds at At to a target, at a fixed rate.
 type Replay struct {

@@ -30,6 +30,7 @@ func (b *builder) addPublisher(name string, d *publisherDoc) {
 	if d.Body != "" {
 		b.readBody(&p, d)
 	}
+	b.addMessage(&p, d)
 	switch {
 	case d.has("rate") && d.has("stages"):
 		b.fail(blame(d.at("rate"), d.at("stages")), "publisher %q has both rate and stages; keep one (null removes a key)", name)

@@ -92,8 +92,12 @@ func (d definitions) value(t reflect.Type, f field, partial bool) *schema {
 		t = t.Elem()
 	}
 	switch {
-	case t == reflect.TypeFor[table]():
+	case t == reflect.TypeFor[table](), t == reflect.TypeFor[environment]():
 		return mapOf(orNull(anyText()))
+	case t == reflect.TypeFor[templateText]():
+		return anyText()
+	case t == reflect.TypeFor[doneDoc]():
+		return anyOf(d.define("done", d.object(t, false)), &schema{Enum: doneWords})
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[nodeDecoder]()): // a named
 		member, _ := t.Elem().FieldByName("value")
 		return mapOf(orNull(d.value(member.Type, field{}, partial)))

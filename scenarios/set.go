@@ -142,7 +142,7 @@ func (s setter) assign(n *yaml.Node, kind keyKind, key string) {
 // memberKeys are the keys that can follow a name in a path.
 func memberKeys() []string {
 	var all []string
-	for _, member := range []any{exchangeDoc{}, queueDoc{}, publisherDoc{}, consumerDoc{}, replayDoc{}} {
+	for _, member := range []any{exchangeDoc{}, queueDoc{}, publisherDoc{}, consumerDoc{}, serviceDoc{}, replayDoc{}} {
 		keys, _ := keyedFields(reflect.TypeOf(member))
 		all = append(all, keys...)
 	}

@@ -22,6 +22,9 @@ func (p *Plan) Divide(shard Shard) (*Plan, error) {
 	refuse := func(format string, values ...any) (*Plan, error) {
 		return nil, fmt.Errorf("variant %s cannot be divided into %d shards: %s", p.Variant, n, fmt.Sprintf(format, values...))
 	}
+	if n > 1 && len(p.Services) > 0 {
+		return refuse("a service uses real queue names behind one proxy, so it has no copy for each; run it in one process, and raise its count")
+	}
 	part := *p
 	part.Shard, part.whole, part.MaxBacklog = shard, p, p.MaxBacklog/n
 	part.Consumers, part.Queues, part.Replays = slices.Clone(p.Consumers), slices.Clone(p.Queues), slices.Clone(p.Replays)

@@ -19,8 +19,8 @@ type Sweep struct {
 	Values []string // as typed
 }
 
-// Point is a variant at one value of a sweep.
-type Point struct {
+// SweepPoint is a variant at one value of a sweep.
+type SweepPoint struct {
 	*Plan
 	Value string // "" without a sweep, and for a variant that the sweep does not change
 }
@@ -32,7 +32,7 @@ func ParseSweep(text string) (*Sweep, error) {
 		return nil, fmt.Errorf("--sweep %s: write PATH=V1,V2, such as publishers.shop.rate=500,1000", notation.Printable(Shown(text)))
 	}
 	if SetsCommand(text) {
-		return nil, fmt.Errorf("--sweep %s: a run is named by its value, and a command's arguments are never stored; use variants", notation.Printable(path))
+		return nil, fmt.Errorf("--sweep %s: a run is named by its value, and a command's arguments and environment are never stored; use variants", notation.Printable(path))
 	}
 	values := splitValues(list)
 	if len(values) > MaxRuns {
@@ -100,12 +100,12 @@ func (s *Sweep) Number(value string) *float64 {
 
 // Points expands the chosen variants at each value of sweep, which may be nil. A variant
 // that is the same at every value appears once, since more would only draw a flat line.
-func (f *File) Points(options Options, sweep *Sweep) ([]Point, error) {
-	var points []Point
+func (f *File) Points(options Options, sweep *Sweep) ([]SweepPoint, error) {
+	var points []SweepPoint
 	if sweep == nil {
 		plans, err := f.Plans(options)
 		for _, plan := range plans {
-			points = append(points, Point{Plan: plan})
+			points = append(points, SweepPoint{Plan: plan})
 		}
 		return points, err
 	}
@@ -119,14 +119,14 @@ func (f *File) Points(options Options, sweep *Sweep) ([]Point, error) {
 	}
 	for v, first := range byValue[0] {
 		if reference != nil && !slices.ContainsFunc(byValue, func(plans []*Plan) bool { return !playAlike(plans[v], reference[v]) }) {
-			points = append(points, Point{Plan: first})
+			points = append(points, SweepPoint{Plan: first})
 			continue
 		}
 		for i, value := range sweep.Values {
-			points = append(points, Point{byValue[i][v], value})
+			points = append(points, SweepPoint{byValue[i][v], value})
 		}
 	}
-	if !slices.ContainsFunc(points, func(p Point) bool { return p.Value != "" }) {
+	if !slices.ContainsFunc(points, func(p SweepPoint) bool { return p.Value != "" }) {
 		return nil, fmt.Errorf("--sweep %s: these values change nothing in any variant; check the path and the values", notation.Printable(sweep.Path))
 	}
 	return points, nil

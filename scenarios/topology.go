@@ -61,6 +61,14 @@ func (b *builder) findQueue(name string, at line) *queueSlot {
 	return slot
 }
 
+// useQueue is findQueue for a queue that a service may declare instead.
+func (b *builder) useQueue(name string, at line) *queueSlot {
+	if b.open {
+		return b.queues[name]
+	}
+	return b.findQueue(name, at)
+}
+
 func (b *builder) bindings(docs []bindingDoc) []Binding {
 	var out []Binding
 	for _, d := range docs {
@@ -90,7 +98,9 @@ func (b *builder) address(d *targetDoc) (exchange string, key *string) {
 
 func (b *builder) target(d *targetDoc) Target {
 	exchange, key := b.address(d)
-	b.needExchange(exchange, d.at("exchange"))
+	if !b.noteExchange(exchange) && !b.open {
+		b.needExchange(exchange, d.at("exchange"))
+	}
 	return Target{Exchange: exchange, Key: valueOr(key, "")}
 }
 

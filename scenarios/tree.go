@@ -16,16 +16,16 @@ type keyKind int
 const (
 	keywords   keyKind = iota // the language's own, in any letter case
 	userNames                 // of queues, consumers and so on
-	tableNames                // of AMQP arguments and headers
+	tableNames                // of AMQP arguments and headers, and of environment variables
 )
 
 // under gives the kind of the map that key holds.
 func (k keyKind) under(key string) keyKind {
 	if k == keywords {
 		switch key {
-		case "exchanges", "queues", "publishers", "consumers", "replays", "variants":
+		case "exchanges", "queues", "publishers", "consumers", "services", "replays", "variants":
 			return userNames
-		case "arguments", "headers":
+		case "arguments", "headers", "env":
 			return tableNames
 		}
 	}

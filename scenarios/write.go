@@ -21,10 +21,10 @@ func dump(doc any, options ...yaml.Option) string {
 }
 
 func (p *Plan) document() document {
-	w := writer{queues: p.queueNames()}
+	w := writer{queues: p.queueNames(), open: len(p.Services) > 0}
 	doc := document{
 		Name: name(p.Name), Description: p.Description, Duration: duration(p.Duration), Warmup: duration(p.Warmup),
-		Drain: new(duration(p.Drain)), Seed: &p.Seed, MaxBacklog: byteSize(p.MaxBacklog), Expect: p.Expect,
+		Drain: new(duration(p.Drain)), Seed: &p.Seed, MaxBacklog: byteSize(p.MaxBacklog), Expect: p.Expect, Definitions: p.DefinitionsFile,
 	}
 	for _, code := range p.Allow {
 		doc.Allow = append(doc.Allow, name(code))
@@ -44,6 +44,9 @@ func (p *Plan) document() document {
 	}
 	for _, c := range p.Consumers {
 		doc.Consumers.add(c.Name, w.consumer(c))
+	}
+	for _, s := range p.Services {
+		doc.Services.add(s.Name, w.service(s))
 	}
 	for _, f := range p.Faults {
 		doc.Faults = append(doc.Faults, w.fault(f))
@@ -66,7 +69,13 @@ func (p *Plan) document() document {
 }
 
 // writer turns the parts of a plan back into those of a document.
-type writer struct{ queues map[string]bool }
+type writer struct {
+	queues map[string]bool
+	open   bool // as in builder
+}
+
+// knows tells whether the document may name a queue.
+func (w writer) knows(queue string) bool { return w.queues[queue] || w.open && checkName(queue) == nil }
 
 func (writer) bindings(bindings []Binding) []bindingDoc {
 	var docs []bindingDoc
@@ -77,7 +86,7 @@ func (writer) bindings(bindings []Binding) []bindingDoc {
 }
 
 func (w writer) target(exchange string, key *string) targetDoc {
-	if exchange == DefaultExchange && key != nil && w.queues[*key] {
+	if exchange == DefaultExchange && key != nil && w.knows(*key) {
 		return targetDoc{Queue: name(*key)}
 	}
 	return targetDoc{Exchange: new(exchangeName(exchange)), Key: (*routingKey)(key)}
@@ -108,9 +117,10 @@ func (w writer) publisher(p Publisher) publisherDoc {
 		Size: each[byteSize](p.Size), Expiration: each[millis](p.Expiration), Priority: each[int](p.Priority),
 		Persistent: &p.Persistent, Headers: table(p.Headers),
 	}
-	if d.Body = p.BodyFile; d.Body != "" {
+	if d.Body = p.BodyFile; d.Body != "" || p.Template != nil {
 		d.Size = nil
 	}
+	w.message(&d, &p)
 	if p.Max {
 		d.Rate = flatOut
 	}
@@ -127,10 +137,7 @@ func (w writer) publisher(p Publisher) publisherDoc {
 func (w writer) consumer(c Consumer) consumerDoc {
 	d := consumerDoc{
 		Queue: name(c.Queue), Count: c.Count, Prefetch: c.Prefetch, Work: duration(c.Work), Ack: wordIf(c.AutoAck, "auto"),
-		Fail: failDoc{
-			Poison: share(c.Fail.Poison), Transient: share(c.Fail.Transient), Times: c.Fail.Times,
-			Random: share(c.Fail.Random), OverCapacity: rate(c.Fail.OverCapacity),
-		},
+		Fail:      w.failures(c.Fail),
 		OnFailure: &onFailureDoc{Label: name(c.Strategy), Counter: c.OnFailure.Counter},
 	}
 	for _, s := range c.OnFailure.Steps {
@@ -147,10 +154,15 @@ func (w writer) consumer(c Consumer) consumerDoc {
 	return d
 }
 
+func (writer) failures(f Fail) failDoc {
+	return failDoc{Poison: share(f.Poison), Transient: share(f.Transient), Times: f.Times, Random: share(f.Random), OverCapacity: rate(f.OverCapacity)}
+}
+
 func (writer) fault(f Fault) faultDoc {
 	d := faultDoc{
 		At: duration(f.At), Do: f.Do, For: duration(f.For), Every: duration(f.Every), Target: f.Group,
 		Work: duration(f.Work), Delay: duration(f.Delay), Command: f.Command, Undo: f.Undo,
+		Path: f.Path, Point: f.Point, Attempt: f.Attempt,
 	}
 	switch {
 	case f.LeaderOf != "":

@@ -50,7 +50,7 @@ func (c Comments) shorten(n *yaml.Node, path Path, depth int) {
 			continue
 		}
 		switch key.Value {
-		case "duration", "warmup", "drain", "ttl", "expires", "consumer_timeout":
+		case "duration", "warmup", "drain", "ttl", "expires", "consumer_timeout", "start_timeout":
 			d, _ := time.ParseDuration(value.Value) // as it was just written
 			value.Value = notation.DurationText(d)
 		case "fail":
