@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -54,7 +53,10 @@ func checkLaunchText(p *problems, text string, at line, key string) {
 type environment map[string]string
 
 func (e *environment) decodeNode(p *problems, n *yaml.Node, f field) {
-	for key, value := range namedPairs(p, n, f.key, "write {NAME: VALUE}", checkVariable) {
+	for key, value := range namedPairs(p, n, f.key, "write {NAME: VALUE}", checkName) {
+		if strings.Contains(key.Value, "=") { // what follows it may be a password
+			p.fail(lineOf(key), "env: a name has = in it; write NAME: VALUE")
+		}
 		if isNull(value) {
 			continue
 		}
@@ -67,13 +69,6 @@ func (e *environment) decodeNode(p *problems, n *yaml.Node, f field) {
 		}
 		(*e)[key.Value] = value.Value
 	}
-}
-
-func checkVariable(name string) error {
-	if strings.Contains(name, "=") {
-		return errors.New("is not the name of a variable; write NAME: VALUE")
-	}
-	return checkName(name)
 }
 
 func (e environment) MarshalYAML() (any, error) {

@@ -23,9 +23,11 @@ func (t *templateText) decodeNode(p *problems, n *yaml.Node, f field) {
 // addMessage gives a publisher what it fills in for each message.
 func (b *builder) addMessage(p *Publisher, d *publisherDoc) {
 	b.addTemplate(p, d)
-	// A share of 0 is none, so that a sweep can start there.
-	if m := d.Malformed; m != nil && m.Share > 0 {
-		p.Malformed = Malformed{float64(m.Share), b.template(valueOr(m.Template, defaultMalformed), &m.origin, "template")}
+	if m := d.Malformed; m != nil {
+		// A share of 0 is none, so that a sweep can start there.
+		if t := b.template(valueOr(m.Template, defaultMalformed), &m.origin, "template"); m.Share > 0 {
+			p.Malformed = Malformed{float64(m.Share), t}
+		}
 	}
 	b.addProperties(&p.Properties, &d.Properties)
 	for key, value := range p.Headers {

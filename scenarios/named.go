@@ -79,11 +79,30 @@ func (t *table) decodeNode(p *problems, n *yaml.Node, f field) {
 		if *t == nil {
 			*t = table{}
 		}
+		read := tableValue
+		if f.key == "headers" && value.Kind == yaml.SequenceNode {
+			read = headerList
+		}
 		var ok bool
-		if (*t)[key.Value], ok = tableValue(value); !ok {
+		if (*t)[key.Value], ok = read(value); !ok {
 			p.fail(lineOf(value), "%s: %s must be text, a 64-bit number, true or false; put it in quotes for text", f.key, key.Value)
 		}
 	}
+}
+
+// headerList reads single values and nulls, as in Celery's timelimit.
+func headerList(n *yaml.Node) (any, bool) {
+	list := make([]any, len(n.Content))
+	for i, item := range n.Content {
+		value, ok := tableValue(item)
+		if !ok {
+			return nil, false
+		}
+		if !isNull(item) {
+			list[i] = value
+		}
+	}
+	return list, true
 }
 
 func tableValue(n *yaml.Node) (any, bool) {
@@ -103,16 +122,26 @@ func tableValue(n *yaml.Node) (any, bool) {
 func (t table) MarshalYAML() (any, error) {
 	var out named[any]
 	for _, key := range slices.Sorted(maps.Keys(t)) {
-		value := t[key]
-		if f, ok := value.(float64); ok {
-			// Without a point, 2.0 would read back as an integer.
-			text := strconv.FormatFloat(f, 'f', -1, 64)
-			if !strings.Contains(text, ".") {
-				text += ".0"
-			}
-			value = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!float", Value: text}
-		}
-		out.add(key, value)
+		out.add(key, writtenValue(t[key]))
 	}
 	return out.MarshalYAML()
+}
+
+// writtenValue gives each float a point, without which 2.0 would read back as an integer.
+func writtenValue(value any) any {
+	switch v := value.(type) {
+	case float64:
+		text := strconv.FormatFloat(v, 'f', -1, 64)
+		if !strings.Contains(text, ".") {
+			text += ".0"
+		}
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!float", Value: text}
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = writtenValue(item)
+		}
+		return list
+	}
+	return value
 }

@@ -45,6 +45,7 @@ type Plan struct {
 }
 
 // Table is an AMQP field table. Values are string, bool, int64 or float64.
+// A publisher's header may also be a []any of those and nil.
 type Table map[string]any
 
 // ExchangeType is how an exchange matches messages to bindings.

@@ -92,6 +92,8 @@ func (d definitions) value(t reflect.Type, f field, partial bool) *schema {
 		t = t.Elem()
 	}
 	switch {
+	case t == reflect.TypeFor[table]() && f.key == "headers":
+		return mapOf(orNull(anyOf(anyText(), &schema{Type: "array", Items: orNull(anyText())})))
 	case t == reflect.TypeFor[table](), t == reflect.TypeFor[environment]():
 		return mapOf(orNull(anyText()))
 	case t == reflect.TypeFor[templateText]():

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -57,6 +58,9 @@ func readTree(p *problems, data []byte, kind keyKind, place func(int) line) *yam
 	}
 }
 
+// barePlaceholder finds a ${ outside quotes, after a bracket or a brace.
+var barePlaceholder = regexp.MustCompile(`^[^"'#]*[\[{]([^"'#]|"[^"]*"|'[^']*')*\$\{`)
+
 func explainSyntax(data []byte, err error) (int, string) {
 	var syntax *yaml.LoadError
 	if !errors.As(err, &syntax) {
@@ -78,6 +82,8 @@ func explainSyntax(data []byte, err error) (int, string) {
 			return at, "this line is indented with a tab; YAML needs spaces"
 		case bytes.Contains(text, []byte(":\u00a0")):
 			return at, "a no-break space (U+00A0) follows the colon; replace it with a plain space"
+		case at == syntax.Mark.Line && barePlaceholder.Match(text):
+			return at, `${...} needs quotes inside [ ] or { }; write "${url}"`
 		case bytes.HasPrefix(text, []byte("```")):
 			return at, "this line is a Markdown fence; remove it"
 		}

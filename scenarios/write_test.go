@@ -81,6 +81,8 @@ func TestScenariosInTheReferenceAreValid(t *testing.T) {
 		t.Fatal("the reference has no examples")
 	}
 	for _, example := range examples {
-		mustPlan(t, string(example[1]))
+		if _, err := expandText(string(example[1]), Options{AllowExec: true}); err != nil {
+			t.Error(err)
+		}
 	}
 }
