@@ -126,7 +126,7 @@ func checkScenario(c *cli.Context, check *report.RouteCheck, file *scenarios.Fil
 	if c.IsSet("vhost") {
 		return fmt.Errorf("--vhost is for a definitions export, and %s is a scenario", check.File)
 	}
-	// Nothing is played, so every fault that some run could allow is accepted.
+	// Nothing is played, so every fault and service that some run could allow is accepted.
 	plans, err := file.Plans(scenarios.Options{Variants: c.StringSlice("variant"), Set: c.StringSlice("set"), Nodes: broker.MaxNodes, AllowExec: true})
 	if err != nil {
 		return err

@@ -70,6 +70,7 @@ func ScenarioOn(plan *scenarios.Plan, brokerVersion string) []Finding {
 		}
 		return slices.Concat(routes, g.retries(v, routes), g.unsupported(v), g.undelayed(v), g.timeouts(v))
 	})
+	findings = besideServices(plan, findings)
 	for i := range findings {
 		findings[i].Variant = plan.Variant
 	}
