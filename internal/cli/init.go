@@ -12,18 +12,23 @@ import (
 	"dlxbench/scenarios"
 )
 
-const starterScenario = "requeue-vs-dlx"
+const (
+	starterScenario = "requeue-vs-dlx"
+	serviceStarter  = "service"
+)
 
 func initCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "init",
 		Usage:     "copy a bundled scenario to NAME.yaml to edit",
 		ArgsUsage: "[NAME]",
-		Description: `NAME is one that dlxbench list shows. An existing file is never overwritten.
+		Description: `NAME is one that dlxbench list shows, or service for a scenario that tests your own service.
+An existing file is never overwritten.
 
 Examples:
   dlxbench init                       writes ` + starterScenario + `.yaml
-  dlxbench run ` + starterScenario + `.yaml    runs the copy`,
+  dlxbench run ` + starterScenario + `.yaml    runs the copy
+  dlxbench init service               writes service.yaml`,
 		Action: initScenario,
 	}
 }
@@ -33,7 +38,7 @@ func initScenario(c *cli.Context) error {
 		return err
 	}
 	name := cmp.Or(c.Args().First(), starterScenario)
-	source, err := scenarios.Source(name)
+	source, runFlags, err := starter(name)
 	if err != nil {
 		return err
 	}
@@ -49,6 +54,17 @@ func initScenario(c *cli.Context) error {
 	if err := cmp.Or(err, file.Close()); err != nil {
 		return failure(errors.Join(err, os.Remove(path)))
 	}
-	_, err = fmt.Fprintf(c.App.Writer, "wrote %s; edit it, then: dlxbench run %s\n", path, path)
+	_, err = fmt.Fprintf(c.App.Writer, "wrote %s; edit it, then: dlxbench run %s%s\n", path, path, runFlags)
 	return failure(err)
+}
+
+// starter is the text that init writes, and the flags that running it needs.
+func starter(name string) (source []byte, runFlags string, err error) {
+	if name == serviceStarter {
+		return []byte(scenarios.ServiceStarter), " --" + allowExecFlag, nil
+	}
+	if source, err = scenarios.Source(name); err != nil {
+		return nil, "", fmt.Errorf("%w (dlxbench init %s is for your own service)", err, serviceStarter)
+	}
+	return source, "", nil
 }
