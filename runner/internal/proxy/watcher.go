@@ -98,6 +98,8 @@ type Message struct {
 	Expiration    string
 	// Tokens are the different ones in its properties, then in its body. A delivery has only the first.
 	Tokens []Token
+
+	headers []byte // the table as it is on the wire, without its length
 }
 
 // TokenSize is the length of a Token, which starts with the proxy's TokenPrefix.

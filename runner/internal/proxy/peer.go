@@ -1,0 +1,68 @@
+package proxy
+
+import (
+	"io"
+	"net"
+)
+
+const (
+	minReadAhead = 4 << 10
+	maxReadAhead = 256 << 10
+)
+
+// peer is the socket to the service or to the broker, with what has been read from it and not yet used.
+type peer struct {
+	name   string
+	conn   net.Conn
+	stream io.ReadWriter // conn, by the cheapest way
+
+	buffer, unread []byte
+	busy           bool // the last read filled the buffer
+}
+
+func newPeer(name string, conn net.Conn) *peer {
+	return &peer{name: name, conn: conn, stream: streamOf(conn), buffer: make([]byte, minReadAhead)}
+}
+
+// fill reads once. The buffer grows only for a busy connection, or for a frame that has really come so far.
+func (p *peer) fill() error {
+	size := len(p.buffer)
+	if len(p.unread) == size || p.busy && size < maxReadAhead {
+		p.buffer = make([]byte, 2*size)
+	}
+	kept := len(p.unread)
+	if kept > 0 && &p.unread[0] != &p.buffer[0] {
+		copy(p.buffer, p.unread)
+	}
+	n, err := p.stream.Read(p.buffer[kept:])
+	p.unread, p.busy = p.buffer[:kept+n], kept+n == len(p.buffer)
+	if n > 0 {
+		return nil
+	}
+	return err
+}
+
+func (p *peer) send(data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	_, err := p.stream.Write(data)
+	return err
+}
+
+// closeWrite reports whether the peer can be told that nothing more will come, while it is still read.
+func (p *peer) closeWrite() bool {
+	half, can := p.conn.(interface{ CloseWrite() error })
+	return can && half.CloseWrite() == nil
+}
+
+// drain reads to the end. To close a socket with unread data resets it, and can lose what was last sent.
+func (p *peer) drain() { _, _ = io.Copy(io.Discard, p.conn) }
+
+func (p *peer) close() {
+	conn := p.conn
+	if secure, is := conn.(interface{ NetConn() net.Conn }); is {
+		conn = secure.NetConn() // closing TLS writes, and so can block
+	}
+	_ = conn.Close()
+}

@@ -1,0 +1,10 @@
+//go:build !linux
+
+package proxy
+
+import (
+	"io"
+	"net"
+)
+
+func streamOf(conn net.Conn) io.ReadWriter { return conn }
