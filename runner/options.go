@@ -3,11 +3,13 @@ package runner
 import (
 	"cmp"
 	"context"
+	"io"
 	"time"
 
 	"dlxbench/result"
 	"dlxbench/runner/internal/fault"
 	"dlxbench/runner/internal/link"
+	"dlxbench/runner/internal/management"
 	"dlxbench/runner/internal/namespace"
 	"dlxbench/runner/internal/observe"
 	"dlxbench/runner/internal/usage"
@@ -17,6 +19,8 @@ import (
 type (
 	// Endpoint is a broker node to connect to.
 	Endpoint = link.Endpoint
+	// Management is a broker's management API.
+	Management = management.Client
 	// Journal is a folder in which runs list what they declare.
 	Journal = namespace.Journal
 	// Trace is where a run writes what happens to each message.
@@ -27,6 +31,12 @@ type (
 
 // ParseEndpoint reads an AMQP URL. Neither its result nor its error shows the password.
 func ParseEndpoint(url string) (Endpoint, error) { return link.ParseEndpoint(url) }
+
+// ParseManagement reads the URL of a management API, which has the endpoint's login unless it gives one.
+// Neither its result nor its error shows the password.
+func ParseManagement(url string, endpoint Endpoint) (*Management, error) {
+	return management.Parse(url, endpoint)
+}
 
 // BrokerVersion asks a broker for its version.
 func BrokerVersion(ctx context.Context, endpoints []Endpoint) (string, error) {
@@ -44,6 +54,10 @@ func Govern() (stop func()) { return usage.Govern() }
 // Options says where a plan is played and who watches.
 type Options struct {
 	Endpoints []Endpoint
+	// Management makes the vhost that a plan with services needs; other plans do without.
+	Management *Management
+	// ServiceOutput, if set, opens the place for a service's output.
+	ServiceOutput func(service string) (io.WriteCloser, error)
 	// Observe is called at each change of phase and with each sample. It must return quickly.
 	Observe func(result.Progress)
 	// Patience is how long the broker may be silent before the run is given up; 0 means 30 s.

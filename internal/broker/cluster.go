@@ -38,6 +38,8 @@ type Options struct {
 	Settings []string
 	// Plugins are enabled from the start.
 	Plugins []string
+	// Management serves the management API on each node, without its statistics.
+	Management bool
 	// Installing, if set, is called before a slow install.
 	Installing func(version string)
 	// Booting, if set, is called once before the nodes boot.
@@ -211,6 +213,16 @@ func (c *Cluster) URLs() []string {
 	urls := make([]string, len(c.nodes))
 	for i, n := range c.nodes {
 		urls[i] = n.url()
+	}
+	return urls
+}
+
+// ManagementURLs has one address for each node, which admits guest too; none unless Options.Management was set.
+func (c *Cluster) ManagementURLs() (urls []string) {
+	if c.options.Management {
+		for _, n := range c.nodes {
+			urls = append(urls, "http://"+address(n.listen.management))
+		}
 	}
 	return urls
 }

@@ -17,9 +17,9 @@ const (
 // Only a live leader answers ra:members, whereas the queue's record can name a
 // dead one. The name travels as hex, so that it is never read as code.
 const leaderQuery = `Name = list_to_binary([list_to_integer([H, L], 16) || <<H, L>> <= <<"%x">>]),
-case rabbit_amqqueue:lookup(rabbit_misc:r(<<"/">>, queue, Name)) of
-  {error, not_found} -> absent;
-  {ok, Q} ->
+case [Found || V <- rabbit_vhost:list_names(), {ok, Found} <- [rabbit_amqqueue:lookup(rabbit_misc:r(V, queue, Name))]] of
+  [] -> absent;
+  [Q | _] ->
     case {amqqueue:get_type(Q), amqqueue:get_pid(Q)} of
       {rabbit_quorum_queue, {Group, _}} ->
         case ra:members({Group, node()}, 500) of
@@ -36,8 +36,8 @@ var (
 	errNoLeader  = errors.New("none has been elected")
 )
 
-// Leader is the number of the node that leads a quorum queue of the default
-// virtual host. It waits out an election, for up to electionTimeout.
+// Leader is the number of the node that leads a quorum queue, in whichever
+// virtual host has it. It waits out an election, for up to electionTimeout.
 func (c *Cluster) Leader(ctx context.Context, queue string) (int, error) {
 	var leader int
 	err := c.during(ctx, func(ctx context.Context) (err error) {

@@ -20,8 +20,13 @@ const nodeConfig = `[{rabbit, [
   {tcp_listeners, [{"%s", %d}]},
   {cluster_name, <<"%s">>},
   {log, [{console, [{enabled, true}, {level, warning}]}]}%s
-]}].
+]}%s].
 `
+
+// managementConfig turns statistics off, since collecting them slows the broker that is measured.
+const managementConfig = `,
+{rabbitmq_management, [{tcp_config, [{ip, "%s"}, {port, %d}]}, {disable_management_stats, true}]},
+{rabbitmq_management_agent, [{disable_metrics_collector, true}]}`
 
 // memberConfig has a node join the first, and puts a replica of each quorum queue on every node.
 const memberConfig = `,
@@ -110,9 +115,13 @@ func (n *node) configure(members []*node, options Options) error {
 	for _, setting := range options.Settings {
 		more += ",\n  " + setting
 	}
+	plugins, ofPlugins := options.Plugins, ""
+	if options.Management {
+		plugins, ofPlugins = append([]string{"rabbitmq_management"}, plugins...), fmt.Sprintf(managementConfig, loopback, n.listen.management)
+	}
 	return errors.Join(
-		os.WriteFile(n.file("rabbitmq.config"), fmt.Appendf(nil, nodeConfig, loopback, n.listen.amqp, n.clusterName, more), 0o600),
-		os.WriteFile(n.file("enabled_plugins"), []byte("["+strings.Join(options.Plugins, ",")+"].\n"), 0o600),
+		os.WriteFile(n.file("rabbitmq.config"), fmt.Appendf(nil, nodeConfig, loopback, n.listen.amqp, n.clusterName, more, ofPlugins), 0o600),
+		os.WriteFile(n.file("enabled_plugins"), []byte("["+strings.Join(plugins, ",")+"].\n"), 0o600),
 	)
 }
 
@@ -142,7 +151,8 @@ func (n *node) bringUp(ctx context.Context, c *Cluster) error {
 	if err != nil || n.state().ready {
 		return err
 	}
-	if err := awaitReady(ctx, func() bool { return n.serves(ctx) }, c.epmd, l.process); err != nil {
+	booted := func() bool { return n.serves(ctx) && (!c.options.Management || accepts(n.listen.management)) }
+	if err := awaitReady(ctx, booted, c.epmd, l.process); err != nil {
 		return err
 	}
 	n.mu.Lock()

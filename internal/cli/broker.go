@@ -22,6 +22,7 @@ Examples:
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: versionFlag, Usage: "start RabbitMQ `V` (default: the installed one, else " + broker.DefaultVersion + ")"},
 			&cli.IntFlag{Name: nodesFlag, Value: 1, Usage: "start a cluster of `N` nodes, and print a URL for each"},
+			&cli.BoolFlag{Name: managementFlag, Usage: "serve the management API too, which services need, and print its URL last", DisableDefaultText: true},
 		},
 		Action: func(c *cli.Context) error {
 			if err := operands(c, 0, 0); err != nil {
@@ -38,12 +39,16 @@ Examples:
 			if err != nil {
 				return err
 			}
-			cluster, err := startThrowaway(c.Context, shutdown, versions[0], nodes)
+			cluster, err := startThrowaway(c.Context, shutdown, broker.Options{Version: versions[0], Nodes: nodes, Management: c.Bool(managementFlag)})
 			if err != nil {
 				return err
 			}
 			defer stopThrowaway(cluster)
-			if _, err := fmt.Fprintln(c.App.Writer, strings.Join(cluster.URLs(), "\n")); err != nil {
+			urls := cluster.URLs()
+			if c.Bool(managementFlag) {
+				urls = append(urls, cluster.ManagementURLs()[0])
+			}
+			if _, err := fmt.Fprintln(c.App.Writer, strings.Join(urls, "\n")); err != nil {
 				return failure(err)
 			}
 			say("the broker is up; Ctrl-C stops it")

@@ -21,13 +21,15 @@ func cleanCommand() *cli.Command {
 		Usage: "remove what a killed run left on a broker",
 		Description: `Each run records its queues and exchanges on this machine before it declares them.
 clean removes those of runs that are no longer alive, and nothing else. Give the
-URL that the run had, since its password was not stored.
+URL that the run had, since its password was not stored. The run of a service has a
+vhost of its own, and removing that needs --management too.
 
 Examples:
   dlxbench clean --dry-run
   DLXBENCH_URL=amqp://USER:PASSWORD@HOST/VHOST dlxbench clean`,
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "url", Usage: "the broker's AMQP `URL` (default: $" + urlVariable + ")"},
+			managementURLFlag(),
 			&cli.BoolFlag{Name: "dry-run", Usage: "list what would be removed", DisableDefaultText: true},
 		},
 		Action: clean,
@@ -50,6 +52,10 @@ func clean(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	management, err := givenManagement(c, endpoints)
+	if err != nil {
+		return err
+	}
 	if !c.Bool("dry-run") {
 		broker.RemoveAbandoned()
 	}
@@ -62,20 +68,29 @@ func clean(c *cli.Context) error {
 		switch on := entry.On(endpoints); {
 		case c.Bool("dry-run") && (len(on) > 0 || len(endpoints) == 0):
 			lines = append(lines, "would remove "+run+":")
+			if entry.VHost != "" {
+				lines = append(lines, "  vhost "+entry.VHost)
+			}
 			for _, name := range entry.Queues {
 				lines = append(lines, "  queue "+name)
 			}
 			for _, name := range entry.Exchanges {
 				lines = append(lines, "  exchange "+name)
 			}
+		case entry.VHost != "" && (len(on) == 0 || management == nil):
+			lines = append(lines, "left "+run+"; give its --url and --management to remove vhost "+entry.VHost)
 		case len(on) == 0:
 			lines = append(lines, "left "+run+"; give its --url to remove it")
 		default:
-			if failed := entry.Remove(on); failed != nil {
+			if failed := entry.Remove(on, management); failed != nil {
 				err = errors.Join(err, failed)
 				continue
 			}
-			lines = append(lines, fmt.Sprintf("removed %s: %d queues, %d exchanges", run, len(entry.Queues), len(entry.Exchanges)))
+			removed := fmt.Sprintf("%d queues, %d exchanges", len(entry.Queues), len(entry.Exchanges))
+			if entry.VHost != "" {
+				removed = "vhost " + entry.VHost
+			}
+			lines = append(lines, "removed "+run+": "+removed)
 		}
 		for _, line := range lines {
 			out.WriteString(report.Plain(line) + "\n")

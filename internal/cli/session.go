@@ -24,6 +24,7 @@ import (
 func sessionFlags(more ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
 		urlFlag(),
+		managementURLFlag(),
 		outFolderFlag(),
 		jsonFlag(),
 		&cli.BoolFlag{Name: noTUIFlag, Usage: "print plain progress lines, even on a terminal", DisableDefaultText: true},
@@ -53,6 +54,9 @@ type session struct {
 	endpoints []runner.Endpoint
 	nodes     int // 0 for a given broker
 
+	management *runner.Management // of the given broker; nil if none was named
+	needsVHost bool
+
 	brokerVersion string          // of the broker in use
 	total         int             // runs to play; 0 if that is not known
 	metrics       *metrics.Server // nil unless asked for
@@ -72,6 +76,9 @@ func newSession(c *cli.Context, shutdown *shutdown) (s *session, err error) {
 	if s.endpoints, err = givenEndpoints(c); err != nil {
 		return nil, err
 	}
+	if s.management, err = givenManagement(c, s.endpoints); err != nil {
+		return nil, err
+	}
 	if len(s.endpoints) > 0 {
 		return s, refuseThrowawayFlags(c)
 	}
@@ -86,6 +93,9 @@ func (s *session) conduct(round []play.Turn, expected []string, playAll func(ctx
 		if err := playableOn(version, round); err != nil {
 			return err
 		}
+	}
+	if err := s.checkVHosts(round); err != nil {
+		return err
 	}
 	outcome := s.newResult()
 	outcome.NotPlayed, s.total = expected, len(expected)
@@ -177,6 +187,9 @@ func (s *session) repeatCommand() []string {
 	command := []string{s.App.Name, s.Command.Name, s.Args().First()}
 	for _, endpoint := range s.endpoints {
 		command = append(command, "--url", endpoint.String())
+	}
+	if s.management != nil && s.needsVHost {
+		command = append(command, "--"+managementFlag, s.management.String())
 	}
 	for _, flag := range []string{"variant", "set", "sweep", versionFlag} {
 		for _, value := range s.StringSlice(flag) {

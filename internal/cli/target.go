@@ -50,10 +50,10 @@ func (s *session) onBroker(p play.Player, version string, use func(play.Player) 
 		s.beforeLeaving(func() {
 			say("left without cleaning up; dlxbench clean removes what remains on the broker")
 		})
-		p.Options = runner.Options{Endpoints: s.endpoints, Journal: journal()}
+		p.Options = runner.Options{Endpoints: s.endpoints, Management: s.management, Journal: journal()}
 		return use(p)
 	}
-	cluster, err := startThrowaway(s.Context.Context, s.shutdown, version, s.nodes)
+	cluster, err := startThrowaway(s.Context.Context, s.shutdown, broker.Options{Version: version, Nodes: s.nodes, Management: s.needsVHost})
 	if err != nil {
 		return err
 	}
@@ -62,13 +62,17 @@ func (s *session) onBroker(p play.Player, version string, use func(play.Player) 
 	if err != nil {
 		return failure(err)
 	}
-	p.Options, p.Nodes = runner.Options{Endpoints: endpoints, Nodes: cluster}, &s.nodes
+	management, err := parseManagement("the throwaway broker", cluster.ManagementURLs(), endpoints[0])
+	if err != nil {
+		return failure(err)
+	}
+	p.Options, p.Nodes = runner.Options{Endpoints: endpoints, Management: management, Nodes: cluster}, &s.nodes
 	return use(p)
 }
 
 // startThrowaway starts a broker that is stopped even if the process leaves at once.
 // On any other way out, the caller stops it.
-func startThrowaway(ctx context.Context, shutdown *shutdown, version string, nodes int) (*broker.Cluster, error) {
+func startThrowaway(ctx context.Context, shutdown *shutdown, options broker.Options) (*broker.Cluster, error) {
 	var cluster *broker.Cluster
 	started := make(chan struct{})
 	defer close(started)
@@ -78,18 +82,15 @@ func startThrowaway(ctx context.Context, shutdown *shutdown, version string, nod
 			stopThrowaway(cluster)
 		}
 	})
-	cluster, err := broker.Start(ctx, broker.Options{
-		Version: version,
-		Nodes:   nodes,
-		Installing: func(version string) {
-			showPhase(result.Installing)
-			say("installing RabbitMQ %s into the user's cache (first run only)", version)
-		},
-		Booting: func() {
-			showPhase(result.Booting)
-			say("starting a throwaway broker")
-		},
-	})
+	options.Installing = func(version string) {
+		showPhase(result.Installing)
+		say("installing RabbitMQ %s into the user's cache (first run only)", version)
+	}
+	options.Booting = func() {
+		showPhase(result.Booting)
+		say("starting a throwaway broker")
+	}
+	cluster, err := broker.Start(ctx, options)
 	if err != nil && ctx.Err() != nil {
 		err = play.ErrInterrupted
 	}

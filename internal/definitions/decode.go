@@ -36,6 +36,8 @@ type export struct {
 	Bindings   []exportedBinding
 	Policies   []exportedPolicy
 	Parameters []parameter
+
+	sources [][]byte // the JSON that the lists came from, in their order
 }
 
 func (e *export) hasTopology() bool {
@@ -44,6 +46,7 @@ func (e *export) hasTopology() bool {
 
 func (e *export) merge(more *export) {
 	e.RabbitMQVersion = cmp.Or(e.RabbitMQVersion, e.RabbitVersion, more.RabbitMQVersion, more.RabbitVersion)
+	e.sources = append(e.sources, more.sources...)
 	e.VHosts, e.Parameters = append(e.VHosts, more.VHosts...), append(e.Parameters, more.Parameters...)
 	e.Queues, e.Exchanges = append(e.Queues, more.Queues...), append(e.Exchanges, more.Exchanges...)
 	e.Bindings, e.Policies = append(e.Bindings, more.Bindings...), append(e.Policies, more.Policies...)
@@ -138,6 +141,16 @@ func (f *fields) UnmarshalJSON(data []byte) error {
 	if string(data) == "{}" {
 		return nil
 	}
+	var raw verbatim
+	err := raw.UnmarshalJSON(data)
+	*f = raw.fields()
+	return err
+}
+
+// verbatim is such a table with its values as they were written.
+type verbatim map[string]json.RawMessage
+
+func (v *verbatim) UnmarshalJSON(data []byte) error {
 	var raw map[string]json.RawMessage
 	if json.Unmarshal(data, &raw) != nil {
 		// Erlang writes a property list, even an empty one, as a list of pairs.
@@ -154,11 +167,16 @@ func (f *fields) UnmarshalJSON(data []byte) error {
 			raw[key] = pair[1]
 		}
 	}
-	*f = make(fields, len(raw))
-	for key, value := range raw {
-		(*f)[key] = fieldValue(value)
-	}
+	*v = raw
 	return nil
+}
+
+func (v verbatim) fields() fields {
+	f := make(fields, len(v))
+	for key, value := range v {
+		f[key] = fieldValue(value)
+	}
+	return f
 }
 
 func fieldValue(data []byte) any {
@@ -241,7 +259,7 @@ func decodeExport(name string, data []byte) (*export, error) {
 
 // decodeJSON has at to say where in the file a line and column of data are.
 func decodeJSON(name string, data []byte, at func(position string) string) (*export, error) {
-	var e export
+	e := export{sources: [][]byte{data}}
 	err := json.Unmarshal(data, &e)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		cause := notation.JSONSlip(data, syntax)

@@ -1,5 +1,6 @@
 // Package definitions reads a broker's export into plans of exchanges and queues, with policies folded in
 // as the broker does. It says what the file leaves in doubt, and leaves the routes to lint and importer.
+// Live does the same for the declares of a running service.
 package definitions
 
 import (
@@ -59,10 +60,7 @@ func ReadAs(name string, data []byte, version string) ([]VHost, error) {
 		return nil, err
 	}
 	e.RabbitMQVersion = cmp.Or(text(version), e.RabbitMQVersion)
-	r := exportReader{export: e, patternTime: fileTime, vhosts: map[text]*vhostReader{}, unnamed: cmp.Or(e.OriginalVHost, "/")}
-	if len(e.VHosts) == 1 {
-		r.unnamed = cmp.Or(e.VHosts[0].Name, r.unnamed)
-	}
+	r := newExportReader(e)
 	if err := r.read(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -86,6 +84,14 @@ type exportReader struct {
 	vhosts      map[text]*vhostReader
 	unnamed     text
 	patternTime time.Duration // what is left of fileTime
+}
+
+func newExportReader(e *export) *exportReader {
+	r := &exportReader{export: e, patternTime: fileTime, vhosts: map[text]*vhostReader{}, unnamed: cmp.Or(e.OriginalVHost, "/")}
+	if len(e.VHosts) == 1 {
+		r.unnamed = cmp.Or(e.VHosts[0].Name, r.unnamed)
+	}
+	return r
 }
 
 type vhostReader struct {
@@ -160,6 +166,13 @@ func (v *vhostReader) addExchange(e exportedExchange) {
 	if _, known := v.exchanges[name]; known || name == scenarios.DefaultExchange {
 		return
 	}
+	v.exchanges[name] = len(v.Plan.Exchanges)
+	v.Plan.Exchanges = append(v.Plan.Exchanges, v.resolveExchange(e))
+}
+
+// resolveExchange folds an exchange's arguments and policy into what the broker does with it.
+func (v *vhostReader) resolveExchange(e exportedExchange) scenarios.Exchange {
+	name := string(e.Name)
 	kind := scenarios.ExchangeType(strings.ToLower(string(cmp.Or(e.Type, "direct"))))
 	chosen := v.regular.choose(name, subject{})
 	doubt := chosen.doubt
@@ -181,8 +194,7 @@ func (v *vhostReader) addExchange(e exportedExchange) {
 		v.ExchangeDoubts[name] = doubt
 	}
 	delete(e.Arguments, "alternate-exchange")
-	v.exchanges[name] = len(v.Plan.Exchanges)
-	v.Plan.Exchanges = append(v.Plan.Exchanges, scenarios.Exchange{Name: name, Type: kind, Alternate: alternate, Arguments: e.Arguments.table()})
+	return scenarios.Exchange{Name: name, Type: kind, Alternate: alternate, Arguments: e.Arguments.table()}
 }
 
 // table drops the values that a Table cannot hold.

@@ -32,7 +32,7 @@ func (v *vhostReader) resolveQueue(e exportedQueue) (scenarios.Queue, error) {
 		q.MaxPriority = int(min(valueOf(s.limit("max-priority", 0)), math.MaxUint8))
 	}
 
-	to := subject{q.Type, v.release.UnsupportedPolicyKeys(string(q.Type))}
+	to := v.subject(q.Type)
 	regular, operator := v.regular.choose(q.Name, to), v.operator.choose(q.Name, to)
 	s.regular, s.operator = regular.policy, operator.policy
 	doubt := regular.doubt
@@ -55,6 +55,10 @@ func (v *vhostReader) resolveQueue(e exportedQueue) (scenarios.Queue, error) {
 	}
 	q.Arguments = s.arguments.table()
 	return q, s.err
+}
+
+func (v *vhostReader) subject(kind scenarios.QueueType) subject {
+	return subject{kind, v.release.UnsupportedPolicyKeys(string(kind))}
 }
 
 // settings are the three sources of a queue's behaviour.

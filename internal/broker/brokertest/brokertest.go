@@ -12,22 +12,32 @@ import (
 	"dlxbench/internal/broker"
 )
 
-var shared struct {
-	underMain bool
-	once      sync.Once
-	cluster   *broker.Cluster
-	err       error
+// sharedBroker is started by the first test that needs it.
+type sharedBroker struct {
+	options broker.Options
+	once    sync.Once
+	cluster *broker.Cluster
+	err     error
 }
 
-// Main runs the tests, stops the shared broker and returns the exit code.
+var (
+	underMain bool
+	plain     sharedBroker
+	managed   = sharedBroker{options: broker.Options{Management: true}}
+)
+
+// Main runs the tests, stops the shared brokers and returns the exit code.
 // A package that uses Shared calls it from TestMain.
 func Main(m *testing.M) int {
-	shared.underMain = true
+	underMain = true
 	code := m.Run()
-	if shared.cluster != nil {
+	for _, shared := range []*sharedBroker{&plain, &managed} {
+		if shared.cluster == nil {
+			continue
+		}
 		if err := shared.cluster.Stop(); err != nil {
 			fmt.Fprintln(os.Stderr, "stop the shared broker:", err)
-			return max(code, 1)
+			code = max(code, 1)
 		}
 	}
 	return code
@@ -49,12 +59,23 @@ func URLs(t testing.TB) []string {
 // A test that would disturb others uses Own.
 func Shared(t testing.TB) *broker.Cluster {
 	t.Helper()
+	return plain.get(t)
+}
+
+// Managed is like Shared, for a second broker that has ManagementURLs.
+func Managed(t testing.TB) *broker.Cluster {
+	t.Helper()
+	return managed.get(t)
+}
+
+func (shared *sharedBroker) get(t testing.TB) *broker.Cluster {
+	t.Helper()
 	SkipIfShort(t)
-	if !shared.underMain {
+	if !underMain {
 		t.Fatal("nothing would stop the shared broker; call brokertest.Main from TestMain")
 	}
 	shared.once.Do(func() {
-		shared.cluster, shared.err = broker.Start(context.Background(), broker.Options{})
+		shared.cluster, shared.err = broker.Start(context.Background(), shared.options)
 	})
 	if shared.err != nil {
 		t.Fatalf("start the shared broker: %v", shared.err)

@@ -22,6 +22,7 @@ type Endpoint struct {
 	shown string
 	// Behind a function, the password cannot be reached by any formatting verb.
 	config  func() amqp.Config
+	login   func() (user, password string)
 	address string
 	Place   string // address and vhost: what two URLs of one broker share
 	tls     *tls.Config
@@ -39,8 +40,7 @@ func ParseEndpoint(raw string) (Endpoint, error) {
 	if err != nil || parsed.Hostname() == "" {
 		return Endpoint{}, errors.New("the broker URL cannot be read; " + urlForm)
 	}
-	rest := strings.TrimPrefix(raw[len(parsed.Scheme):], "://")
-	if hostEnd := strings.IndexAny(rest, "/?#"); hostEnd >= 0 && strings.ContainsAny(rest[hostEnd:], "@#") {
+	if HasStrayCredentials(raw, "@#") {
 		return Endpoint{}, errors.New("the broker URL has a special character in its user, password or vhost; " + urlForm)
 	}
 	uri, err := amqp.ParseURI(raw)
@@ -64,11 +64,48 @@ func ParseEndpoint(raw string) (Endpoint, error) {
 	if _, err := mechanisms(uri); err != nil {
 		return Endpoint{}, fmt.Errorf("%s: %w", e, err)
 	}
+	e.login = func() (string, string) { return uri.Username, uri.Password }
 	e.config = func() amqp.Config {
 		sasl, _ := mechanisms(uri) // fresh for each dial: the client wipes them after use
 		return amqp.Config{SASL: sasl, Vhost: uri.Vhost, Locale: "en_US", Heartbeat: heartbeat, FrameSize: 128 << 10}
 	}
 	return e, nil
+}
+
+// HasStrayCredentials tells whether one of the marks follows what reads as a URL's host, as when a password has a bare slash.
+func HasStrayCredentials(raw, marks string) bool {
+	_, rest, _ := strings.Cut(raw, "://")
+	hostEnd := strings.IndexAny(rest, "/?#")
+	return hostEnd >= 0 && strings.ContainsAny(rest[hostEnd:], marks)
+}
+
+// In is the same node and login, opening another vhost.
+func (e Endpoint) In(vhost string) Endpoint {
+	config := e.config
+	e.config = func() amqp.Config {
+		c := config()
+		c.Vhost = vhost
+		return c
+	}
+	e.Place = e.address + "/" + url.PathEscape(vhost)
+	if shown, err := url.Parse(e.shown); err == nil {
+		shown.Path, shown.RawPath = "/"+vhost, ""
+		e.shown = shown.String()
+	}
+	return e
+}
+
+// Login is the user and password of the URL, or guest's.
+func (e Endpoint) Login() (user, password string) { return e.login() }
+
+// Certificates are the URL's authority and client certificate, for another port of the broker; nil without TLS.
+func (e Endpoint) Certificates() *tls.Config {
+	if e.tls == nil {
+		return nil
+	}
+	config := e.tls.Clone()
+	config.ServerName = ""
+	return config
 }
 
 // String is the URL without its password.

@@ -21,15 +21,24 @@ func CloseError(reason *amqp.Error) error {
 	return reason
 }
 
+// ErrVHost matches the error of a dial whose vhost is missing, or closed to its user.
+var ErrVHost = errors.New("the vhost cannot be opened")
+
+type vhostError string
+
+func (e vhostError) Error() string { return string(e) }
+
+func (vhostError) Is(target error) bool { return target == ErrVHost }
+
 func explainDial(err error) error {
 	var network *net.OpError
 	switch {
 	case errors.Is(err, amqp.ErrCredentials):
 		return errors.New("the broker refused the login; check the user and password")
 	case HasCode(err, amqp.NotAllowed) && strings.HasSuffix(strings.TrimSuffix(err.Error(), `"`), "not found"):
-		return errors.New("the broker has no such vhost; check its name, which follows the port's slash and is percent-encoded (%2F for /)")
+		return vhostError("the broker has no such vhost; check its name, which follows the port's slash and is percent-encoded (%2F for /)")
 	case errors.Is(err, amqp.ErrVhost), HasCode(err, amqp.NotAllowed) && strings.Contains(err.Error(), "access to vhost"):
-		return errors.New("the broker refused the vhost; check that it exists and that this user has permissions on it")
+		return vhostError("the broker refused the vhost; check that it exists and that this user has permissions on it")
 	case HasCode(err, amqp.NotAllowed):
 		return fmt.Errorf("the broker refused the connection: %w", err)
 	case errors.Is(err, context.DeadlineExceeded):

@@ -49,35 +49,65 @@ func NewDialer(endpoints []Endpoint, runID string) *Dialer {
 // Dial connects under a name that an operator will recognise. The end of ctx cuts the
 // connection, and with it any call that is blocked on the broker.
 func (d *Dialer) Dial(ctx context.Context, purpose string) (l *Link, err error) {
+	err = d.inTurn(ctx, func(handshake context.Context, endpoint Endpoint) (err error) {
+		l, err = d.connect(ctx, handshake, endpoint, "dlxbench "+d.RunID+" "+purpose)
+		return err
+	})
+	return l, err
+}
+
+// Socket connects and sends nothing, for a caller that speaks AMQP itself. It comes with the SASL
+// mechanism and response that log in, and the vhost to open. The end of ctx does not close it.
+func (d *Dialer) Socket(ctx context.Context) (conn net.Conn, mechanism, response, vhost string, err error) {
+	err = d.inTurn(ctx, func(handshake context.Context, endpoint Endpoint) (err error) {
+		if conn, _, err = d.open(handshake, endpoint); err == nil {
+			config := endpoint.config()
+			mechanism, response, vhost = config.SASL[0].Mechanism(), config.SASL[0].Response(), config.Vhost
+		}
+		return err
+	})
+	return conn, mechanism, response, vhost, err
+}
+
+// inTurn gives each endpoint the time for a handshake, until one succeeds.
+func (d *Dialer) inTurn(ctx context.Context, try func(handshake context.Context, endpoint Endpoint) error) (err error) {
 	first := int(d.turn.Add(1) - 1)
 	for i := range d.Endpoints {
 		endpoint := d.Endpoints[(first+i)%len(d.Endpoints)]
-		if l, err = d.connect(ctx, endpoint, "dlxbench "+d.RunID+" "+purpose); err == nil {
-			return l, nil
+		handshake, cancel := context.WithTimeout(ctx, dialTimeout)
+		err = try(handshake, endpoint)
+		if cancel(); err == nil {
+			return nil
 		}
 		err = fmt.Errorf("%s: %w", endpoint, explainDial(err))
 	}
-	return nil, err
+	return err
 }
 
-func (d *Dialer) connect(ctx context.Context, endpoint Endpoint, name string) (*Link, error) {
-	handshake, cancel := context.WithTimeout(ctx, dialTimeout)
-	defer cancel()
-	raw, err := new(net.Dialer).DialContext(handshake, "tcp", endpoint.address)
+// open returns the socket to speak on, and the one beneath its TLS.
+func (d *Dialer) open(handshake context.Context, endpoint Endpoint) (conn, raw net.Conn, err error) {
+	raw, err = new(net.Dialer).DialContext(handshake, "tcp", endpoint.address)
 	if err == nil && d.Admit != nil {
 		raw, err = d.Admit(raw)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	conn := raw
-	if endpoint.tls != nil {
-		secured := tls.Client(raw, endpoint.tls)
-		if err := secured.HandshakeContext(handshake); err != nil {
-			_ = raw.Close()
-			return nil, err
-		}
-		conn = secured
+	if endpoint.tls == nil {
+		return raw, raw, nil
+	}
+	secured := tls.Client(raw, endpoint.tls)
+	if err := secured.HandshakeContext(handshake); err != nil {
+		_ = raw.Close()
+		return nil, nil, err
+	}
+	return secured, raw, nil
+}
+
+func (d *Dialer) connect(ctx, handshake context.Context, endpoint Endpoint, name string) (*Link, error) {
+	conn, raw, err := d.open(handshake, endpoint)
+	if err != nil {
+		return nil, err
 	}
 	l := &Link{Wire: newWire(conn, raw)}
 	if l.Wire.Unbatched = d.Unbatched; d.TimesArrivals {

@@ -37,6 +37,9 @@ func (b Blueprint) Declare(l *link.Link, consumed func(queue int) bool) (declare
 
 func (b Blueprint) declareExchanges(l *link.Link) error {
 	err := link.Each(l, adminChannels, b.exchanges, func(channel *amqp.Channel, e exchangeSpec) error {
+		if e.exists {
+			return nil
+		}
 		return channel.ExchangeDeclare(e.name, e.kind, true, false, false, false, e.arguments)
 	})
 	if err != nil {
@@ -54,8 +57,10 @@ func (b Blueprint) declareExchanges(l *link.Link) error {
 
 // Declare also binds the queue.
 func (q QueueSpec) Declare(channel *amqp.Channel) error {
-	if _, err := channel.QueueDeclare(q.Name, q.durable, q.autoDelete, q.exclusive, false, q.arguments); err != nil {
-		return err
+	if !q.exists {
+		if _, err := channel.QueueDeclare(q.Name, q.durable, q.autoDelete, q.exclusive, false, q.arguments); err != nil {
+			return err
+		}
 	}
 	for _, binding := range q.bindings {
 		if err := channel.QueueBind(q.Name, binding.key, binding.source, false, binding.arguments); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"dlxbench/runner/internal/link"
+	"dlxbench/runner/internal/management"
 )
 
 // Journal is a folder in which each run lists its objects before it declares them, since
@@ -27,6 +28,7 @@ type Entry struct {
 	Started time.Time `json:"started"`
 	Brokers []string  `json:"brokers"` // each node's address and vhost
 	Objects
+	VHost string `json:"vhost,omitempty"` // the run's own, which goes with all that is in it
 
 	path string
 	lock *flock.Flock
@@ -39,11 +41,15 @@ func (j Journal) entry(runID string) *Entry {
 
 // Record returns nil for the empty journal, which keeps nothing.
 func (j Journal) Record(runID string, endpoints []link.Endpoint, objects Objects) (*Entry, error) {
+	return j.record(runID, endpoints, objects, "")
+}
+
+func (j Journal) record(runID string, endpoints []link.Endpoint, objects Objects, vhost string) (*Entry, error) {
 	if j == "" {
 		return nil, nil
 	}
 	e := j.entry(runID)
-	e.Started, e.Objects = time.Now().UTC().Truncate(time.Second), objects
+	e.Started, e.Objects, e.VHost = time.Now().UTC().Truncate(time.Second), objects, vhost
 	for _, endpoint := range endpoints {
 		e.Brokers = append(e.Brokers, endpoint.Place)
 	}
@@ -97,6 +103,9 @@ func (e *Entry) read(runID string) error {
 	if err := json.Unmarshal(data, e); err != nil {
 		return err
 	}
+	if e.RunID = runID; e.VHost != "" && e.VHost != vhostOf(runID) {
+		return fmt.Errorf("it lists vhost %q, which this run of dlxbench did not make; delete this file", e.VHost)
+	}
 	for _, name := range slices.Concat(e.Queues, e.Exchanges) {
 		if !strings.HasPrefix(name, prefixOf(runID)) {
 			return fmt.Errorf("it lists %q, which no run of dlxbench made; delete this file", name)
@@ -110,8 +119,8 @@ func (e *Entry) On(endpoints []link.Endpoint) []link.Endpoint {
 	return slices.DeleteFunc(slices.Clone(endpoints), func(endpoint link.Endpoint) bool { return !slices.Contains(e.Brokers, endpoint.Place) })
 }
 
-// Remove deletes the run's objects from its broker, and then the entry.
-func (e *Entry) Remove(endpoints []link.Endpoint) error {
+// Remove deletes the run's objects from its broker, and then the entry. Only a vhost needs api.
+func (e *Entry) Remove(endpoints []link.Endpoint, api *management.Client) error {
 	d := link.NewDialer(endpoints, e.RunID)
 	// A wrong password is said at once, where remove would keep trying.
 	l, err := d.Dial(context.Background(), "clean-up")
@@ -119,7 +128,12 @@ func (e *Entry) Remove(endpoints []link.Endpoint) error {
 		return err
 	}
 	l.Close()
-	if err := e.Objects.Remove(d); err != nil {
+	if e.VHost != "" {
+		err = removeAbandoned(api, e.RunID, endpoints)
+	} else {
+		err = e.Objects.Remove(d)
+	}
+	if err != nil {
 		return err
 	}
 	e.Forget()

@@ -1,4 +1,5 @@
-// Package namespace owns a run's objects on the broker: their names, declaring and removing them, and the journal that outlives a crash.
+// Package namespace owns a run's objects on the broker: their names or their vhost, declaring and removing them,
+// and the journal that outlives a crash.
 package namespace
 
 import (
@@ -9,6 +10,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"dlxbench/internal/definitions"
 	"dlxbench/internal/routing"
 	"dlxbench/scenarios"
 )
@@ -30,6 +32,7 @@ const (
 // Names turns a plan into the objects of one run.
 type Names struct {
 	RunID, Prefix string
+	real          bool
 }
 
 // New draws the id of a run.
@@ -45,7 +48,7 @@ func (n Names) Queue(name string) string { return n.Prefix + name }
 
 // Exchange is the broker's name for an exchange.
 func (n Names) Exchange(name string) string {
-	if name == scenarios.DefaultExchange {
+	if name == scenarios.DefaultExchange && !n.real {
 		name = defaultName
 	}
 	return n.Prefix + name
@@ -53,7 +56,7 @@ func (n Names) Exchange(name string) string {
 
 // Own is the scenario's name for a queue or exchange of the run.
 func (n Names) Own(name string) string {
-	if name = strings.TrimPrefix(name, n.Prefix); name == defaultName {
+	if name = strings.TrimPrefix(name, n.Prefix); name == defaultName && !n.real {
 		return scenarios.DefaultExchange
 	}
 	return name
@@ -63,6 +66,7 @@ type exchangeSpec struct {
 	name, kind string
 	arguments  amqp.Table
 	bindings   []bindingSpec
+	exists     bool // the broker or the definitions made it, so it is only bound
 }
 
 // QueueSpec is a queue as it is declared.
@@ -71,6 +75,7 @@ type QueueSpec struct {
 	durable, exclusive, autoDelete bool
 	arguments                      amqp.Table
 	bindings                       []bindingSpec
+	exists                         bool // the definitions made it, so it is only bound
 }
 
 type bindingSpec struct {
@@ -84,16 +89,14 @@ type Blueprint struct {
 	Queues    []QueueSpec // the plan's in its order, then the sink and its spill
 }
 
-// Blueprint adds the private objects to a plan. tapped tells which queues need their expiries copied to the sink.
+// Blueprint adds the private objects to a plan. tapped tells which queues need their expiries copied to the sink;
+// with real names none does, and it is not called.
 func (n Names) Blueprint(plan *scenarios.Plan, tapped func(queue string) bool) Blueprint {
-	sink := n.queueSpec(&scenarios.Queue{
-		Name: SinkName, Type: scenarios.Classic, Durable: true,
-		DeadLetter: &scenarios.DeadLetter{Key: new(SpillName)}, Bind: []scenarios.Binding{{Exchange: SinkName}},
-	}, "")
-	spill := n.queueSpec(&scenarios.Queue{
-		Name: SpillName, Type: scenarios.Classic, Durable: true, MaxLength: new(int64(1)),
-		DeadLetter: &scenarios.DeadLetter{Exchange: voidName}, Bind: []scenarios.Binding{{Key: SpillName}},
-	}, "")
+	if n.real {
+		return n.realBlueprint(plan)
+	}
+	sink, spill := n.sinkSpecs()
+	spill.bindings = n.bindings([]scenarios.Binding{{Key: SpillName}})
 	exchanges := append([]scenarios.Exchange{
 		{Name: voidName, Type: scenarios.Fanout},
 		{Name: SinkName, Type: scenarios.Fanout},
@@ -127,8 +130,23 @@ func (n Names) Blueprint(plan *scenarios.Plan, tapped func(queue string) bool) B
 	return b
 }
 
+func (n Names) sinkSpecs() (sink, spill QueueSpec) {
+	sink = n.queueSpec(&scenarios.Queue{
+		Name: SinkName, Type: scenarios.Classic, Durable: true,
+		DeadLetter: &scenarios.DeadLetter{Key: new(SpillName)}, Bind: []scenarios.Binding{{Exchange: SinkName}},
+	}, "")
+	spill = n.queueSpec(&scenarios.Queue{
+		Name: SpillName, Type: scenarios.Classic, Durable: true, MaxLength: new(int64(1)),
+		DeadLetter: &scenarios.DeadLetter{Exchange: voidName},
+	}, "")
+	return sink, spill
+}
+
 func (n Names) bindings(bindings []scenarios.Binding) (specs []bindingSpec) {
 	for _, b := range bindings {
+		if n.real && b.Exchange == scenarios.DefaultExchange {
+			continue // the broker allows no binding to it
+		}
 		arguments := amqp.Table(maps.Clone(b.Arguments))
 		// The broker writes its own names for queues and exchanges into a dead letter's headers.
 		for _, header := range routing.DeathHeaders {
@@ -141,46 +159,30 @@ func (n Names) bindings(bindings []scenarios.Binding) (specs []bindingSpec) {
 	return specs
 }
 
+func (n Names) statedQueue(q *scenarios.Queue) QueueSpec {
+	return QueueSpec{
+		Name: n.Queue(q.Name), durable: q.Durable, exclusive: q.Exclusive, autoDelete: q.AutoDelete,
+		arguments: amqp.Table(definitions.QueueArguments(q)), bindings: n.bindings(q.Bind),
+	}
+}
+
+// queueSpec names the defaults too, so that the broker's own settings cannot supply others.
 func (n Names) queueSpec(q *scenarios.Queue, tap string) QueueSpec {
-	arguments := table(q.Arguments)
+	spec := n.statedQueue(q)
+	arguments := spec.arguments
 	arguments["x-queue-type"] = string(q.Type) // a vhost may have another default
 	deadLetter := cmp.Or(q.DeadLetter, &scenarios.DeadLetter{Exchange: SinkName})
 	arguments["x-dead-letter-exchange"] = n.Exchange(cmp.Or(tap, deadLetter.Exchange))
-	if deadLetter.Key != nil {
-		arguments["x-dead-letter-routing-key"] = *deadLetter.Key
-	}
-	if q.Type == scenarios.Quorum {
+	if q.Type == scenarios.Quorum && !deadLetter.AtLeastOnce {
 		arguments["x-dead-letter-strategy"] = "at-most-once"
-		if deadLetter.AtLeastOnce {
-			arguments["x-dead-letter-strategy"] = "at-least-once"
-		}
-	}
-	if q.TTL != nil {
-		arguments["x-message-ttl"] = q.TTL.Milliseconds()
-	}
-	if q.Expires > 0 {
-		arguments["x-expires"] = q.Expires.Milliseconds()
 	}
 	// Naming the default keeps a policy's from a classic queue. On a quorum queue the policy wins.
 	arguments["x-overflow"] = string(cmp.Or(q.Overflow, scenarios.DropHead))
-	if r := q.DelayedRetry; r != nil {
-		arguments["x-delayed-retry-type"] = string(r.Type)
-		arguments["x-delayed-retry-min"], arguments["x-delayed-retry-max"] = r.Min.Milliseconds(), r.Max.Milliseconds()
+	if q.DelayedRetry != nil {
 		// A policy's length limit would hang a drop-head queue whose messages are delayed.
 		arguments["x-overflow"] = string(scenarios.RejectPublish)
 	}
-	if q.ConsumerTimeout > 0 {
-		arguments["x-consumer-timeout"] = q.ConsumerTimeout.Milliseconds()
-	}
-	if q.MaxPriority > 0 {
-		arguments["x-max-priority"] = int64(q.MaxPriority)
-	}
-	for name, limit := range map[string]*int64{"x-max-length": q.MaxLength, "x-max-length-bytes": q.MaxBytes, "x-delivery-limit": q.DeliveryLimit} {
-		if limit != nil {
-			arguments[name] = *limit
-		}
-	}
-	return QueueSpec{n.Queue(q.Name), q.Durable, q.Exclusive, q.AutoDelete, arguments, n.bindings(q.Bind)}
+	return spec
 }
 
 func table(from scenarios.Table) amqp.Table {
