@@ -13,8 +13,6 @@ const (
 	handshakeTime = 10 * time.Second
 	// linger is how long a peer has to read the last frames and close its end.
 	linger = 3 * time.Second
-	// blindLinger stands in for it on a socket that cannot be half closed, whose peer will not close its end.
-	blindLinger = 100 * time.Millisecond
 )
 
 // connection is one of the service's, with the one to the broker that it has led to.
@@ -55,7 +53,7 @@ func (c *connection) serve() {
 			c.broker.close()
 		}
 		c.hangUp(c.client)
-		c.client.drain()
+		c.client.drain(handshakeFrameLimit)
 	}
 	c.drop()
 	c.workers.Wait()
@@ -83,11 +81,11 @@ func (c *connection) closeWhenDropped(p *peer) {
 	})
 }
 
-func (c *connection) dropWithin(limit time.Duration) {
+func (c *connection) dropSoon() {
 	c.workers.Go(func() {
 		select {
 		case <-c.ctx.Done():
-		case <-time.After(limit):
+		case <-time.After(linger):
 			c.drop()
 		}
 	})
@@ -95,8 +93,9 @@ func (c *connection) dropWithin(limit time.Duration) {
 
 // hangUp tells a peer that nothing more will come, and gives it time to read what has.
 func (c *connection) hangUp(p *peer) {
-	if c.dropWithin(linger); !p.closeWrite() {
-		c.dropWithin(blindLinger)
+	if c.dropSoon(); !p.closeWrite() && p == c.broker {
+		// The answer to this shows, as the socket's end would, that all before it has been read.
+		_ = p.send(closeFrame(replySuccess, "dlxbench proxy: the service has gone"))
 	}
 }
 
@@ -112,24 +111,24 @@ func (c *connection) refuse(from *peer, err error) error {
 
 // pump forwards one direction, with one write for each read, until that direction ends.
 func (c *connection) pump(from, to *peer, fl *flow) {
-	var violation error
+	var senseless error
 	for {
 		var open, cut bool
-		if open, cut, violation = c.followUnread(from, fl); !open {
-			from.drain() // the other direction has ended the connection
+		if open, cut, senseless = c.followUnread(from, fl); !open {
+			from.drain(fl.frameLimit) // the other direction has ended the connection
 			break
 		}
-		if cut || violation != nil {
-			c.dropWithin(linger)
+		if cut || senseless != nil {
+			c.dropSoon()
 		}
 		err := to.send(fl.out)
-		if fl.out = emptied(fl.out); cut || violation != nil {
+		if fl.out = emptied(fl.out); cut || senseless != nil {
 			break
 		}
 		if err != nil {
 			// What that peer sent before it went is still to be forwarded, by the other pump.
-			c.dropWithin(linger)
-			from.drain()
+			c.dropSoon()
+			from.drain(fl.frameLimit)
 			break
 		}
 		if from.fill() != nil {
@@ -141,13 +140,15 @@ func (c *connection) pump(from, to *peer, fl *flow) {
 	c.stopped = true
 	c.endChannels()
 	c.mu.Unlock()
-	if violation != nil {
-		c.config.Trouble(c.refuse(from, violation))
+	if senseless != nil {
+		c.config.Trouble(c.refuse(from, senseless))
 	}
-	c.hangUp(to)
-	if violation != nil && from == c.client {
+	if senseless != nil && from == c.client {
 		c.hangUp(from)
-		from.drain()
+		c.hangUp(to)
+		from.drain(fl.frameLimit)
+	} else {
+		c.hangUp(to)
 	}
 	from.close()
 }

@@ -66,6 +66,7 @@ func appendMethod(to []byte, channel uint16, id method, args []byte) []byte {
 
 // Reply codes of connection.close.
 const (
+	replySuccess    = 200
 	accessRefused   = 403
 	frameError      = 501
 	syntaxError     = 502

@@ -71,20 +71,15 @@ func (c *connection) handshake(login Login) (frameLimit int, err error) {
 // expect reads the next method of the handshake.
 func (c *connection) expect(from *peer, want method) (frame, error) {
 	for {
-		f, err := firstFrame(from.unread, handshakeFrameLimit)
-		if err != nil {
+		f, err := from.next(handshakeFrameLimit)
+		if errors.As(err, new(*violation)) {
 			return nil, c.refuse(from, err)
 		}
-		if f == nil {
-			if err := from.fill(); err != nil {
-				return nil, c.lost(from, err)
-			}
-			continue
-		}
-		if from.unread = from.unread[len(f):]; f.kind() == heartbeatFrame {
-			continue
+		if err != nil {
+			return nil, c.lost(from, err)
 		}
 		switch id, args := f.method(); {
+		case f.kind() == heartbeatFrame:
 		case f.kind() != methodFrame || id != want && id != connectionClose:
 			return nil, c.refuse(from, violated(unexpectedFrame, "another frame where the handshake needs %v", want))
 		case id == want:

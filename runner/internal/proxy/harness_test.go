@@ -3,6 +3,7 @@ package proxy
 import (
 	"context"
 	"crypto/rand"
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -25,6 +26,11 @@ const (
 )
 
 func TestMain(m *testing.M) {
+	if listen := os.Getenv(listenVariable); listen != "" {
+		beProxy(listen)
+		return
+	}
+	_ = flag.Set("rapid.seed", "1") // the command line can give another
 	code := brokertest.Main(m)
 	// The fuzzer listens for signals to the end.
 	if err := goleak.Find(goleak.IgnoreAnyFunction("os/signal.NotifyContext.func1")); err != nil && code == 0 {
@@ -141,16 +147,14 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func dialer(address string, login Login) func(context.Context) (net.Conn, Login, error) {
-	return func(ctx context.Context) (net.Conn, Login, error) {
-		conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-		return conn, login, err
-	}
-}
+func addressOf(uri amqp.URI) string { return net.JoinHostPort(uri.Host, fmt.Sprint(uri.Port)) }
 
 func brokerDialer(url string) func(context.Context) (net.Conn, Login, error) {
 	uri := must(amqp.ParseURI(url))
-	return dialer(net.JoinHostPort(uri.Host, fmt.Sprint(uri.Port)), Login{"PLAIN", uri.PlainAuth().Response(), uri.Vhost})
+	return func(ctx context.Context) (net.Conn, Login, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", addressOf(uri))
+		return conn, Login{"PLAIN", uri.PlainAuth().Response(), uri.Vhost}, err
+	}
 }
 
 // stage is a proxy with a diary, which also has its troubles.

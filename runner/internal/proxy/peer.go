@@ -56,8 +56,34 @@ func (p *peer) closeWrite() bool {
 	return can && half.CloseWrite() == nil
 }
 
-// drain reads to the end. To close a socket with unread data resets it, and can lose what was last sent.
-func (p *peer) drain() { _, _ = io.Copy(io.Discard, p.conn) }
+// next waits for a frame, which is valid until the next read.
+func (p *peer) next(limit int) (frame, error) {
+	for {
+		f, err := firstFrame(p.unread, limit)
+		if f != nil || err != nil {
+			p.unread = p.unread[len(f):]
+			return f, err
+		}
+		if err := p.fill(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// drain reads to the end, or to a connection.close-ok, after which nothing comes.
+// To close a socket with unread data resets it, and can lose what was last sent.
+func (p *peer) drain(frameLimit int) {
+	for {
+		f, err := p.next(frameLimit)
+		if err != nil {
+			_, _ = io.Copy(io.Discard, p.conn)
+			return
+		}
+		if id, _ := f.method(); f.kind() == methodFrame && id == connectionClose.ok() {
+			return
+		}
+	}
+}
 
 func (p *peer) close() {
 	conn := p.conn
