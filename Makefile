@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build dist demo test test-fast test-race test-url lint bench chaos soak screenshots
+.PHONY: build dist demo test test-fast test-race test-url lint bench bench-proxy chaos soak screenshots
 
 build:
 	CGO_ENABLED=0 go build -o bin/dlxbench .
@@ -40,5 +40,9 @@ soak:
 	go test ./runner -run TestSoak -v -timeout 40m -soak 20m
 
 # OMQ and PERFTEST add the peers: the paths of the omq binary and the PerfTest jar.
-bench:
+bench: bench-proxy
 	go run ./bench
+
+# TOXIPROXY adds the peer: the path of toxiproxy-server.
+bench-proxy:
+	go test ./runner/internal/proxy -run '^$$' -bench Hop -benchtime 1x -timeout 20m
