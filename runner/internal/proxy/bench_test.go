@@ -17,6 +17,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"dlxbench/internal/broker/brokertest"
+	"dlxbench/runner/internal/usage"
 )
 
 var (
@@ -32,6 +33,7 @@ const (
 
 // beProxy serves until its input ends.
 func beProxy(listen string) {
+	defer usage.Govern()() // as the command does
 	p := must(Start(Config{
 		Listen: listen, Dial: brokerDialer(os.Getenv(brokerVariable)), TokenPrefix: prefix, Watch: func() Watcher { return idle{} },
 	}))

@@ -1,4 +1,5 @@
 // The race detector learns from the syscall package that a read comes after a write, and would not from here.
+//
 //go:build !race
 
 package proxy
