@@ -58,7 +58,7 @@ consumers:
 	equal(t, "under a policy's overflow", shedding.Messages, result.Ledger{Published: 100, Pending: 10, Dropped: 90})
 
 	const parking = "publishers: {p: {to: q, rate: max, messages: 50}}\nqueues: {d: {}, q: {dead_letter: {queue: d}, "
-	const requeueing = "\nconsumers: {c: {queue: q, fail: {poison: 100%}, strategy: {type: requeue, with: reject}}}"
+	const requeueing = "\nconsumers: {c: {queue: q, fail: {poison: 100%}, on_failure: {steps: [{do: requeue, with: reject}]}}}"
 	for policy, scenario := range map[string]string{
 		`{"message-ttl":1}`:    parking + "}}",
 		`{"message-ttl":50}`:   parking + "ttl: 2s}}",

@@ -226,7 +226,11 @@ func TestCheckPredictsWhereTheBrokerPutsEachMessage(t *testing.T) {
 			}
 		}
 		for _, f := range findings {
-			if f.Certainty == Certain {
+			if f.Code == ShadowedPolicy { // no probe starts where there is no way out
+				if g.Queue(f.Queue).DeadLetter != nil {
+					t.Errorf("%s: false alarm: %s", vhost.Name, f.Message)
+				}
+			} else if f.Certainty == Certain {
 				if tally[f.Code]++; !lostFrom[f.Queue] {
 					t.Errorf("%s: false alarm: %s", vhost.Name, f.Message)
 				}
