@@ -92,6 +92,7 @@ type Run struct {
 	Attempts       []Attempts         `json:"attempts,omitempty"`
 	Queues         map[string]*Queue  `json:"queues"`
 	Consumers      []Consumer         `json:"consumers,omitempty"`
+	Services       []Service          `json:"services,omitempty"`
 	Replays        map[string]*Replay `json:"replays,omitempty" is:"waited"`
 	Flows          []Flow             `json:"flows"`
 	Faults         []Fault            `json:"faults,omitempty" merge:"nth"`

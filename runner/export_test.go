@@ -23,6 +23,9 @@ func RunWithFates(ctx context.Context, plan *scenarios.Plan, options Options) (*
 	}
 	outcome, err := r.execute(ctx)
 	fates := map[Copy]string{}
+	if r.Observer == nil {
+		return nil, nil, err
+	}
 	for id, e := range r.Ledger.All() {
 		s := r.Sources[id.Group()]
 		message := Copy{Publisher: s.Name, Number: id.Number()}

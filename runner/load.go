@@ -102,7 +102,11 @@ func (r *run) drain(interrupt context.Context, limit time.Duration) error {
 	var since time.Duration
 	return r.watch(interrupt, deadline, func() bool {
 		still, looping := r.clients.Still(deadline)
-		still, moved := still && r.faults.Unfinished.Load() == 0, r.clients.Moved()
+		idle, endless, worked := r.services.Still()
+		if endless {
+			still, idle, looping = true, true, true
+		}
+		still, moved := still && idle && r.faults.Unfinished.Load() == 0, r.clients.Moved()+worked
 		if !still || moved != last {
 			last, round, since = moved, r.clients.PollRounds.Load(), r.Now()
 			return false

@@ -56,8 +56,10 @@ type Options struct {
 	Endpoints []Endpoint
 	// Management makes the vhost that a plan with services needs; other plans do without.
 	Management *Management
-	// ServiceOutput, if set, opens the place for a service's output.
-	ServiceOutput func(service string) (io.WriteCloser, error)
+	// ServiceOutput, if set, opens the file for a service's output, and gives the name by which the result knows it.
+	ServiceOutput func(service string) (io.WriteCloser, string, error)
+	// Say, if set, tells the user what the run is waiting for.
+	Say func(line string)
 	// Observe is called at each change of phase and with each sample. It must return quickly.
 	Observe func(result.Progress)
 	// Patience is how long the broker may be silent before the run is given up; 0 means 30 s.

@@ -27,6 +27,7 @@ func (r *run) enter(phase result.Phase, limit time.Duration) {
 
 // takeSample ends an interval, and shows it to whoever watches.
 func (r *run) takeSample() {
+	r.services.Tick()
 	p, s, blocked := &r.progress, r.Sample(r.clients.DepthsLast()), r.dialer.Blocked.Read()
 	s.Blocked, p.blocked, p.sampledAt = meter.Seconds(blocked-p.blocked), blocked, result.Duration(s.T)
 	p.usage.Sample()
@@ -45,6 +46,7 @@ func (r *run) report(s *result.Sample) {
 	now := r.progress.phase
 	if now.Elapsed, now.Sample = time.Since(r.progress.phaseBegan), s; s != nil {
 		now.Run = r.complete(r.Totals((*result.Recorder).Summary), (*result.Recorder).Summary)
+		r.services.Complete(now.Run, false)
 	}
 	r.options.Observe(now)
 }

@@ -7,10 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"slices"
 	"time"
 
+	"dlxbench/internal/definitions"
 	"dlxbench/result"
 	"dlxbench/runner/internal/await"
 	"dlxbench/runner/internal/client"
@@ -18,12 +17,14 @@ import (
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/namespace"
 	"dlxbench/runner/internal/observe"
+	"dlxbench/runner/internal/service"
 	"dlxbench/scenarios"
 )
 
 // run joins the parts of one Run.
 type run struct {
 	*observe.Observer
+	plan      *scenarios.Plan // as it was given; the observer's also has what services have declared
 	options   Options
 	names     namespace.Names
 	blueprint namespace.Blueprint
@@ -32,6 +33,11 @@ type run struct {
 	faults    *fault.Player
 	failures  failures
 	progress  progress
+
+	// Only with services.
+	services service.Set
+	vhost    *namespace.VHost
+	topology *definitions.Live
 }
 
 // Run plays a plan and removes all that it declared. The end of ctx is an interrupt: the run
@@ -46,88 +52,88 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*result.Ru
 }
 
 // newRun builds all of a run that needs no broker.
-func newRun(plan *scenarios.Plan, options Options) (*run, error) {
+func newRun(plan *scenarios.Plan, options Options) (r *run, err error) {
 	for _, f := range plan.Faults {
 		if f.Do.OnBroker() && options.Nodes == nil {
 			return nil, fmt.Errorf("fault %s needs a broker that dlxbench started", f.Do)
 		}
 	}
-	o, err := observe.New(plan, options.Trace)
-	if err != nil {
-		return nil, err
+	if options.Patience = cmp.Or(options.Patience, 30*time.Second); options.Say == nil {
+		options.Say = func(string) {}
 	}
-	options.Patience = cmp.Or(options.Patience, 30*time.Second)
-	r := &run{Observer: o, options: options, names: namespace.New(), failures: failures{added: make(chan struct{}, 1)}}
-	r.blueprint = r.names.Blueprint(plan, func(queue string) bool { return o.Queues[queue].Tapped() })
+	r = &run{plan: plan, options: options, names: namespace.New(), failures: failures{added: make(chan struct{}, 1)}}
 	r.dialer = link.NewDialer(options.Endpoints, r.names.RunID)
 	r.dialer.Unbatched = options.Unbatched
-
-	reach := fault.Targets{Consumers: map[string]fault.Consumers{}, Networks: fault.NetworksOf(plan), Nodes: options.Nodes, Prefix: r.names.Prefix, BeforeLeaving: options.BeforeLeaving}
-	admit := map[string]func(net.Conn) (net.Conn, error){}
-	for group, n := range reach.Networks {
-		admit[group] = n.Admit
+	r.faults = &fault.Player{Targets: fault.Targets{
+		Consumers: map[string]fault.Consumers{}, Services: map[string]fault.Service{}, Networks: fault.NetworksOf(plan),
+		Nodes: options.Nodes, BeforeLeaving: options.BeforeLeaving,
+	}}
+	if len(plan.Services) == 0 {
+		r.faults.Prefix = r.names.Prefix
+		_, err = r.observe(plan)
+		return r, err
 	}
-	r.clients = client.NewSet(o, r.names, r.blueprint.Queues, r.dialer, admit)
-	for _, g := range r.clients.Consumers {
-		reach.Consumers[g.Name] = g
-	}
-	r.faults = &fault.Player{Targets: reach, Now: o.Now, LoadOver: r.clients.StopSending, RepeatUntil: o.Window.ScheduleEnd}
-	if o.AnyAtMax() {
-		r.faults.RepeatUntil = await.Never
-	}
-	o.Meters.RecordWaits = r.faults.RecordWaits
-	return r, nil
+	r.names = r.names.Real()
+	r.blueprint = r.names.Blueprint(plan, nil)
+	r.topology, err = definitions.NewLive(plan)
+	return r, err
 }
 
 func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
-	// Connections outlive an interrupt, since the census needs them.
-	connected, disconnect := context.WithCancel(context.WithoutCancel(ctx))
-	defer disconnect()
-
 	if wait := time.Until(r.options.StartAt.Add(-r.setUpLead())); wait > 0 {
 		if r.enter(result.Waiting, wait); !await.Sleep(ctx, wait) {
 			return nil, ctx.Err()
 		}
 	}
 	r.enter(result.Declaring, 0)
+	if len(r.plan.Services) > 0 {
+		if err := r.openVHost(ctx); err != nil {
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+		if r.options.BeforeLeaving != nil {
+			r.options.BeforeLeaving(r.vhost.Remove)
+		}
+		defer func() { err = together(err, r.vhost.Remove()) }()
+	}
+	return r.declareAndPlay(ctx)
+}
+
+func (r *run) declareAndPlay(ctx context.Context) (outcome *result.Run, err error) {
+	// Connections outlive an interrupt, since the census needs them.
+	connected, disconnect := context.WithCancel(context.WithoutCancel(ctx))
+	defer disconnect()
 	abandon := context.AfterFunc(ctx, disconnect)
 	owner, err := r.dialer.Dial(connected, "topology")
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	if err := r.Plan.RunsOn(owner.BrokerVersion()); err != nil {
-		owner.Close()
-		return nil, err
+	remove := func(bool) error { return nil } // a vhost goes whole
+	if err = r.plan.RunsOn(owner.BrokerVersion()); err == nil && r.vhost == nil {
+		remove, err = r.claimNames()
 	}
-	record, err := r.options.Journal.Record(r.names.RunID, r.dialer.Endpoints, r.blueprint.Objects())
 	if err != nil {
 		owner.Close()
 		return nil, err
 	}
-	declared, err := r.blueprint.Declare(owner, func(queue int) bool { return queue < len(r.QueueList) && r.QueueList[queue].Consumed })
-	if err != nil {
-		err = link.Explain("declaring the topology", err)
-	} else if err = r.clients.Connect(connected, owner); err != nil {
-		err = link.Explain("connecting", err)
-	} else if wait := time.Until(r.options.StartAt); wait > 0 {
-		await.Sleep(ctx, wait)
+	declared, err := r.declare(ctx, owner)
+	if err == nil && r.vhost != nil {
+		err = r.startServices(ctx)
+	}
+	if err == nil {
+		if err = r.clients.Connect(connected, owner); err != nil {
+			err = link.Explain("connecting", err)
+		} else if wait := time.Until(r.options.StartAt); wait > 0 {
+			await.Sleep(ctx, wait)
+		}
 	}
 	if abandon() && err == nil {
 		outcome, err = r.play(ctx, connected, owner.BrokerVersion(), disconnect)
 	}
 	r.enter(result.Cleaning, 0)
+	r.services.Close()
 	owner.Close()
 	disconnect()
-	var leftovers error
-	if declared {
-		leftovers = r.blueprint.Objects().Remove(r.dialer)
-	}
-	if record != nil && leftovers != nil {
-		record.Release()
-		leftovers = fmt.Errorf("%w; run dlxbench clean when the broker is back", leftovers)
-	} else if record != nil {
-		record.Forget()
-	}
+	leftovers := remove(declared)
 	if outcome == nil && ctx.Err() != nil {
 		return nil, cmp.Or(leftovers, ctx.Err())
 	}
@@ -137,7 +143,7 @@ func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
 // setUpLead is how long before its start a run declares. A queue with expires must not use up its time.
 func (r *run) setUpLead() time.Duration {
 	lead := 10 * time.Second
-	for _, q := range r.QueueList {
+	for _, q := range r.plan.Queues {
 		if q.Expires > 0 {
 			lead = min(lead, q.Expires/10)
 		}
@@ -149,6 +155,7 @@ func (r *run) setUpLead() time.Duration {
 func (r *run) play(interrupt, connected context.Context, brokerVersion string, disconnect func()) (*result.Run, error) {
 	r.progress.usage.Begin()
 	r.Begin(brokerVersion)
+	r.services.Begin()
 	r.clients.Launch(connected, r.failures.add)
 	r.faults.Start(interrupt, r.Plan.Faults, r.failures.add)
 	stopped := r.publish(interrupt)
@@ -161,9 +168,11 @@ func (r *run) play(interrupt, connected context.Context, brokerVersion string, d
 	r.clients.Freeze()
 	r.progress.usage.StopCPU()
 	r.takeSample()
+	r.services.Freeze()
 
 	r.enter(result.Counting, 0)
 	r.faults.End()
+	r.services.Close()
 	failure, censusErr := r.failures.all(), stopped
 	if errors.Is(stopped, errBrokerGone) {
 		failure = together(stopped, failure)
@@ -177,7 +186,8 @@ func (r *run) play(interrupt, connected context.Context, brokerVersion string, d
 		disconnect()
 	}
 	outcome := r.complete(r.FinalTotals(r.clients.Dismiss(disconnect) && censusErr == nil), (*result.Recorder).Dist)
-	outcome.Expanded, outcome.Series = withoutArguments(r.Plan.Whole()).YAML(), r.progress.series.Samples
+	r.services.Complete(outcome, true)
+	outcome.Expanded, outcome.Series = r.plan.Whole().Stored().YAML(), r.progress.series.Samples
 	if err := r.EndTrace(); err != nil {
 		failure = together(failure, fmt.Errorf("writing the trace: %w", err))
 	}
@@ -186,18 +196,4 @@ func (r *run) play(interrupt, connected context.Context, brokerVersion string, d
 	}
 	outcome.Complete = stopped == nil
 	return outcome, failure
-}
-
-// withoutArguments is the plan as a result may store it.
-func withoutArguments(plan *scenarios.Plan) *scenarios.Plan {
-	stored := *plan
-	stored.Faults = slices.Clone(plan.Faults)
-	for i := range stored.Faults {
-		for _, command := range []*[]string{&stored.Faults[i].Command, &stored.Faults[i].Undo} {
-			if len(*command) > 1 {
-				*command = []string{(*command)[0], "(arguments are not stored)"}
-			}
-		}
-	}
-	return &stored
 }

@@ -194,11 +194,13 @@ type Consumer struct {
 	Fail      Fail
 	Strategy  string // the shorthand that OnFailure came from, if any; only a label
 	OnFailure OnFailure
+	// Watched is true for a service, once a run lists it here with the steps that it has been seen to take.
+	Watched bool
 }
 
 // CanFail tells whether any attempt of the group can fail, by itself or through one of the faults.
 func (c *Consumer) CanFail(faults ...Fault) bool {
-	return c.Fail != Fail{Times: c.Fail.Times} || slices.ContainsFunc(faults, func(f Fault) bool {
+	return c.Watched || c.Fail != Fail{Times: c.Fail.Times} || slices.ContainsFunc(faults, func(f Fault) bool {
 		return f.Do == DependencyOutage && (f.Group == "" || f.Group == c.Name)
 	})
 }
@@ -258,4 +260,5 @@ type Step struct {
 	AckFirst    bool           // republish
 	Declare     bool           // republish: the queues that it leads to are declared again first
 	For         time.Duration  // hold
+	Headers     *Table         // a service's republish: those that bindings match on, in place of the publisher's
 }

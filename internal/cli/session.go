@@ -139,6 +139,7 @@ func (s *session) conduct(round []play.Turn, expected []string, playAll func(ctx
 	}
 	for v := 0; v < len(s.versions) && err == nil; v++ {
 		err = s.onBroker(p, s.versions[v], func(p play.Player) (err error) {
+			p.Options.Say = func(line string) { say("%s", line) }
 			if s.brokerVersion, err = runner.BrokerVersion(s.Context.Context, p.Options.Endpoints); s.Err() != nil {
 				return failure(play.ErrInterrupted)
 			} else if err = cmp.Or(failure(err), playableOn(s.brokerVersion, round)); err != nil {

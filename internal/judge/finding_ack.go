@@ -21,7 +21,7 @@ func findEarlyAcks(beforeRepublish bool) func(evidence) []finding {
 			lost := run.lostIn(c.Queue, func(flow *result.Flow, queue string) bool {
 				return flow.From == queue && flow.Move == move && flow.DeadEnd == "" && !flow.Doomed
 			})
-			if early && lost > 0 && (len(run.Faults) > 0 || run.moved(c.Queue, result.MoveCrash) > 0) {
+			if early && run.Service(c.Name) == nil && lost > 0 && (len(run.Faults) > 0 || run.moved(c.Queue, result.MoveCrash) > 0) {
 				findings = append(findings, finding{Queue: c.Queue, Message: fmt.Sprintf("Consumer %q lost %s messages that it had already acked. %s", c.Name, comma(lost), fix)})
 			}
 		}

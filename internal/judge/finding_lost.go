@@ -61,6 +61,8 @@ func describeMove(route result.Route) string {
 // explainLoss leaves the fix to the finding that names the cause, where there is one.
 func explainLoss(run evidence, flow result.Flow) string {
 	switch {
+	case flow.Move == result.MoveAck:
+		return "A service acked them with no proof that it had processed them, and did not send them on. Ack only after the work, or after the republish is confirmed."
 	case flow.DeadEnd == result.NoDeadLetter && flow.Move == result.MoveDeliveryLimit:
 		return fmt.Sprintf("The scenario sets no such limit, but since RabbitMQ 4.0 a quorum queue drops a message after %d redeliveries: give the queue a dead_letter.", rabbit.DefaultDeliveryLimit)
 	case flow.DeadEnd == result.NoDeadLetter:

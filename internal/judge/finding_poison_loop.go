@@ -39,7 +39,7 @@ func (r evidence) stillCircling(c result.Consumer) bool {
 
 func findPoisonLoop(run evidence) (findings []finding) {
 	for _, c := range run.Consumers {
-		if !run.inPoisonLoop(c) {
+		if !run.inPoisonLoop(c) || inCrashLoop(run.Service(c.Name)) {
 			continue
 		}
 		message := fmt.Sprintf("Poison went back to %q again and again, one message %s times", c.Queue, comma(c.MaxPoisonAttempts))

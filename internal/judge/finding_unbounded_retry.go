@@ -20,6 +20,11 @@ func findUnboundedRetry(run evidence) (findings []finding) {
 				c.Name, c.Planned, c.MaxAttempts, c.Counter, c.MaxCounter, advice.StuckCounter(c.Counter))
 		case run.inPoisonLoop(c):
 			continue
+		case run.Service(c.Name) != nil:
+			if run.Service(c.Name).PoisonOpen == 0 || c.MaxPoisonAttempts <= run.plannedAttempts(c)+loopAttempts {
+				continue
+			}
+			message = fmt.Sprintf("Service %q made %d attempts on one poison message, and had still not given up. Count the attempts, and park it after a few.", c.Name, c.MaxPoisonAttempts)
 		case c.MaxPoisonAttempts > allPlanned+loopAttempts && run.Poison.Ledger != nil && run.Poison.Pending > 0, // by way of another group
 			c.Endless && c.MaxPoisonAttempts >= c.Planned+endlessAttempts, run.stillCircling(c):
 			message = fmt.Sprintf("The steps of consumer %q always lead back to %q, so poison is retried for ever (%d attempts so far). "+

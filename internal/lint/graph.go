@@ -266,7 +266,7 @@ func pathTo(s *queueNode, last ...result.Route) []result.Route {
 func (g *graph) eachStep(visit func(*scenarios.Consumer, *queueNode, scenarios.Step)) {
 	for _, s := range g.queueNodes {
 		for _, c := range g.Consumers(s.queue.Name) {
-			if c.CanFail(g.Plan.Faults...) {
+			if g.CanFail(c) {
 				for _, step := range c.OnFailure.Steps {
 					visit(c, s, step)
 				}

@@ -46,7 +46,7 @@ func (g *graph) poisonFate(c *scenarios.Consumer, s *queueNode, v rabbit.Version
 
 // poisonEnd reports the steps that end by losing the message.
 func (g *graph) poisonEnd(c *scenarios.Consumer, s *queueNode, fate routing.PoisonFate) []Finding {
-	if len(fate.Path) == 0 || !c.CanFail(g.Plan.Faults...) {
+	if len(fate.Path) == 0 || !g.CanFail(c) {
 		return nil
 	}
 	certainty := Possible

@@ -51,7 +51,7 @@ func (g *graph) timeouts(v rabbit.Version) (findings []Finding) {
 // longestDelivery is the work and the holds in a row that one delivery can take, in nanoseconds, which may be infinite.
 func (g *graph) longestDelivery(c *scenarios.Consumer) float64 {
 	failures := math.Inf(1)
-	if !c.CanFail(g.Plan.Faults...) {
+	if !g.CanFail(c) {
 		failures = 0
 	} else if others := (scenarios.Consumer{Name: c.Name, Fail: scenarios.Fail{Poison: c.Fail.Poison, Random: c.Fail.Random, OverCapacity: c.Fail.OverCapacity}}); !others.CanFail(g.Plan.Faults...) {
 		failures = float64(c.Fail.Times)

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"time"
 
 	"dlxbench/report"
@@ -59,6 +61,11 @@ func (p Player) Play(ctx context.Context, t Turn, hopeless func(result.Progress)
 				giveUp(errors.New(reason))
 			}
 		}
+	}
+	options.ServiceOutput = func(service string) (io.WriteCloser, string, error) {
+		name := fmt.Sprintf("%d-%s.log", played+1, unsafeInName.ReplaceAllString(service, "-"))
+		file, err := os.OpenFile(filepath.Join(filepath.Dir(p.Record.Path), name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		return file, name, err
 	}
 	if p.Trace != nil {
 		options.Trace = &runner.Trace{Writer: p.Trace, Run: played}

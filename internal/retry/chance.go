@@ -4,6 +4,7 @@ package retry
 
 import (
 	"hash/fnv"
+	"math"
 	"time"
 
 	"dlxbench/scenarios"
@@ -29,20 +30,29 @@ func SeedOf(seed int64, publisher string) Seed {
 
 // Draws are one message's random numbers. Draw 0 decides its kind, draw n its nth attempt,
 // and draw -n the jitter after that attempt.
-type Draws uint64
+type Draws struct {
+	seed      uint64
+	Malformed bool // it is poison for every consumer
+}
 
 // Draws gives those of the message with this number.
-func (s Seed) Draws(number int64) Draws { return Draws(mix(uint64(s) + mix(uint64(number)))) }
+func (s Seed) Draws(number int64) Draws { return Draws{seed: mix(uint64(s) + mix(uint64(number)))} }
 
-func (d Draws) draw(n int64) float64 { return float64(mix(uint64(d)+mix(uint64(n)))>>11) / (1 << 53) }
+// WithMalformed makes this share of messages malformed, whatever else they are.
+func (d Draws) WithMalformed(share float64) Draws {
+	d.Malformed = share > 0 && d.draw(math.MinInt64) < share
+	return d
+}
+
+func (d Draws) draw(n int64) float64 { return float64(mix(d.seed+mix(uint64(n)))>>11) / (1 << 53) }
 
 // Poison tells whether the message is among this share of poison.
-func (d Draws) Poison(share float64) bool { return d.draw(0) < share }
+func (d Draws) Poison(share float64) bool { return d.Malformed || d.draw(0) < share }
 
 // Fails tells whether an attempt, counted from 1, fails.
 func (d Draws) Fails(fail *scenarios.Fail, attempt int64) bool {
 	kind := d.draw(0)
-	return kind < fail.Poison ||
+	return d.Malformed || kind < fail.Poison ||
 		kind < fail.Poison+fail.Transient && attempt <= int64(fail.Times) ||
 		fail.Random > 0 && d.draw(attempt) < fail.Random
 }

@@ -93,7 +93,7 @@ func (r *Rule) Crashed() {
 // Planned is the attempt at which the last of the steps should first be taken.
 func Planned(steps []scenarios.Step) int64 {
 	planned := int64(1)
-	for _, step := range steps[:len(steps)-1] {
+	for _, step := range steps[:max(len(steps)-1, 0)] {
 		planned += int64(step.Times)
 	}
 	return planned

@@ -40,10 +40,10 @@ func (t *Topology) measureChains(s *Survey) {
 const maxPipeline = 4
 
 func (t *Topology) followSteps(s *Survey, consumer *scenarios.Consumer, label Label, elapsed time.Duration) {
-	if !consumer.CanFail(t.plan.Faults...) {
+	if !t.CanFail(consumer) {
 		return
 	}
-	if t.queues[consumer.Queue].DelayedRetry != nil {
+	if t.queues[consumer.Queue].DelayedRetry != nil && !consumer.Watched {
 		elapsed += t.PlayPoison(consumer, label, rabbit.Current).Waited
 		s.Queues[consumer.Queue].Chain = max(s.Queues[consumer.Queue].Chain, elapsed)
 		t.extendChains(s, t.DeadLetter(consumer.Queue, result.MoveDeliveryLimit, label), nil, elapsed)

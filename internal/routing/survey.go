@@ -78,11 +78,16 @@ func (t *Topology) Survey() *Survey {
 	return s
 }
 
+// CanFail tells whether any attempt of a group can fail, if only on a malformed message.
+func (t *Topology) CanFail(c *scenarios.Consumer) bool {
+	return c.CanFail(t.plan.Faults...) || slices.ContainsFunc(t.plan.Publishers, func(p scenarios.Publisher) bool { return p.Malformed.Share > 0 })
+}
+
 func (t *Topology) exits(name string, label Label) (hops []Hop) {
 	queue := t.queues[name]
 	for _, consumer := range t.consumers[name] {
 		hops = append(hops, Hop{Route: result.Route{From: name, Move: result.MoveAck}})
-		if !consumer.CanFail(t.plan.Faults...) {
+		if !t.CanFail(consumer) {
 			continue
 		}
 		for _, step := range consumer.OnFailure.Steps {

@@ -123,6 +123,8 @@ func (t *Topology) Take(queue string, step scenarios.Step, label Label) Hop {
 		label.Key, label.Expiring = step.To.Key, step.Expiration != nil
 		if step.DropHeaders {
 			label.Headers = nil
+		} else if step.Headers != nil {
+			label.Headers = step.Headers
 		}
 		return t.send(queue, result.MoveRepublish, step.To.Exchange, label)
 	case scenarios.Drop:

@@ -118,7 +118,7 @@ func (c *censusAttempt) untilQuiet(ctx, counting context.Context) error {
 
 // round asks each queue what it holds, starts on those that hold anything, and returns the sum.
 func (c *censusAttempt) round(ctx context.Context) (waiting int, err error) {
-	sink, _, err := link.Inspect(c.links[0], c.control.names.Queue(namespace.SinkName))
+	sink, _, err := link.Inspect(c.links[0], c.control.Names.Queue(namespace.SinkName))
 	if err != nil {
 		return 0, err
 	}
@@ -126,10 +126,10 @@ func (c *censusAttempt) round(ctx context.Context) (waiting int, err error) {
 	if err := c.control.inspectSpill(c.links[0]); err != nil {
 		return 0, err
 	}
-	for _, q := range c.control.QueueList {
+	for _, q := range c.control.Queues() {
 		l := c.links[0]
 		if q.Exclusive {
-			if l = c.owner; q.Consumed {
+			if l = c.owner; q.Consumed() {
 				continue // only its consumer may ask, and that one is counting
 			}
 			if l.Connection.IsClosed() {
@@ -137,7 +137,7 @@ func (c *censusAttempt) round(ctx context.Context) (waiting int, err error) {
 				continue
 			}
 		}
-		state, exists, err := link.Inspect(l, c.control.specs[q.Index].Name)
+		state, exists, err := link.Inspect(l, c.control.Names.Queue(q.Name))
 		if err != nil {
 			return 0, err
 		}
@@ -169,7 +169,7 @@ func (c *censusAttempt) round(ctx context.Context) (waiting int, err error) {
 // countDelayed purges a queue, since that alone counts the messages that it still delays, however long they have left.
 func (c *censusAttempt) countDelayed(l *link.Link, q *observe.Queue) error {
 	return l.Within(link.CallTimeout, func() error {
-		count, err := l.QueuePurge(c.control.specs[q.Index].Name, false)
+		count, err := l.QueuePurge(c.control.Names.Queue(q.Name), false)
 		q.Purged.Add(int64(count))
 		return err
 	})
@@ -186,7 +186,7 @@ func (c *censusAttempt) start(ctx context.Context, q *observe.Queue) error {
 		}
 		c.links, c.channels = append(c.links, l), 1
 	}
-	collector, err := c.control.subscribe(l, c.control.specs[q.Index].Name)
+	collector, err := c.control.subscribe(l, c.control.Names.Queue(q.Name))
 	if err != nil {
 		return err
 	}
@@ -195,7 +195,7 @@ func (c *censusAttempt) start(ctx context.Context, q *observe.Queue) error {
 	q.Subscribers.Add(1)
 	c.collectors.Go(func() error {
 		defer q.Subscribers.Add(-1)
-		return collector.collect(c.leave, func(d *amqp.Delivery) { report.Counted(c.control.read(d, new(observe.Delivery)), q) })
+		return collector.collect(c.leave, func(d *amqp.Delivery) { report.Counted(c.control.Read(d, new(observe.Delivery)), q) })
 	})
 	return nil
 }

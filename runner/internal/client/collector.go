@@ -94,7 +94,7 @@ func (s *sink) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.collector, err = s.control.subscribe(l, s.control.names.Queue(namespace.SinkName)); err != nil {
+	if s.collector, err = s.control.subscribe(l, s.control.Names.Queue(namespace.SinkName)); err != nil {
 		l.Close()
 	}
 	return err
@@ -102,7 +102,7 @@ func (s *sink) connect(ctx context.Context) error {
 
 func (s *sink) serve(context.Context) error {
 	defer s.link.Close()
-	err := s.collect(s.control.leave, func(d *amqp.Delivery) { s.report.Sunk(s.control.read(d, new(observe.Delivery))) })
+	err := s.collect(s.control.leave, func(d *amqp.Delivery) { s.report.Sunk(s.control.Read(d, new(observe.Delivery))) })
 	if err != nil {
 		s.control.Census.SinkMissed.Store(true)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"dlxbench/internal/rabbit"
 	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/envelope"
 	"dlxbench/runner/internal/fifo"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/meter"
@@ -62,10 +63,8 @@ type job struct {
 	holds       int64
 	busy        bool // counted in its group's busy
 	redelivered bool
-	priority    uint8
-	persistence uint8
 	headers     amqp.Table
-	body        []byte // kept only to republish
+	forwarded   *amqp.Publishing // kept only to republish
 }
 
 func (c *consumer) connect(ctx context.Context) (err error) {
@@ -209,14 +208,14 @@ func (c *consumer) receive(d *amqp.Delivery, open bool) error {
 			c.report.Notes.Note(meter.StampLag, at.Sub(c.control.Start), now)
 		}
 	}
-	m, ours := c.report.Delivered(c.control.read(d, new(observe.Delivery)), now)
+	m, ours := c.report.Delivered(c.control.Read(d, new(observe.Delivery)), c.Consumes, now)
 	if !ours {
 		c.batch.settle(d.DeliveryTag, ack)
 		return nil
 	}
-	j := job{Message: m, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, priority: d.Priority, persistence: d.DeliveryMode, headers: d.Headers}
+	j := job{Message: m, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, headers: d.Headers}
 	if c.republishes {
-		j.body = d.Body
+		j.forwarded = new(envelope.Forwarded(d))
 	}
 	if !c.loopsPoison || !d.Redelivered || !m.Draws().Poison(c.Fail.Poison) {
 		c.progress.Add(1)
@@ -240,7 +239,7 @@ func (c *consumer) serveCensus() error {
 		return err
 	}
 	census := collector{c.link, c.link.Channel, c.inbox, c.Prefetch, c.AutoAck}
-	return census.collect(c.control.leave, func(d *amqp.Delivery) { c.report.Counted(c.control.read(d, new(observe.Delivery)), c.Consumes) })
+	return census.collect(c.control.leave, func(d *amqp.Delivery) { c.report.Counted(c.control.Read(d, new(observe.Delivery)), c.Consumes) })
 }
 
 func (c *consumer) handOver() {

@@ -25,6 +25,7 @@ type consumerGroup struct {
 	dependency  *retry.Dependency
 	republishes bool
 	redeclares  map[*scenarios.Step][]namespace.QueueSpec
+	exchanges   map[*scenarios.Step]string // as the broker names them
 	members     []*consumer
 
 	loopsPoison bool         // nothing will ever take requeued poison away
@@ -44,12 +45,13 @@ func (c *control) newConsumerGroup(observed *observe.Group) *consumerGroup {
 	g := &consumerGroup{
 		Group: observed, now: c.Now, rule: retry.Rule{OnFailure: observed.OnFailure}, dependency: retry.NewDependency(observed.Fail.OverCapacity),
 		republishes: slices.ContainsFunc(steps, func(step scenarios.Step) bool { return step.Do == scenarios.Republish }),
-		loopsPoison: len(steps) == 1 && steps[0].Do == scenarios.Requeue && len(c.Topology.Consumers(q.Name)) == 1 && q.Type == scenarios.Classic && !q.Place.Expires,
+		loopsPoison: len(steps) == 1 && steps[0].Do == scenarios.Requeue && len(c.Topology().Consumers(q.Name)) == 1 && q.Type == scenarios.Classic && !q.Place().Expires,
 	}
-	g.redeclares = map[*scenarios.Step][]namespace.QueueSpec{}
+	g.redeclares, g.exchanges = map[*scenarios.Step][]namespace.QueueSpec{}, map[*scenarios.Step]string{}
 	for i := range steps {
-		for _, name := range c.Topology.Redeclares(q.Name, steps[i]) {
-			if to := c.Queues[name]; !to.Exclusive {
+		g.exchanges[&steps[i]] = c.Names.Exchange(steps[i].To.Exchange)
+		for _, name := range c.Topology().Redeclares(q.Name, steps[i]) {
+			if to := c.Queue(name); !to.Exclusive && to.Index < len(c.specs) && c.specs[to.Index].Name == c.Names.Queue(name) {
 				g.redeclares[&steps[i]] = append(g.redeclares[&steps[i]], c.specs[to.Index])
 			}
 		}

@@ -3,15 +3,14 @@
 package client
 
 import (
-	"net"
 	"strconv"
 	"sync/atomic"
 	"time"
 
+	"dlxbench/runner/internal/envelope"
 	"dlxbench/runner/internal/ledger"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/namespace"
-	"dlxbench/runner/internal/observe"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 )
@@ -27,12 +26,10 @@ const (
 
 // control is what all clients share.
 type control struct {
-	*observe.Observer
-	names     namespace.Names
-	specs     []namespace.QueueSpec // by the index of each queue
-	exchanges map[string]string     // the broker's names
-	dialer    *link.Dialer
-	admit     map[string]func(net.Conn) (net.Conn, error) // by group, where a fault can reach its sockets
+	envelope.Reader
+	specs    []namespace.QueueSpec // by the index of each queue
+	dialer   *link.Dialer
+	dialerOf func(group string) *link.Dialer
 
 	currentMode                                  atomic.Int32
 	StopSending, stopWorking, stopPolling, leave chan struct{}
@@ -44,15 +41,12 @@ type control struct {
 
 func (c *control) mode() mode { return mode(c.currentMode.Load()) }
 
-// dialerOf is for a publisher or consumer group.
-func (c *control) dialerOf(group string) *link.Dialer {
-	d := *c.dialer
-	d.Admit = c.admit[group]
-	return &d
+func (c *control) markerOf(r *amqp.Return) (ledger.Marker, bool) {
+	return c.Marker(r.Headers, nil, r.Body)
 }
 
 func (c *control) returnedRepublish(r *amqp.Return) {
-	if m, ok := ledger.ReadMarker(r.Body); ok {
+	if m, ok := c.markerOf(r); ok {
 		c.RepublishReturned(m)
 	}
 }

@@ -35,14 +35,14 @@ func (s *Set) Still(deadline time.Duration) (still, looping bool) {
 			return false, false
 		}
 	}
-	for _, q := range s.QueueList {
-		if q.Expires > 0 && !q.Consumed && !q.Place.Redeclared && q.Expires < deadline && s.Now() < q.Expires+expirySlack {
+	for _, q := range s.Queues() {
+		if q.Expires > 0 && !q.Consumed() && !q.Place().Redeclared && q.Expires < deadline && s.Now() < q.Expires+expirySlack {
 			return false, false
 		}
 		if q.Delayed.Load() > 0 && q.DelayedRetry.Min <= deadline && s.Now() < time.Duration(q.LastDue.Load())+expirySlack {
 			return false, false
 		}
-		if !q.Place.Expires || q.TTL != nil && *q.TTL > deadline && !q.Place.OwnExpirations {
+		if !q.Place().Expires || q.TTL != nil && *q.TTL > deadline && !q.Place().OwnExpirations {
 			continue
 		}
 		if due := time.Duration(q.LastDue.Load()); q.ReadyOrUnknown() || due > 0 && s.Now() < due+expirySlack {
@@ -59,8 +59,8 @@ func (s *Set) Moved() int64 {
 		moved += g.progress.Load()
 	}
 	// Dead-lettering has no flow control: a queue may go on taking in dead letters long after they were sent.
-	for _, q := range s.poller.queues {
-		if depth, _ := q.LastDepth(); q.Place.Role == scenarios.Dead {
+	for _, q := range s.Polled() {
+		if depth, _ := q.LastDepth(); q.Place().Role == scenarios.Dead {
 			moved += depth
 		}
 	}
@@ -69,7 +69,7 @@ func (s *Set) Moved() int64 {
 
 // DepthsLast is for how long a depth stands before the next poll of its queue is overdue.
 func (s *Set) DepthsLast() time.Duration {
-	return observe.Tick * time.Duration(2+len(s.poller.queues)/pollsPerTick)
+	return observe.Tick * time.Duration(2+len(s.Polled())/pollsPerTick)
 }
 
 func (s *Set) setMode(m mode) {
@@ -99,7 +99,7 @@ func (s *Set) Quieten(ctx context.Context) {
 	close(s.stopPolling)
 	select {
 	case <-s.finalDepths:
-	case <-time.After(answerTimeout + time.Duration(len(s.poller.queues))*5*time.Millisecond):
+	case <-time.After(answerTimeout + time.Duration(len(s.Polled()))*5*time.Millisecond):
 	}
 }
 

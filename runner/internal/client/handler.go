@@ -54,7 +54,8 @@ func (c *consumer) attempt(j *job, at time.Duration) error {
 		evidence.Holds, evidence.Redelivered = j.holds, j.redelivered
 	}
 	choice := c.rule.Choose(uint64(j.ID), &evidence)
-	c.report.AttemptFailed(&j.Message, at, !admitted, choice)
+	c.report.Failed(&j.Message, !admitted)
+	c.report.Chose(&j.Message, at, choice)
 	return c.take(choice.Step, j, evidence.NextHeader())
 }
 

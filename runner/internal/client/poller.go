@@ -22,7 +22,6 @@ const (
 // poller is the client that reads queue depths. Its answers also show that the broker is alive.
 type poller struct {
 	control *control
-	queues  []*observe.Queue
 	link    *link.Link
 	next    int
 }
@@ -42,7 +41,7 @@ func (p *poller) serve(context.Context) error {
 			return nil
 		}
 		if err := p.pollSome(); err != nil {
-			for _, q := range p.queues {
+			for _, q := range p.control.Polled() {
 				q.ForgetDepth()
 			}
 			return err
@@ -51,22 +50,23 @@ func (p *poller) serve(context.Context) error {
 }
 
 func (p *poller) pollSome() error {
-	c := p.control
-	if len(p.queues) == 0 || c.Backlog.SinkBusy(c.Now()) {
-		if err := c.inspectSpill(p.link); err != nil && (len(p.queues) == 0 || !errors.Is(err, link.ErrQueueDown)) {
+	c, queues := p.control, p.control.Polled()
+	p.next %= max(len(queues), 1)
+	if len(queues) == 0 || c.Backlog.SinkBusy(c.Now()) {
+		if err := c.inspectSpill(p.link); err != nil && (len(queues) == 0 || !errors.Is(err, link.ErrQueueDown)) {
 			return err
 		}
-		if c.LastContact.Store(int64(c.Now())); len(p.queues) == 0 {
+		if c.LastContact.Store(int64(c.Now())); len(queues) == 0 {
 			c.PollRounds.Add(1)
 		}
 	}
 	limit := pollsPerTick
 	if await.IsClosed(c.StopSending) {
-		limit = len(p.queues) // the load is over, and the drain waits for whole rounds
+		limit = len(queues) // the load is over, and the drain waits for whole rounds
 	}
-	for range min(limit, len(p.queues)-p.next) {
-		q := p.queues[p.next]
-		if p.next++; p.next == len(p.queues) {
+	for range min(limit, len(queues)-p.next) {
+		q := queues[p.next]
+		if p.next++; p.next == len(queues) {
 			p.next = 0
 			defer c.PollRounds.Add(1)
 		}
@@ -80,7 +80,7 @@ func (p *poller) pollSome() error {
 // pollLast takes the final depths. The census counts what it cannot.
 func (p *poller) pollLast() {
 	defer await.Signal(p.control.finalDepths)
-	for _, q := range p.queues {
+	for _, q := range p.control.Polled() {
 		if p.poll(q) != nil {
 			return
 		}
@@ -90,7 +90,7 @@ func (p *poller) pollLast() {
 
 func (p *poller) poll(q *observe.Queue) error {
 	asked := p.control.Now()
-	state, exists, err := link.Inspect(p.link, p.control.specs[q.Index].Name)
+	state, exists, err := link.Inspect(p.link, p.control.Names.Queue(q.Name))
 	// A quorum queue with no leader answers that it has no messages and no consumers.
 	leaderless := q.Type == scenarios.Quorum && state.Messages == 0 && state.Consumers == 0 && q.Subscribers.Load() > 0
 	if err != nil || leaderless {
@@ -108,7 +108,7 @@ func (p *poller) poll(q *observe.Queue) error {
 
 // inspectSpill learns whether a policy's limit has discarded anything from the sink.
 func (c *control) inspectSpill(l *link.Link) error {
-	state, _, err := link.Inspect(l, c.names.Queue(namespace.SpillName))
+	state, _, err := link.Inspect(l, c.Names.Queue(namespace.SpillName))
 	if state.Messages > 0 {
 		c.Census.SinkLimited.Store(true)
 		c.Census.SinkMissed.Store(true)

@@ -4,10 +4,10 @@ import (
 	"context"
 	"math/rand/v2"
 	"runtime"
-	"slices"
 	"time"
 
 	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/envelope"
 	"dlxbench/runner/internal/ledger"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/meter"
@@ -15,8 +15,6 @@ import (
 	"dlxbench/runner/internal/pace"
 
 	amqp "github.com/rabbitmq/amqp091-go"
-
-	"dlxbench/scenarios"
 )
 
 const (
@@ -42,8 +40,7 @@ type publisher struct {
 
 	exchange    string
 	expirations []string
-	message     amqp.Publishing
-	body        []byte
+	*envelope.Writer
 
 	finished bool // it sends no more
 }
@@ -60,25 +57,18 @@ func (c *control) newPublisher(s *observe.Source, member int) *publisher {
 		chance = rand.New(rand.NewPCG(uint64(s.Seed), uint64(first)))
 	}
 	p := &publisher{
-		Source: s, control: c, report: c.NewReporter(nil), body: make([]byte, slices.Max(s.Size)),
-		pacer: pace.NewPacer(s.Schedule, first, stride, chance), timer: time.NewTimer(await.Never), exchange: c.names.Exchange(s.To.Exchange),
+		Source: s, control: c, report: c.NewReporter(nil), Writer: c.NewWriter(s),
+		pacer: pace.NewPacer(s.Schedule, first, stride, chance), timer: time.NewTimer(await.Never), exchange: c.Names.Exchange(s.To.Exchange),
 	}
-	copy(p.body[scenarios.HeaderSize:], s.Body)
 	for _, expiration := range s.Expiration {
 		p.expirations = append(p.expirations, milliseconds(expiration))
-	}
-	if s.Persistent {
-		p.message.DeliveryMode = amqp.Persistent
-	}
-	if len(s.Headers) > 0 {
-		p.message.Headers = amqp.Table(s.Headers)
 	}
 	return p
 }
 
 func (p *publisher) connect(ctx context.Context) (err error) {
 	p.out, err = link.OpenOutbox[firstPublish](ctx, p.control.dialerOf(p.Name), "publisher "+p.Name, func(r *amqp.Return) {
-		if m, ok := ledger.ReadMarker(r.Body); ok {
+		if m, ok := p.control.markerOf(r); ok {
 			p.report.PublishReturned(p.Source, m)
 		}
 	})
@@ -124,7 +114,7 @@ func (p *publisher) serve(ctx context.Context) error {
 
 // sendDue sends all that is due and may be in flight, and returns when to come back.
 func (p *publisher) sendDue() (wake time.Duration, err error) {
-	for sent := 0; ; sent += messageWeight + len(p.message.Body) {
+	for sent := 0; ; sent += messageWeight + len(p.Message.Body) {
 		if sent >= burst {
 			if err := p.out.Wire.Flush(); err != nil {
 				return await.Never, err
@@ -158,16 +148,16 @@ func (p *publisher) sendDue() (wake time.Duration, err error) {
 func (p *publisher) send(due, now time.Duration) error {
 	number, turn, expiration := p.pacer.Number, p.control.TurnOf(p.pacer.Number), time.Duration(observe.NoExpiration)
 	p.pacer.Advance()
-	p.message.Body = p.body[:p.Size[turn%int64(len(p.Size))]]
+	size := p.Size[turn%int64(len(p.Size))]
 	if len(p.Expiration) > 0 {
 		i := turn % int64(len(p.Expiration))
-		expiration, p.message.Expiration = p.Expiration[i], p.expirations[i]
+		expiration, p.Message.Expiration = p.Expiration[i], p.expirations[i]
 	}
 	if len(p.Priority) > 0 {
-		p.message.Priority = p.Priority[turn%int64(len(p.Priority))]
+		p.Message.Priority = p.Priority[turn%int64(len(p.Priority))]
 	}
-	p.report.Published(p.Source, number, len(p.message.Body), expiration, due, now).Write(p.body)
-	err := p.out.Publish(p.exchange, p.To.Key, &p.message, firstPublish{number, now})
+	p.Write(p.report.Published(p.Source, number, size, expiration, due, now), size)
+	err := p.out.Publish(p.exchange, p.To.Key, &p.Message, firstPublish{number, now})
 	if err != nil {
 		p.report.Answered(p.Source, number, ledger.Unanswered, now, now)
 	}

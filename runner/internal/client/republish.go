@@ -24,9 +24,9 @@ type republish struct {
 // republish sends a job on, with count as the application's own count of its failures.
 func (c *consumer) republish(j *job, step *scenarios.Step, next observe.Move, count int64) error {
 	r := republish{Move: next, tag: j.tag, step: step}
-	r.Round = uint8(j.Attempt)
-	ledger.Marker{ID: j.ID, Scheduled: j.Scheduled, Stripped: j.Stripped || step.DropHeaders, Round: r.Round}.Write(j.body)
-	c.outgoing = amqp.Publishing{Body: j.body, DeliveryMode: j.persistence, Priority: j.priority, Headers: c.headersFor(j, step, count)}
+	c.outgoing = *j.forwarded
+	c.outgoing.Headers = c.headersFor(j, step, count)
+	r.Round = c.control.Remark(ledger.Marker{ID: j.ID, Scheduled: j.Scheduled, Stripped: j.Stripped || step.DropHeaders, Round: uint8(j.Attempt)}, &c.outgoing)
 	if step.Expiration != nil {
 		r.Expiration = j.Draws().Expiration(step, j.Attempt)
 		c.outgoing.Expiration = milliseconds(r.Expiration)
@@ -66,7 +66,7 @@ func (c *consumer) send(r *republish) error {
 		return err
 	}
 	c.report.Written(&r.Move, c.control.Now())
-	if err := c.out.Publish(c.control.exchanges[r.step.To.Exchange], r.step.To.Key, message, *r); err != nil {
+	if err := c.out.Publish(c.exchanges[r.step], r.step.To.Key, message, *r); err != nil {
 		c.conclude(r, ledger.Unanswered)
 		return err
 	}

@@ -2,8 +2,6 @@ package client
 
 import (
 	"context"
-	"net"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,11 +9,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/envelope"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/meter"
 	"dlxbench/runner/internal/namespace"
-	"dlxbench/runner/internal/observe"
-	"dlxbench/scenarios"
 )
 
 // client is anything that keeps a connection for the length of a run.
@@ -43,18 +40,14 @@ type Set struct {
 	publishersRunning, othersRunning sync.WaitGroup
 }
 
-// NewSet makes the clients of an observed plan. admit puts a group's sockets under faults.
-func NewSet(o *observe.Observer, names namespace.Names, specs []namespace.QueueSpec, d *link.Dialer, admit map[string]func(net.Conn) (net.Conn, error)) *Set {
+// NewSet makes the clients of an observed plan.
+func NewSet(o envelope.Reader, specs []namespace.QueueSpec, d *link.Dialer, dialerOf func(group string) *link.Dialer) *Set {
 	c := &control{
-		Observer: o, names: names, specs: specs, dialer: d, admit: admit,
-		exchanges:   map[string]string{scenarios.DefaultExchange: names.Exchange(scenarios.DefaultExchange)},
+		Reader: o, specs: specs, dialer: d, dialerOf: dialerOf,
 		StopSending: make(chan struct{}), stopWorking: make(chan struct{}), stopPolling: make(chan struct{}), leave: make(chan struct{}),
 		PublisherDone: make(chan struct{}, 1), finalDepths: make(chan struct{}, 1),
 	}
-	for _, e := range o.Plan.Exchanges {
-		c.exchanges[e.Name] = names.Exchange(e.Name)
-	}
-	s := &Set{control: c, poller: &poller{control: c, queues: slices.DeleteFunc(slices.Clone(o.QueueList), func(q *observe.Queue) bool { return !q.Polled() })}}
+	s := &Set{control: c, poller: &poller{control: c}}
 	s.others = []client{s.poller, &sink{control: c, report: o.NewReporter(nil)}}
 	for _, source := range o.Sources {
 		for member := range source.Count {
@@ -62,6 +55,9 @@ func NewSet(o *observe.Observer, names namespace.Names, specs []namespace.QueueS
 		}
 	}
 	for _, observed := range o.Groups {
+		if observed.Watched {
+			continue
+		}
 		g := c.newConsumerGroup(observed)
 		s.Consumers = append(s.Consumers, g)
 		for _, member := range g.members {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/envelope"
 	"dlxbench/runner/internal/ledger"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/observe"
@@ -37,7 +38,7 @@ type shovelled struct {
 
 func (c *control) newShovel(r *observe.Replay) *shovel {
 	c.replaying.Add(1)
-	return &shovel{Replay: r, control: c, report: c.NewReporter(nil), queue: c.names.Queue(r.From), remaining: -1}
+	return &shovel{Replay: r, control: c, report: c.NewReporter(nil), queue: c.Names.Queue(r.From), remaining: -1}
 }
 
 func (s *shovel) connect(ctx context.Context) (err error) {
@@ -126,17 +127,17 @@ func (s *shovel) shovelAll(inbox <-chan amqp.Delivery) error {
 }
 
 func (s *shovel) forward(d *amqp.Delivery) error {
-	next, written, ours := s.report.Replayed(s.Replay, s.control.read(d, new(observe.Delivery)))
+	next, written, ours := s.report.Replayed(s.Replay, s.control.Read(d, new(observe.Delivery)))
 	if !ours {
 		s.remaining--
 		return nil
 	}
-	next.Write(d.Body)
-	message := amqp.Publishing{Body: d.Body, DeliveryMode: d.DeliveryMode, Priority: d.Priority}
+	message := envelope.Forwarded(d)
 	if s.CopyHeaders {
 		message.Headers = d.Headers
 	}
-	if err := s.out.Publish(s.control.exchanges[s.To.Exchange], s.To.Key, &message, shovelled{d.DeliveryTag, written}); err != nil {
+	s.control.Remark(next, &message)
+	if err := s.out.Publish(s.control.Names.Exchange(s.To.Exchange), s.To.Key, &message, shovelled{d.DeliveryTag, written}); err != nil {
 		return err
 	}
 	return s.out.Wire.Flush()

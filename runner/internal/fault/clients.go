@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"dlxbench/scenarios"
 )
 
 // Consumers is a group as faults can hurt it. Each method returns how to mend it.
@@ -43,13 +45,38 @@ func onNetworks(hurt func(*Network, *occurrence) (undo func())) injector {
 	}
 }
 
-// crashConsumers returns once they are down, so that the fault cannot end before it has struck.
+// Service is what can be done only to the user's own program.
+type Service interface {
+	// Stop is Crash by SIGTERM.
+	Stop() (awaitDown func(context.Context), undo func())
+	CloseChannels()
+	Arm(crashPoint *scenarios.Fault)
+}
+
+func onServices(hurt func(Service, *occurrence)) injector {
+	return func(_ context.Context, b *occurrence) (func(context.Context) error, error) {
+		return onEach(b.Services, b, func(s Service, b *occurrence) func() {
+			hurt(s, b)
+			return func() {}
+		}), nil
+	}
+}
+
 func crashConsumers(ctx context.Context, b *occurrence) (func(context.Context) error, error) {
-	var crashing sync.WaitGroup
-	defer crashing.Wait()
-	return onEach(b.Consumers, b, func(c Consumers, _ *occurrence) func() {
-		awaitDown, undo := c.Crash()
-		crashing.Go(func() { awaitDown(ctx) })
+	return takeDown(ctx, b, b.Consumers, Consumers.Crash), nil
+}
+
+func stopServices(ctx context.Context, b *occurrence) (func(context.Context) error, error) {
+	return takeDown(ctx, b, b.Services, Service.Stop), nil
+}
+
+// takeDown returns once the groups are down, so that the fault cannot end before it has struck.
+func takeDown[T any](ctx context.Context, b *occurrence, groups map[string]T, end func(T) (awaitDown func(context.Context), undo func())) func(context.Context) error {
+	var ending sync.WaitGroup
+	defer ending.Wait()
+	return onEach(groups, b, func(group T, _ *occurrence) func() {
+		awaitDown, undo := end(group)
+		ending.Go(func() { awaitDown(ctx) })
 		return undo
-	}), nil
+	})
 }

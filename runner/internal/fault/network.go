@@ -34,6 +34,9 @@ func NetworksOf(plan *scenarios.Plan) map[string]*Network {
 	for _, c := range plan.Consumers {
 		groups = append(groups, c.Name)
 	}
+	for _, s := range plan.Services {
+		groups = append(groups, s.Name)
+	}
 	networks := map[string]*Network{}
 	for _, fault := range plan.Faults {
 		impairs := fault.Do == scenarios.NetworkStall || fault.Do == scenarios.NetworkDelay

@@ -26,6 +26,9 @@ type injector func(context.Context, *occurrence) (undo func(context.Context) err
 
 var injectors = map[scenarios.FaultKind]injector{
 	scenarios.ConsumerCrash:    crashConsumers,
+	scenarios.ConsumerStop:     stopServices,
+	scenarios.ChannelClose:     onServices(func(s Service, _ *occurrence) { s.CloseChannels() }),
+	scenarios.CrashPoint:       onServices(func(s Service, b *occurrence) { s.Arm(b.Fault) }),
 	scenarios.ConsumerPause:    onConsumers(func(c Consumers, _ *occurrence) func() { return c.Pause() }),
 	scenarios.ConsumerSlow:     onConsumers(func(c Consumers, b *occurrence) func() { return c.Slow(b.Work) }),
 	scenarios.DependencyOutage: onConsumers(func(c Consumers, _ *occurrence) func() { return c.FailDependency() }),
@@ -42,6 +45,7 @@ var injectors = map[scenarios.FaultKind]injector{
 // Targets are what faults act on.
 type Targets struct {
 	Consumers map[string]Consumers // by group
+	Services  map[string]Service   // likewise
 	Networks  map[string]*Network  // likewise
 	Nodes     Nodes
 	Prefix    string // of the run's queues on the broker
@@ -181,6 +185,14 @@ func (p *Player) overlapping(since time.Duration) (spans []occurrenceSpan) {
 		}
 	}
 	return spans
+}
+
+// Disturbing tells whether a fault that ends connections is under way, or has just been.
+func (p *Player) Disturbing() bool {
+	return slices.ContainsFunc(p.overlapping(p.Now()-time.Second), func(span occurrenceSpan) bool {
+		do := span.occurrence.Do
+		return do.OnBroker() || slices.Contains([]scenarios.FaultKind{scenarios.ConnectionCut, scenarios.NetworkStall, scenarios.ChannelClose, scenarios.ConsumerPause, scenarios.Exec}, do)
+	})
 }
 
 type occurrenceSpan struct {

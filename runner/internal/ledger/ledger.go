@@ -25,7 +25,7 @@ const (
 	Dropped
 	Failed   // at least once
 	Poisoned // a handler met it as poison
-	InDoubt  // its only copy was an unconfirmed republish when the run ended
+	InDoubt  // it may have been on its way, or at work in a service, when it was last seen
 	Closed   // it has left the backlog
 
 	flowShift     = iota
@@ -48,6 +48,9 @@ func (c *Cell) Read() Entry { return Entry(c.word.Load()) }
 
 // Mark adds facts and returns the entry as it was before.
 func (c *Cell) Mark(facts Entry) Entry { return Entry(c.word.Or(uint32(facts))) }
+
+// Unmark takes facts back.
+func (c *Cell) Unmark(facts Entry) { c.word.And(^uint32(facts)) }
 
 // Move sets the last known flow, and returns the entry as it was before.
 func (c *Cell) Move(flow int) Entry {

@@ -50,8 +50,7 @@ func (o *Observer) prepareBacklog() {
 		b.LargestBody = max(b.LargestBody, int64(slices.Max(s.Size)))
 		b.smallestBody = min(cmp.Or(b.smallestBody, b.LargestBody), int64(slices.Min(s.Size)))
 	}
-	o.linkNeighbours(o.survey.Hops)
-	b.locates = slices.ContainsFunc(o.QueueList, func(q *Queue) bool { return !q.Polled() })
+	b.locates = len(o.Plan.Services) > 0 || slices.ContainsFunc(o.Queues(), func(q *Queue) bool { return !q.Polled() })
 	b.allowed.Store(o.Plan.MaxBacklog)
 	b.sinkAllowed.Store(o.roomForSink())
 }
@@ -91,7 +90,7 @@ func (o *Observer) WeighBacklog() (exceeded bool) {
 	b, limit := &o.Backlog, o.Plan.MaxBacklog
 	var depth int64
 	known := true
-	for _, q := range o.QueueList {
+	for _, q := range o.Queues() {
 		last, stands := q.LastDepth()
 		depth, known = depth+last+q.Delayed.Load(), known && stands
 	}
@@ -120,8 +119,8 @@ func (o *Observer) WorkLeft(s *result.Sample) (messages float64, known bool) {
 		known = s.Published > 0 && o.Meters.LatestLag < Tick || s.Offered != nil && *s.Offered == 0
 	}
 	messages = max(o.Backlog.overdue, 0) + float64(o.Unconfirmed(false))
-	for _, q := range o.QueueList {
-		if depth, read := s.Depth[q.Name]; q.Place.Role != scenarios.Dead && !o.mayBeGone(q) {
+	for _, q := range o.Queues() {
+		if depth, read := s.Depth[q.Name]; q.Place().Role != scenarios.Dead && !o.mayBeGone(q) {
 			known, messages = known && read, messages+float64(depth+q.Delayed.Load())
 		}
 	}

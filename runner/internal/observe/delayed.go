@@ -27,7 +27,7 @@ func (o *Observer) delayOf(m *Message, q *Queue, step *scenarios.Step) time.Dura
 }
 
 func (r *Reporter) beginDelay(m *Move, now time.Duration) {
-	q := r.group.Consumes
+	q := m.flow.targets[0]
 	q.Delayed.Add(1)
 	raise(&q.LastDue, int64(now+m.delay))
 	r.delayed.Put(m.ID, delayedReturn{now, m.delay, m.scheduled})
@@ -48,7 +48,7 @@ func (r *Reporter) endDelay(m *Message, q *Queue, now time.Duration) {
 // placePurged enters the messages that the census could only count: no operation shows which were still delayed,
 // but they are the missing ones that were last sent there. If more are missing than were counted, the rest are lost.
 func (o *Observer) placePurged() {
-	if !slices.ContainsFunc(o.QueueList, func(q *Queue) bool { return q.Purged.Load() > 0 }) {
+	if !slices.ContainsFunc(o.Queues(), func(q *Queue) bool { return q.Purged.Load() > 0 }) {
 		return
 	}
 	report := o.NewReporter(nil)
@@ -59,8 +59,8 @@ func (o *Observer) placePurged() {
 				continue
 			}
 			last := o.flows.all()[e.Flow()]
-			if i := slices.IndexFunc(last.Reached, func(name string) bool { return o.Queues[name].Purged.Load() > 0 }); i >= 0 {
-				q, source := o.Queues[last.Reached[i]], o.Sources[id.Group()]
+			if i := slices.IndexFunc(last.Reached, func(name string) bool { return o.Queue(name).Purged.Load() > 0 }); i >= 0 {
+				q, source := o.Queue(last.Reached[i]), o.Sources[id.Group()]
 				q.Purged.Add(-1)
 				scheduled := cmp.Or(since.scheduled, min(source.Schedule.Due(float64(id.Number())), o.Window.ScheduleEnd))
 				report.Found(&Message{Marker: ledger.Marker{ID: id, Scheduled: scheduled}, cell: o.Ledger.Cell(id), lastFlow: last}, q, false)

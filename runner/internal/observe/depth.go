@@ -1,9 +1,6 @@
 package observe
 
 import (
-	"slices"
-
-	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/runner/internal/ledger"
 )
@@ -29,11 +26,11 @@ func (o *Observer) ledgerDepth(q *Queue) int64 {
 			depth -= s.unconfirmed.Load()
 		}
 	}
-	for _, other := range q.upstream {
+	for _, other := range q.standing.Load().upstream {
 		polled, _ := other.LastDepth()
 		depth += max(other.bound.Load()-polled, 0)
 	}
-	for _, other := range q.downstream {
+	for _, other := range q.standing.Load().downstream {
 		polled, _ := other.LastDepth()
 		depth -= max(polled-other.bound.Load(), 0)
 	}
@@ -53,23 +50,7 @@ func (o *Observer) Resubscribed(q *Queue, atMost int64) {
 	q.vanished.Store(max(o.ledgerDepth(q)-atMost, 0))
 }
 
-// linkNeighbours gives each queue that cannot be polled the polled ones with which the broker moves its messages.
-func (o *Observer) linkNeighbours(hops []routing.Hop) {
-	for _, hop := range hops {
-		for _, name := range hop.To {
-			from, to := o.Queues[hop.From], o.Queues[name]
-			switch {
-			case !hop.Move.ByBroker() || from.Polled() == to.Polled():
-			case from.Polled() && !slices.Contains(to.upstream, from):
-				to.upstream = append(to.upstream, from)
-			case to.Polled() && !slices.Contains(from.downstream, to):
-				from.downstream = append(from.downstream, to)
-			}
-		}
-	}
-}
-
 // mayBeGone is true once a queue that nothing keeps alive has had its time.
 func (o *Observer) mayBeGone(q *Queue) bool {
-	return q.Expires > 0 && o.Now() >= q.Expires && !q.Consumed && !q.Place.Redeclared
+	return q.Expires > 0 && o.Now() >= q.Expires && !q.Consumed() && !q.Place().Redeclared
 }

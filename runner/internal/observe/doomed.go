@@ -3,7 +3,6 @@ package observe
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -28,27 +27,27 @@ type doomedKey struct {
 
 func (o *Observer) noteIfDoomed(s *Message, q *Queue, ownExpiration string) {
 	var lostAt *result.Route
-	if q.servedIn != nil && q.Place.Role != scenarios.Dead && s.cell.Read().Has(ledger.Poisoned) {
-		lostAt = q.servedIn.poisonLostAt.Load()
+	if q.servedIn() != nil && q.Place().Role != scenarios.Dead && s.cell.Read().Has(ledger.Poisoned) {
+		lostAt = q.servedIn().poisonLostAt.Load()
 	}
 	if lostAt == nil && q.TTL == nil && ownExpiration == "" {
 		return
 	}
 	key := doomedKey{q, lostAt, s.label}
 	var expiration *time.Duration
-	if millis, err := strconv.ParseInt(ownExpiration, 10, 64); err == nil {
-		expiration = new(time.Duration(millis) * time.Millisecond)
+	if own, has := ParseExpiration(ownExpiration); has {
+		expiration = &own
 	}
 	all := &o.Census.doomed
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	doomed, known := all.known[key]
 	if !known {
-		if ahead := o.Topology.Expiries(routing.Hop{Route: result.Route{To: []string{q.Name}}, Label: key.label}); ahead.Doomed {
+		if ahead := o.Topology().Expiries(routing.Hop{Route: result.Route{To: []string{q.Name}}, Label: key.label}); ahead.Doomed {
 			last := slices.IndexFunc(ahead.Waits, func(w routing.Wait) bool { return w.Queue == ahead.DeadEnd.From })
 			doomed = &result.Doomed{Queue: q.Name, End: *ahead.DeadEnd, Within: ahead.Waits[last].Nominal(expiration).Seconds()}
 		} else if lostAt != nil {
-			doomed = &result.Doomed{Queue: q.Name, End: *lostAt, Within: q.servedIn.Place.Chain.Seconds()}
+			doomed = &result.Doomed{Queue: q.Name, End: *lostAt, Within: q.servedIn().Place().Chain.Seconds()}
 		}
 		if doomed != nil {
 			all.list = append(all.list, doomed)

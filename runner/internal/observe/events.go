@@ -14,9 +14,10 @@ import (
 // Reporter takes what one client sees. Each goroutine has its own, so that none waits for another.
 type Reporter struct {
 	*Observer
-	group *Group // nil unless the client is a consumer
-	Notes *meter.Notebook
-	known map[knownMove]*flow
+	group   *Group // nil unless the client is a consumer
+	Notes   *meter.Notebook
+	known   map[knownMove]*flow
+	knownIn *layout
 }
 
 // knownMove is a step that a client took, or else a death.
@@ -25,6 +26,14 @@ type knownMove struct {
 	step  *scenarios.Step
 	death result.Move
 	label routing.Label
+}
+
+func (r *Reporter) knownFlow(move knownMove) *flow {
+	if now := r.layout.Load(); now != r.knownIn {
+		r.knownIn = now
+		clear(r.known)
+	}
+	return r.known[move]
 }
 
 // NewReporter is for a member of a consumer group, or with nil for any other client.
@@ -94,13 +103,13 @@ func (r *Reporter) markCopies(s *Source, number int64, facts ledger.Entry, name 
 }
 
 // Delivered takes a message that has reached a consumer. It returns false for one that the run did not send.
-func (r *Reporter) Delivered(d *Delivery, now time.Duration) (m Message, ours bool) {
-	q := r.group.Consumes
+func (r *Reporter) Delivered(d *Delivery, q *Queue, now time.Duration) (m Message, ours bool) {
+	m.in = q
 	if q.Held.Add(1); !r.identify(&m, d, q) {
 		return m, false
 	}
 	r.traceSighting("deliver", &m, now, q.traced.queue)
-	if !d.Redelivered {
+	if !d.Redelivered || q.Type == scenarios.Classic && m.diedIn != nil && m.diedIn.Type == scenarios.Quorum && m.lastFlow.From != q.Name && len(r.Plan.Faults) == 0 {
 		q.Arrived.Add(1)
 		r.countBrokerMove(&m, d, q)
 	} else if q.DelayedRetry != nil {
@@ -154,15 +163,20 @@ func (r *Reporter) Done(m *Message, at time.Duration) (retried bool) {
 			r.Notes.Note(meter.Healthy, m.Scheduled, at)
 		}
 	}
-	if g.acks.Load() == nil {
-		g.acks.Store(r.flows.of(routing.Hop{Route: result.Route{From: g.Queue, Move: result.MoveAck}}))
-	}
-	g.acks.Load().count.Add(1)
+	r.ackFlow().count.Add(1)
 	return before.Has(ledger.Failed)
 }
 
-// AttemptFailed takes an attempt that did not succeed, with the step that the application chose.
-func (r *Reporter) AttemptFailed(m *Message, at time.Duration, overCapacity bool, choice retry.Choice) {
+func (r *Reporter) ackFlow() *flow {
+	g := r.group
+	if g.acks.Load() == nil {
+		g.acks.Store(r.flows.of(routing.Hop{Route: result.Route{From: g.Queue, Move: result.MoveAck}}))
+	}
+	return g.acks.Load()
+}
+
+// Failed takes an attempt that did not succeed.
+func (r *Reporter) Failed(m *Message, overCapacity bool) {
 	g := r.group
 	g.failures.Add(1)
 	if overCapacity {
@@ -173,12 +187,17 @@ func (r *Reporter) AttemptFailed(m *Message, at time.Duration, overCapacity bool
 	if m.Draws().Poison(g.Fail.Poison) {
 		raise(&g.maxPoisonAttempts, m.Attempt)
 	}
-	if m.Draws().Poison(g.Consumes.poisonShare) {
+	if m.Draws().Poison(g.Consumes.standing.Load().poisonShare) {
 		m.cell.Mark(ledger.Failed | ledger.Poisoned)
 	} else {
 		g.metTransient.Store(true)
 		m.cell.Mark(ledger.Failed)
 	}
+}
+
+// Chose takes the step that an imitated application chose for a failed attempt.
+func (r *Reporter) Chose(m *Message, at time.Duration, choice retry.Choice) {
+	g := r.group
 	// Here the truth is ahead of what the application believes.
 	if raise(&g.maxCounter, choice.Count); !choice.Last && m.Attempt == retry.Planned(g.OnFailure.Steps)+1 {
 		g.overrun.Add(1)
@@ -188,11 +207,14 @@ func (r *Reporter) AttemptFailed(m *Message, at time.Duration, overCapacity bool
 
 // Settled takes the step with which a consumer answers a failure. It returns the move to report as written.
 func (r *Reporter) Settled(m *Message, step *scenarios.Step) Move {
-	f := r.exit(m, r.group.Consumes, step)
+	f := r.exit(m, m.in, step)
 	f.count.Add(1)
 	next := Move{ID: m.ID, cell: m.cell, stamp: stamp{flow: f, Expiration: NoExpiration, Round: m.Round}}
 	if step.Do == scenarios.Hold || step.Do == scenarios.Crash {
 		return next
+	}
+	if step.Do == scenarios.Republish && r.group.Watched {
+		m.cell.Unmark(ledger.Dropped) // by a reject that came first
 	}
 	switch r.move(m.ID, m.cell, f); {
 	case step.Do == scenarios.Drop:
@@ -203,7 +225,7 @@ func (r *Reporter) Settled(m *Message, step *scenarios.Step) Move {
 		m.since.requeued = true // it keeps its first deadline
 		r.stamps.Put(m.ID, m.since)
 	}
-	if q := r.group.Consumes; step.Do == scenarios.Requeue && q.DelayedRetry != nil {
+	if q := m.in; step.Do == scenarios.Requeue && q.DelayedRetry != nil {
 		next.delay, next.scheduled = r.delayOf(m, q, step), m.Scheduled
 	}
 	return next
@@ -213,7 +235,7 @@ var crashStep, requeueStep = scenarios.Step{Do: scenarios.Crash}, scenarios.Step
 
 // Abandoned takes a delivery that was still at hand when its connection ended.
 func (r *Reporter) Abandoned(m *Message, crashed bool) {
-	q := r.group.Consumes
+	q := m.in
 	if crashed {
 		if r.move(m.ID, m.cell, r.exit(m, q, &crashStep)); r.group.AutoAck {
 			r.settle(m.ID, m.cell, 0)
@@ -222,18 +244,18 @@ func (r *Reporter) Abandoned(m *Message, crashed bool) {
 		// Its return may reach the delivery limit, and the queue may then hold it.
 		r.move(m.ID, m.cell, r.exit(m, q, &requeueStep))
 	}
-	r.Released(1)
+	q.Held.Add(-1)
 }
 
 // exit is the flow on which a step sends this message.
 func (r *Reporter) exit(m *Message, from *Queue, step *scenarios.Step) *flow {
 	key := knownMove{from: from, step: step, label: m.label}
-	f := r.known[key]
+	f := r.knownFlow(key)
 	if f == nil {
-		f = r.flows.of(r.Topology.Take(from.Name, *step, m.label))
+		f = r.flows.of(r.Topology().Take(from.Name, *step, m.label))
 		r.known[key] = f
-		if g := r.group; g != nil {
-			endless, lostAt := r.Topology.PoisonEnd(g.Consumer, m.label, r.brokerVersion)
+		if g := r.group; g != nil && !g.Watched {
+			endless, lostAt := r.Topology().PoisonEnd(g.Consumer, m.label, r.brokerVersion)
 			g.endless.CompareAndSwap(false, endless)
 			from.poisonLostAt.CompareAndSwap(nil, lostAt)
 		}

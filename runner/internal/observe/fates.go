@@ -15,6 +15,8 @@ func (o *Observer) Fate(e ledger.Entry) ledger.Fate {
 		return f
 	}
 	switch last := o.flows.all()[e.Flow()]; {
+	case last.Move == result.MoveAck && e.Has(ledger.Poisoned):
+		return ledger.IsDropped // a service acked it, and sent it nowhere
 	case last.mayBeHeld:
 		return ledger.IsHeld
 	case o.Census.SinkMissed.Load() && last.Move == result.MoveReject && last.Route.DeadEnd == result.NoDeadLetter:
@@ -31,7 +33,7 @@ func (o *Observer) settleLedger(out *result.Run) {
 	var all ledger.Tally
 	var byKind [kinds]ledger.Tally
 	var bars [attemptBars]int64
-	unprocessed := make([]ledger.Tally, len(o.QueueList)) // good messages, by consumed queue
+	unprocessed := make([]ledger.Tally, len(o.layout.Load().queues)) // good messages, by consumed queue
 	lostAfter := make([]int64, len(o.flows.all()))
 	for id, e := range o.Ledger.All() {
 		f, k := o.Fate(e), o.kindOf(id, e)
@@ -39,6 +41,9 @@ func (o *Observer) settleLedger(out *result.Run) {
 			lostAfter[e.Flow()]++
 		} else if f == ledger.IsHeld {
 			out.Flows[e.Flow()].Held++
+		}
+		if last := &out.Flows[e.Flow()]; last.Move == result.MoveAck && !e.Has(ledger.Processed) {
+			last.Count++
 		}
 		if byKind[k][f]++; k == goodKind && f != ledger.IsProcessed {
 			if q := o.servedIn(id, e); q != nil {

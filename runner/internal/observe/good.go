@@ -25,7 +25,7 @@ const (
 // firstServedIn is the queue whose consumers are the first to meet a message; nil if none do.
 func (o *Observer) firstServedIn(id ledger.ID) *Queue {
 	if targets := o.Sources[id.Group()].Flow.targets; len(targets) > 0 {
-		return targets[id.Copy()].servedIn
+		return targets[id.Copy()].servedIn()
 	}
 	return nil
 }
@@ -34,8 +34,8 @@ func (o *Observer) firstServedIn(id ledger.ID) *Queue {
 func (o *Observer) servedIn(id ledger.ID, e ledger.Entry) *Queue {
 	if e.Has(ledger.Failed) {
 		last := o.flows.all()[e.Flow()]
-		if q := o.Queues[last.From]; last.Move != result.MovePublish && q.servedIn != nil {
-			return q.servedIn
+		if q := o.Queue(last.From); last.Move != result.MovePublish && q.servedIn() != nil {
+			return q.servedIn()
 		}
 	}
 	return o.firstServedIn(id)
@@ -52,7 +52,7 @@ func (o *Observer) kindOf(id ledger.ID, e ledger.Entry) kind {
 	switch q := o.firstServedIn(id); {
 	case q == nil:
 		return unserved
-	case o.drawsOf(id).Poison(q.poisonShare):
+	case o.drawsOf(id).Poison(q.standing.Load().poisonShare):
 		return poisonKind
 	default:
 		return goodKind
@@ -60,7 +60,7 @@ func (o *Observer) kindOf(id ledger.ID, e ledger.Entry) kind {
 }
 
 func (o *Observer) drawsOf(id ledger.ID) retry.Draws {
-	return o.Sources[id.Group()].Seed.Draws(id.Number())
+	return o.Sources[id.Group()].Draws(id.Number())
 }
 
 // timeUnfinished enters a good message that was not processed into the latencies at its age, count times.
@@ -78,7 +78,7 @@ func (o *Observer) timeUnfinished(id ledger.ID, e ledger.Entry, scheduled time.D
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if e.Has(ledger.Parked|ledger.Dropped|ledger.Failed) || o.drawsOf(id).Fails(&q.Place.Consumer.Fail, 1) {
+	if e.Has(ledger.Parked|ledger.Dropped|ledger.Failed) || o.drawsOf(id).Fails(&q.Place().Consumer.Fail, 1) {
 		q.unfinished.RecordMany(age, count)
 	} else {
 		q.starved.RecordMany(age, count)
@@ -110,7 +110,7 @@ func goodLatency(groups ...*Group) *result.Latency {
 // loadOn tells whether all that feeds a consumed queue keeps its rate, within a tenth, over the last two thirds of publishing.
 func (o *Observer) loadOn(q *Queue) result.Load {
 	feeding := slices.DeleteFunc(slices.Clone(o.Sources), func(s *Source) bool {
-		return !slices.ContainsFunc(s.Flow.targets, func(to *Queue) bool { return to.servedIn == q })
+		return !slices.ContainsFunc(s.Flow.targets, func(to *Queue) bool { return to.servedIn() == q })
 	})
 	if len(feeding) == 0 { // it gets only what fails elsewhere
 		feeding = o.Sources
@@ -135,7 +135,7 @@ func (o *Observer) loadOn(q *Queue) result.Load {
 		}
 	}
 	for _, s := range o.Replays {
-		if s.from.servedIn == q && s.moved > 0 && (s.ended == 0 || s.ended > parts/3*part) {
+		if s.from.servedIn() == q && s.moved > 0 && (s.ended == 0 || s.ended > parts/3*part) {
 			return ""
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"dlxbench/internal/idmap"
-	"dlxbench/internal/routing"
 	"dlxbench/runner/internal/ledger"
 	"dlxbench/runner/internal/meter"
 	"dlxbench/scenarios"
@@ -17,18 +16,16 @@ import (
 // Observer is all that is known of one run.
 type Observer struct {
 	Plan          *scenarios.Plan
-	Topology      *routing.Topology
-	survey        *routing.Survey
+	layout        atomic.Pointer[layout]
 	brokerVersion string
 	Start         time.Time
 
-	QueueList []*Queue
-	Queues    map[string]*Queue
-	Sources   []*Source
-	Groups    []*Group
-	Replays   []*Replay
+	Sources []*Source
+	Groups  []*Group
+	Replays []*Replay
 
 	Ledger     ledger.Ledger
+	Tokens     *ledger.Tokens // nil if messages carry their markers
 	flows      flows
 	stamps     idmap.Map[ledger.ID, stamp]
 	replayedBy idmap.Map[ledger.ID, *Replay]
@@ -61,15 +58,15 @@ type census struct {
 // New is for a plan, which it traces if trace is not nil.
 func New(plan *scenarios.Plan, trace *Trace) (*Observer, error) {
 	o := &Observer{
-		Plan: plan, Topology: routing.New(plan), Queues: map[string]*Queue{},
+		Plan:   plan,
 		Ledger: ledger.Ledger{Shard: int64(plan.Shard.Index), Shards: int64(max(plan.Shard.Count, 1))},
 		Meters: meter.Meters{Warmup: plan.Warmup, Delays: map[string]*meter.Delay{}},
 	}
-	o.survey = o.Topology.Survey()
-	o.addQueues()
-	o.flows.topology, o.flows.queues, o.flows.known = o.Topology, o.Queues, map[flowKey]*flow{}
-	for _, hop := range o.survey.Hops {
-		o.flows.of(hop)
+	o.flows.layout, o.flows.known = &o.layout, map[flowKey]*flow{}
+	if hops := o.Learn(plan).Hops; len(plan.Services) == 0 { // else the routes are not all known yet
+		for _, hop := range hops {
+			o.flows.of(hop)
+		}
 	}
 	if len(o.flows.list) > ledger.MaxFlows*3/4 {
 		return nil, fmt.Errorf("the scenario has over %d different routes; split it", ledger.MaxFlows*3/4)
@@ -78,10 +75,10 @@ func New(plan *scenarios.Plan, trace *Trace) (*Observer, error) {
 		o.addSource(&plan.Publishers[i])
 	}
 	for i := range plan.Consumers {
-		o.Groups = append(o.Groups, &Group{Consumer: &plan.Consumers[i], Consumes: o.Queues[plan.Consumers[i].Queue]})
+		o.Groups = append(o.Groups, &Group{Consumer: &plan.Consumers[i], Consumes: o.Queue(plan.Consumers[i].Queue)})
 	}
 	for i := range plan.Replays {
-		o.Replays = append(o.Replays, &Replay{Replay: &plan.Replays[i], from: o.Queues[plan.Replays[i].From]})
+		o.Replays = append(o.Replays, &Replay{Replay: &plan.Replays[i], from: o.Queue(plan.Replays[i].From)})
 	}
 	o.prepareBacklog()
 	o.tracer = o.newTracer(trace)

@@ -47,17 +47,18 @@ func (s story) publish(number int64, answer ledger.Answer) Delivery {
 }
 
 func (s story) succeed(d Delivery, at time.Duration) {
-	m, _ := s.consumer.Delivered(&d, at)
+	m, _ := s.consumer.Delivered(&d, s.Queue("q"), at)
 	s.consumer.Attempted(&m)
 	s.consumer.Done(&m, at)
 	s.consumer.Released(1)
 }
 
 func (s story) reject(d Delivery, at time.Duration) {
-	m, _ := s.consumer.Delivered(&d, at)
+	m, _ := s.consumer.Delivered(&d, s.Queue("q"), at)
 	s.consumer.Attempted(&m)
 	step := &s.Groups[0].OnFailure.Steps[0]
-	s.consumer.AttemptFailed(&m, at, false, retry.Choice{Step: step})
+	s.consumer.Failed(&m, false)
+	s.consumer.Chose(&m, at, retry.Choice{Step: step})
 	move := s.consumer.Settled(&m, step)
 	s.consumer.Written(&move, at)
 	s.consumer.Released(1)
@@ -74,13 +75,13 @@ func TestEventsGiveEachMessageItsFate(t *testing.T) {
 	twice := s.publish(0, ledger.Confirmed)
 	s.succeed(twice, 5*ms)
 	s.succeed(twice, 6*ms)
-	s.publisher.Counted(new(s.publish(1, ledger.Confirmed)), s.Queues["q"])
-	s.publisher.Counted(new(s.publish(2, ledger.Confirmed)), s.Queues["q.dlq"])
+	s.publisher.Counted(new(s.publish(1, ledger.Confirmed)), s.Queue("q"))
+	s.publisher.Counted(new(s.publish(2, ledger.Confirmed)), s.Queue("q.dlq"))
 	s.publish(3, ledger.Nacked)
 	s.publish(4, ledger.Unanswered)
 	s.publish(5, ledger.Confirmed)
 	s.reject(s.publish(6, ledger.Nacked), 7*ms) // it was seen, so the nack was not for this copy
-	if _, ours := s.consumer.Delivered(&Delivery{Marker: ledger.Marker{ID: ledger.NewID(0, 0, 99)}}, 0); ours {
+	if _, ours := s.consumer.Delivered(&Delivery{Marker: ledger.Marker{ID: ledger.NewID(0, 0, 99)}}, s.Queue("q"), 0); ours {
 		t.Error("a message that was never sent is taken for ours")
 	}
 
@@ -126,7 +127,7 @@ func TestADelayedRetryIsTimedOrElseCountedByThePurge(t *testing.T) {
 			s.succeed(d, 213*ms)
 		}
 	}
-	s.Queues["q"].Purged.Add(2)
+	s.Queue("q").Purged.Add(2)
 
 	run := s.end(true)
 	if delay := run.Delays["q"]; delay.Late.Count != 1 || delay.Nominal.Max != 0.2 || delay.Late.Max != 0.003 {

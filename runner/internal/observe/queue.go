@@ -1,13 +1,10 @@
 package observe
 
 import (
-	"cmp"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"dlxbench/internal/routing"
 	"dlxbench/result"
 	"dlxbench/runner/internal/meter"
 	"dlxbench/scenarios"
@@ -16,25 +13,22 @@ import (
 // Queue is one of the plan's queues, with what the run learns of it.
 type Queue struct {
 	*scenarios.Queue
-	Place    *routing.Place
-	Index    int
-	Consumed bool
-	traced   tracedNames
+	Index      int
+	untappable bool // a service must be able to declare it as it is
+	traced     tracedNames
+	standing   atomic.Pointer[standing]
 
-	servedIn             *Queue   // where a message that is left here meets a consumer; nil if it never does
-	poisonShare          float64  // of a consumed queue
-	upstream, downstream []*Queue // of a queue that is not polled: the polled ones that dead-letter into it, and that it does into
-
-	poisonLostAt atomic.Pointer[result.Route] // where its consumers' steps end, if that is a dead end
-	bound        atomic.Int64                 // open messages that were last sent here; kept only if some queue is not polled
-	vanished     atomic.Int64                 // the part of bound that the queue turned out not to have
-	Held         atomic.Int64                 // delivered to our consumers and not yet settled
-	Subscribers  atomic.Int64                 // our consumers and collectors that are connected
-	Arrived      atomic.Int64                 // first deliveries to our consumers
-	LastDue      atomic.Int64                 // the latest expiry due here; kept only where a poll cannot show it
-	Gone         atomic.Bool
-	Delayed      atomic.Int64 // put back, and waiting for a delayed retry
-	Purged       atomic.Int64 // the delayed messages that the census counted
+	output, parks atomic.Bool                  // a service has sent it what it made of a message; a failed message can come here
+	poisonLostAt  atomic.Pointer[result.Route] // where its consumers' steps end, if that is a dead end
+	bound         atomic.Int64                 // open messages that were last sent here; kept only if some queue is not polled
+	vanished      atomic.Int64                 // the part of bound that the queue turned out not to have
+	Held          atomic.Int64                 // delivered to our consumers and not yet settled
+	Subscribers   atomic.Int64                 // our consumers and collectors that are connected
+	Arrived       atomic.Int64                 // first deliveries to our consumers
+	LastDue       atomic.Int64                 // the latest expiry due here; kept only where a poll cannot show it
+	Gone          atomic.Bool
+	Delayed       atomic.Int64 // put back, and waiting for a delayed retry
+	Purged        atomic.Int64 // the delayed messages that the census counted
 	// queueing is how long the message now at the head has been in the queue.
 	queueing atomic.Int64
 
@@ -54,11 +48,11 @@ func (q *Queue) refuses() bool {
 
 // Tapped tells whether a queue's dead letters are copied to the sink, because no consumer would see them expire.
 func (q *Queue) Tapped() bool {
-	if q.DeadLetter == nil || !q.Place.Expires || q.Place.Returns {
+	if q.untappable || q.DeadLetter == nil || !q.Place().Expires || q.Place().Returns {
 		return false
 	}
 	// An at-least-once queue holds what it cannot route, and a tap would give it a route.
-	return !q.DeadLetter.AtLeastOnce || !q.Place.Strands
+	return !q.DeadLetter.AtLeastOnce || !q.Place().Strands
 }
 
 // Polled is false where a passive declare would reset x-expires, or be refused.
@@ -68,7 +62,7 @@ func (q *Queue) Polled() bool { return q.Expires == 0 && !q.Exclusive }
 func (q *Queue) asksFor(reason string) bool {
 	switch result.Move(reason) {
 	case result.MoveExpired:
-		return q.Place.Expires
+		return q.Place().Expires
 	case result.MoveMaxLen:
 		return q.Bounded()
 	case result.MoveDeliveryLimit:
@@ -84,24 +78,6 @@ func raise(highest *atomic.Int64, value int64) {
 	}
 }
 
-func (o *Observer) addQueues() {
-	for i := range o.Plan.Queues {
-		spec := &o.Plan.Queues[i]
-		q := &Queue{Queue: spec, Place: o.survey.Queues[spec.Name], Index: i, reasons: map[string]int64{}}
-		q.traced = q.tracedNames()
-		// What one of its groups would get through is no poison.
-		if groups := o.Topology.Consumers(q.Name); len(groups) > 0 {
-			q.Consumed, q.poisonShare = true, slices.MinFunc(groups, func(a, b *scenarios.Consumer) int { return cmp.Compare(a.Fail.Poison, b.Fail.Poison) }).Fail.Poison
-		}
-		o.QueueList, o.Queues[q.Name] = append(o.QueueList, q), q
-	}
-	for _, q := range o.QueueList {
-		if c := q.Place.Consumer; c != nil {
-			q.servedIn = o.Queues[c.Queue]
-		}
-	}
-}
-
 // NoteDepth takes the number of a queue's ready messages.
 func (o *Observer) NoteDepth(q *Queue, ready int64, at time.Duration) {
 	q.mu.Lock()
@@ -109,11 +85,11 @@ func (o *Observer) NoteDepth(q *Queue, ready int64, at time.Duration) {
 	q.depths.Known, q.depths.ReadAt = true, o.Now()
 	q.depths.Add(ready, q.Held.Load())
 	full := q.MaxLength != nil && ready >= *q.MaxLength || q.MaxBytes != nil && (ready+1)*o.Backlog.LargestBody > *q.MaxBytes
-	if q.Type == scenarios.Quorum && q.refuses() && q.Place.Role == scenarios.Dead {
+	if q.Type == scenarios.Quorum && q.refuses() && q.Place().Role == scenarios.Dead {
 		full = false // it does not refuse dead letters
 	}
-	q.depths.Trend.Add(at.Seconds(), float64(q.depths.Depth), at >= q.Place.Chain && !o.Window.publishingOver.Load(), full)
-	if q.Consumed {
+	q.depths.Trend.Add(at.Seconds(), float64(q.depths.Depth), at >= q.Place().Chain && !o.Window.publishingOver.Load(), full)
+	if q.Consumed() {
 		q.queueing.Store(int64(q.depths.HeadAge(at, q.Arrived.Load())))
 	}
 }

@@ -37,7 +37,10 @@ func (r *Reporter) Replayed(by *Replay, d *Delivery) (next ledger.Marker, writte
 	r.move(m.ID, m.cell, f)
 	r.replayedBy.Put(m.ID, by)
 	r.trace(event{at: now, name: "replay", id: m.ID, fields: [3]string{by.from.traced.queue}})
-	written = Move{ID: m.ID, cell: m.cell, stamp: stamp{flow: f, Expiration: NoExpiration, Round: m.Round + 1}}
+	written = Move{ID: m.ID, cell: m.cell, stamp: stamp{flow: f, Expiration: NoExpiration, Round: m.Round}}
+	if r.Tokens == nil {
+		written.Round++
+	}
 	r.Written(&written, now)
 	return ledger.Marker{ID: m.ID, Scheduled: now, Stripped: m.Stripped || !by.CopyHeaders, Round: written.Round}, written, true
 }

@@ -57,13 +57,13 @@ func (o *Observer) Sample(fresh time.Duration) result.Sample {
 		T: meter.Seconds(now.at), Span: meter.Seconds(now.at - last.at),
 		Published: now.published - last.published, Delivered: now.deliveries - last.deliveries,
 		Processed: now.successes - last.successes, Failed: now.failures - last.failures, Poison: now.poison - last.poison,
-		Depth: make(map[string]int64, len(o.QueueList)),
+		Depth: make(map[string]int64, len(o.Queues())),
 	}
 	if !o.AnyAtMax() {
 		s.Offered = new(math.Round((o.offered(now.at)-o.offered(last.at))*1e3) / 1e3)
 	}
 	s.Latency, s.Late = o.Meters.Absorb()
-	for _, q := range o.QueueList {
+	for _, q := range o.Queues() {
 		if o.mayBeGone(q) {
 			q.ForgetDepth()
 		} else if !q.Polled() {
@@ -71,7 +71,7 @@ func (o *Observer) Sample(fresh time.Duration) result.Sample {
 		}
 		q.mu.Lock()
 		// A poll that hangs, as on a frozen broker, must not leave its last answer standing.
-		if q.depths.Known && now.at-q.depths.ReadAt < fresh {
+		if q.depths.Known && now.at-q.depths.ReadAt < fresh && !q.holdsOutput() {
 			s.Depth[q.Name] = q.depths.Depth
 		}
 		q.mu.Unlock()

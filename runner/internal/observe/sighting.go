@@ -16,7 +16,7 @@ type Delivery struct {
 	ledger.Marker
 	Key, Exchange string
 	Expiration    string // in milliseconds; "" for none
-	Redelivered   bool
+	Redelivered   bool   // since 4.3 also set on the first delivery, from a classic queue, of a quorum queue's dead letter
 	FirstDiedIn   string // needed only if its marker is for anyCopy
 	Death         Death  // the latest
 	Deaths        int32  // the sum of its x-death counts
@@ -39,6 +39,7 @@ type Message struct {
 	ledger.Marker
 	label    routing.Label
 	source   *Source
+	in       *Queue // that delivered it
 	cell     *ledger.Cell
 	lastFlow *flow
 	// diedIn is the queue that dead-lettered it since its last publish; nil if none did.
@@ -53,7 +54,7 @@ type Message struct {
 }
 
 // Draws are its random numbers.
-func (m *Message) Draws() retry.Draws { return m.source.Seed.Draws(m.ID.Number()) }
+func (m *Message) Draws() retry.Draws { return m.source.Draws(m.ID.Number()) }
 
 // identify returns false for a message that this run did not send. in is nil for the sink.
 func (r *Reporter) identify(m *Message, d *Delivery, in *Queue) bool {
@@ -64,8 +65,8 @@ func (r *Reporter) identify(m *Message, d *Delivery, in *Queue) bool {
 	if m.ID.Copy() == ledger.AnyCopy {
 		// Copies share a body, and differ in the queue that they first entered.
 		copyIndex := 0
-		if first := cmp.Or(r.Queues[d.FirstDiedIn], in); first != nil {
-			copyIndex = max(slices.Index(m.source.Flow.To, first.Name), 0)
+		if first := cmp.Or(r.Queue(d.FirstDiedIn), in); first != nil {
+			copyIndex = r.copyIn(m, first)
 		}
 		m.ID = m.ID.WithCopy(copyIndex)
 	}
@@ -83,9 +84,24 @@ func (r *Reporter) identify(m *Message, d *Delivery, in *Queue) bool {
 	m.label.Expiring = d.Expiration != ""
 	// A republish straight to this queue may carry the x-death of an earlier round.
 	if d.Deaths > 0 && (in == nil || m.lastFlow.Move != result.MoveRepublish || !m.lastFlow.leadsTo(in.Name)) {
-		m.diedIn, m.reason = r.Queues[d.Death.Queue], d.Death.Reason
+		m.diedIn, m.reason = r.Queue(d.Death.Queue), d.Death.Reason
 	}
 	return true
+}
+
+// copyIn is the copy of a message that entered a queue first, or else whose last move leads there.
+func (o *Observer) copyIn(m *Message, q *Queue) int {
+	if first := slices.Index(m.source.Flow.To, q.Name); first >= 0 {
+		return first
+	}
+	for i := range m.source.copies {
+		if c := o.Ledger.Cell(m.ID.WithCopy(i)); c != nil && c.Read().Flow() >= 0 {
+			if last := o.flows.all()[c.Read().Flow()]; last.Move != result.MovePublish && slices.Contains(last.Reached, q.Name) {
+				return i
+			}
+		}
+	}
+	return 0
 }
 
 // labelOf is what routes a message, had it come by this key and exchange.
@@ -94,11 +110,11 @@ func (o *Observer) labelOf(m *Message, d *Delivery, key, exchange string) routin
 	if !m.Stripped {
 		label.Headers = m.source.label.Headers
 	}
-	if !o.Topology.RoutesByDeath() {
+	if !o.Topology().RoutesByDeath() {
 		return label
 	}
 	label.Via = exchange
-	return o.Topology.WithHeaders(label, d.DeathHeaders)
+	return o.Topology().WithHeaders(label, d.DeathHeaders)
 }
 
 // countBrokerMove counts the death that brought a message here, if the broker caused it, and returns its flow.
@@ -107,13 +123,13 @@ func (r *Reporter) countBrokerMove(m *Message, d *Delivery, in *Queue) *flow {
 		return nil
 	}
 	key := knownMove{from: m.diedIn, death: result.Move(m.reason), label: r.labelOf(m, d, d.Death.Key, d.Death.Exchange)}
-	f := r.known[key]
+	f := r.knownFlow(key)
 	if f == nil {
-		f = r.flows.of(r.Topology.DeadLetter(m.diedIn.Name, key.death, key.label))
+		f = r.flows.of(r.Topology().DeadLetter(m.diedIn.Name, key.death, key.label))
 		r.known[key] = f
 	}
 	// Where one dead letter reaches several queues, the first that is consumed counts it.
-	if first := slices.IndexFunc(f.targets, func(q *Queue) bool { return q.Consumed }); first < 0 || f.targets[first] == in || !slices.Contains(f.targets, in) {
+	if first := slices.IndexFunc(f.targets, func(q *Queue) bool { return q.Consumed() }); first < 0 || f.targets[first] == in || !slices.Contains(f.targets, in) {
 		f.count.Add(1)
 	}
 	return f
@@ -128,6 +144,9 @@ func (r *Reporter) Sunk(d *Delivery) {
 	}
 	r.Census.Sightings.Add(1)
 	r.Backlog.sinkBusyUntil.Store(int64(now + Tick))
+	if by := m.diedIn.Place().Consumer; by != nil && by.Watched && m.reason == ReasonRejected {
+		return // see Discarded
+	}
 	var field string
 	if m.diedIn.DeadLetter == nil && m.diedIn.asksFor(m.reason) {
 		r.settle(m.ID, m.cell, ledger.Dropped)
@@ -135,7 +154,7 @@ func (r *Reporter) Sunk(d *Delivery) {
 	} else if m.diedIn.DeadLetter == nil {
 		r.settle(m.ID, m.cell, 0)
 	}
-	if r.traceSighting("sink", &m, now, field); d.Redelivered {
+	if r.traceSighting("sink", &m, now, field); d.Redelivered && r.Census.SinkMissed.Load() {
 		return
 	}
 	f := r.countBrokerMove(&m, d, nil)
@@ -158,19 +177,23 @@ func (r *Reporter) Counted(d *Delivery, q *Queue) {
 	if !r.identify(&m, d, q) {
 		return
 	}
-	if !d.Redelivered && m.diedIn != nil && !m.diedIn.Tapped() {
+	if !r.Found(&m, q, d.Redelivered) {
+		return
+	}
+	if (!d.Redelivered || !q.Consumed()) && m.diedIn != nil && !m.diedIn.Tapped() {
 		r.countBrokerMove(&m, d, q)
 	}
-	if r.Found(&m, q, d.Redelivered) {
-		r.noteIfDoomed(&m, q, d.Expiration)
-	}
+	r.noteIfDoomed(&m, q, d.Expiration)
 }
 
 // Found enters a message that the census met in q, and returns false if it had met it there before.
 func (r *Reporter) Found(m *Message, q *Queue, redelivered bool) bool {
 	r.Census.Sightings.Add(1)
+	if q.holdsOutput() && m.Processed() {
+		return false
+	}
 	where := ledger.Pending
-	if q.Place.Role == scenarios.Dead {
+	if q.Place().Role == scenarios.Dead {
 		where = ledger.Parked
 	}
 	before := m.cell.Mark(where)
@@ -180,7 +203,9 @@ func (r *Reporter) Found(m *Message, q *Queue, redelivered bool) bool {
 	if before.Has(ledger.Parked|ledger.Pending) || before.Has(ledger.Processed) && !before.Has(ledger.Poisoned) {
 		r.Census.copies.Add(1)
 	}
-	r.traceSighting("found", m, r.Now(), q.traced.found)
+	if r.tracer != nil {
+		r.traceSighting("found", m, r.Now(), q.traced.queue+field("role", string(q.Place().Role)))
+	}
 	reason := "published"
 	switch {
 	case m.diedIn != nil:

@@ -27,7 +27,7 @@ type Source struct {
 }
 
 func (o *Observer) addSource(p *scenarios.Publisher) {
-	hop := o.Topology.Publish(p)
+	hop := o.Topology().Publish(p)
 	s := &Source{
 		Publisher: p, index: len(o.Sources), Seed: retry.SeedOf(o.Plan.Seed, p.Name), label: hop.Label, Flow: o.flows.of(hop),
 		copies: max(len(hop.To), 1), Schedule: pace.NewSchedule(p),
@@ -37,6 +37,11 @@ func (o *Observer) addSource(p *scenarios.Publisher) {
 	}
 	o.Ledger.AddBook(s.copies)
 	o.Sources, o.Window.ScheduleEnd = append(o.Sources, s), max(o.Window.ScheduleEnd, s.scheduleEnd())
+}
+
+// Draws are the random numbers of one of its messages.
+func (s *Source) Draws(number int64) retry.Draws {
+	return s.Seed.Draws(number).WithMalformed(s.Malformed.Share)
 }
 
 // TurnOf counts a shard's messages from 0, so that every shard goes through all of a list such as size.

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"strconv"
 	"time"
 
 	"dlxbench/internal/routing"
@@ -55,7 +56,7 @@ func (r *Reporter) Written(m *Move, now time.Duration) {
 	id, s := m.ID, m.stamp
 	s.at = now
 	for _, wait := range s.flow.Waits {
-		q := r.Queues[wait.Queue]
+		q := r.Queue(wait.Queue)
 		if !q.Polled() && wait.Untouched {
 			raise(&q.LastDue, int64(s.at+s.nominal(wait)))
 		}
@@ -98,4 +99,10 @@ func (r *Reporter) timeWait(m *Message, since stamp, now, backlog time.Duration)
 			r.Notes.AddWait(meter.Wait{Queue: wait.Queue, Start: since.at, Nominal: since.nominal(wait), Arrival: now, Backlog: backlog})
 		}
 	}
+}
+
+// ParseExpiration reads a message's own, and returns false if it has none.
+func ParseExpiration(millis string) (time.Duration, bool) {
+	count, err := strconv.ParseInt(millis, 10, 64)
+	return time.Duration(count) * time.Millisecond, err == nil
 }

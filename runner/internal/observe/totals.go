@@ -32,7 +32,7 @@ func (o *Observer) Totals(dist func(*result.Recorder) *result.Dist) *result.Run 
 		},
 		Poison:  result.Poison{Deliveries: all.poison, Rate: float64(inWindow.poison) / window, Share: result.Ratio(all.poison, all.deliveries)},
 		Delays:  map[string]*result.Delay{},
-		Queues:  make(map[string]*result.Queue, len(o.QueueList)),
+		Queues:  make(map[string]*result.Queue, len(o.Queues())),
 		Flows:   o.flows.totals(),
 		Harness: result.Harness{WakeLag: timing(meter.WakeLag), PacerLag: timing(meter.PacerLag), StampLag: timing(meter.StampLag)},
 	}
@@ -53,8 +53,10 @@ func (o *Observer) Totals(dist func(*result.Recorder) *result.Dist) *result.Run 
 			out.Delays[name] = delays.Total(dist)
 		}
 	}
-	for _, q := range o.QueueList {
-		out.Queues[q.Name] = q.total()
+	for _, q := range o.Queues() {
+		if !q.holdsOutput() {
+			out.Queues[q.Name] = q.total()
+		}
 	}
 	for i, g := range o.Groups {
 		out.Poison.MaxAttempts = max(out.Poison.MaxAttempts, g.maxPoisonAttempts.Load())
@@ -78,9 +80,9 @@ func (q *Queue) total() *result.Queue {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	out := &result.Queue{
-		Role: string(q.Place.Role), Reasons: maps.Clone(q.reasons), Gone: q.Gone.Load(), Fleeting: q.AutoDelete || q.Exclusive, Order: q.Index, Chain: q.Place.Chain.Seconds(), Type: string(q.Type),
+		Role: string(q.Place().Role), Reasons: maps.Clone(q.reasons), Gone: q.Gone.Load(), Fleeting: q.AutoDelete || q.Exclusive, Order: q.Index, Chain: q.Place().Chain.Seconds(), Type: string(q.Type),
 		MaxLength: q.MaxLength, MaxBytes: q.MaxBytes, Overflow: string(q.Overflow),
-		AtLeastOnce: q.atLeastOnce(), Redeclared: q.Place.Redeclared, DelaysRetries: q.DelayedRetry != nil, DeliveryLimit: q.DeliveryLimit,
+		AtLeastOnce: q.atLeastOnce(), Redeclared: q.Place().Redeclared, DelaysRetries: q.DelayedRetry != nil, DeliveryLimit: q.DeliveryLimit,
 	}
 	if q.TTL != nil {
 		out.TTL = new(q.TTL.Seconds())
@@ -97,7 +99,7 @@ func (q *Queue) total() *result.Queue {
 	if q.depths.Known {
 		out.Depth = new(q.depths.Depth)
 	}
-	out.Growth, out.Fit = q.depths.Trend.Fit(q.Place.Role == scenarios.Dead, out.Chain)
+	out.Growth, out.Fit = q.depths.Trend.Fit(q.Place().Role == scenarios.Dead, out.Chain)
 	return out
 }
 
@@ -110,8 +112,8 @@ func (o *Observer) FinalTotals(censusFinished bool) *result.Run {
 	if out.Publish.TargetRate != nil {
 		out.Publish.ScheduledRate = new(float64(out.Publish.Count+out.Publish.Unsent) / o.Window.ScheduleEnd.Seconds())
 	}
-	for _, q := range o.QueueList {
-		if total := out.Queues[q.Name]; !q.depths.Final {
+	for _, q := range o.Queues() {
+		if total := out.Queues[q.Name]; total != nil && !q.depths.Final {
 			if total.Depth = nil; o.Census.finished {
 				total.Depth = new(q.found)
 			}

@@ -129,10 +129,10 @@ func (r *Reporter) traceSettlement(m *Message, at time.Duration, do result.Move)
 }
 
 // tracedNames is a queue's name as the fields of a trace.
-type tracedNames struct{ queue, diedIn, found string }
+type tracedNames struct{ queue, diedIn string }
 
 func (q *Queue) tracedNames() tracedNames {
-	return tracedNames{field("queue", q.Name), field("died_in", q.Name), field("queue", q.Name) + field("role", string(q.Place.Role))}
+	return tracedNames{field("queue", q.Name), field("died_in", q.Name)}
 }
 
 // EndTrace adds the messages that no event accounts for, and returns the first error of the trace's writer.

@@ -38,7 +38,10 @@ func (c *connection) serve() {
 	c.closeWhenDropped(c.client)
 	frameLimit, err := c.open()
 	if err == nil {
-		c.conversation = newConversation(c.config.Watch(), c.config.TokenPrefix)
+		watcher := c.config.Watch()
+		c.mu.Lock()
+		c.conversation = newConversation(watcher, c.config.TokenPrefix)
+		c.mu.Unlock()
 		defer c.watcher.Closed()
 		var pumps sync.WaitGroup
 		pumps.Go(func() { c.pump(c.client, c.broker, newFlow(true, frameLimit)) })

@@ -1,0 +1,168 @@
+package service
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"dlxbench/result"
+	"dlxbench/runner/internal/ledger"
+	"dlxbench/runner/internal/proxy"
+	"dlxbench/scenarios"
+)
+
+const (
+	// withholdFor is how long a service has to ack after a publish that is never confirmed.
+	withholdFor = time.Second
+	// leastCall is how long a call of the dependency lasts before a crash point strikes, so that an early ack has come.
+	leastCall  = 100 * time.Millisecond
+	mostFrames = 12
+)
+
+// crashPoints are the faults that wait for a message to reach an exact step.
+type crashPoints struct {
+	armed       []*scenarios.Fault
+	stories     map[proxy.Token]*story
+	struck      []*story
+	withholding bool
+}
+
+// story is what has passed for one message since its delivery.
+type story struct {
+	frames []string
+	point  *scenarios.Fault // that struck it
+	visit  *visit
+	// ackedFirst and failed are as they were at the strike.
+	ackedFirst, failed bool
+	successes          int
+}
+
+// follow begins the story of a delivery, or goes on with that of a message that has been struck.
+func (v *visit) follow(m *proxy.Message, autoAck bool) {
+	if v.story = v.points.stories[v.token]; v.story == nil && len(v.points.armed) > 0 {
+		v.story = &story{visit: v}
+	}
+	if v.story == nil {
+		return
+	}
+	frame := "basic.deliver from " + v.queue.Name
+	if autoAck {
+		frame += ", acked by the broker itself (auto-ack)"
+	} else if m.Redelivered {
+		frame += ", redelivered"
+	}
+	v.tell(frame)
+}
+
+func (v *visit) tell(frame string) {
+	if v.story != nil && len(v.story.frames) < mostFrames {
+		v.story.frames = append(v.story.frames, frame)
+	}
+}
+
+// armedAt finds the crash point that this visit has reached. A message is struck at most once.
+func (v *visit) armedAt(point scenarios.Point) int {
+	if v.story == nil || v.story.point != nil || v.to == nil || v.to.struck || v.points.withholding {
+		return -1
+	}
+	attempt, path := v.Attempt, scenarios.SuccessPath
+	if !v.tried {
+		attempt = v.report.Attempts(&v.Message) + 1
+	}
+	if v.Draws().Poison(v.Fail.Poison) {
+		path = scenarios.ParkPath
+	} else if v.Draws().Fails(&v.Fail, attempt) {
+		path = scenarios.RetryPath
+	}
+	return slices.IndexFunc(v.points.armed, func(f *scenarios.Fault) bool {
+		return f.Point == point && f.Path == path && (f.Attempt == 0 || int64(f.Attempt) == attempt)
+	})
+}
+
+func (v *visit) claim(point scenarios.Point) bool {
+	i := v.armedAt(point)
+	if i < 0 {
+		return false
+	}
+	s, points := v.story, &v.points
+	s.point, s.ackedFirst, s.failed = points.armed[i], v.settled || point == scenarios.AfterAck, v.doomed()
+	points.armed, points.struck, points.stories[v.token] = slices.Delete(points.armed, i, i+1), append(points.struck, s), s
+	return true
+}
+
+// strikes ends the process if a crash point waits here. unsent describes a frame that then goes no further.
+func (v *visit) strikes(point scenarios.Point, unsent string) bool {
+	if !v.claim(point) {
+		return false
+	}
+	if unsent != "" {
+		v.tell(unsent)
+	}
+	v.kill()
+	return true
+}
+
+func (v *visit) kill() {
+	v.tell("the process is killed")
+	v.to.struck = true
+	v.to.kill()
+}
+
+// atPublish tries the crash points around a publish.
+func (v *visit) atPublish(m *proxy.Message, returns, confirmed bool) proxy.Verdict {
+	if v.story == nil {
+		return proxy.Pass
+	}
+	frame := fmt.Sprintf("basic.publish to exchange %q with key %q", m.Exchange, m.Key)
+	if !confirmed {
+		frame += ", without confirms"
+	}
+	switch {
+	case returns && v.Draws().Poison(v.Fail.Poison): // it is not being parked yet
+	case v.strikes(scenarios.BeforePublish, frame+", not forwarded"):
+		return proxy.CutBefore
+	case v.doomed() && v.claim(scenarios.WithheldPublish):
+		v.tell(frame + ", withheld")
+		v.points.withholding = true
+		time.AfterFunc(withholdFor, v.endWithholding)
+		return proxy.Withhold
+	default:
+		if v.tell(frame); v.strikes(scenarios.AfterPublish, "") {
+			return proxy.CutAfter
+		}
+		return proxy.Pass
+	}
+	v.tell(frame)
+	return proxy.Pass
+}
+
+// endWithholding frees a service that rightly still waits for its confirm.
+func (v *visit) endWithholding() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.points.withholding = false; !v.frozen && v.to.life == v.life {
+		v.kill()
+	}
+}
+
+func (t *tracker) strikesMade() (strikes []result.Strike) {
+	for _, s := range t.points.struck {
+		fate := t.report.FateOf(&s.visit.Message)
+		strike := result.Strike{Path: string(s.point.Path), Point: string(s.point.Point), Frames: s.frames, Fate: fate.String(), Twice: s.successes > 1}
+		switch {
+		case fate != ledger.IsLost && fate != ledger.IsDropped:
+		case s.ackedFirst && !s.failed:
+			strike.Cause = result.AckBeforeDone
+		case s.ackedFirst && t.totals.Republishes.Count > 0 || s.point.Point == scenarios.BeforePublish:
+			strike.Cause = result.AckBeforeRepublish
+		case s.point.Point == scenarios.WithheldPublish:
+			strike.Cause = result.UnconfirmedRepublish
+		}
+		// Poison that the service never parks was not lost to the crash.
+		if fate == ledger.IsDropped && s.point.Path == scenarios.ParkPath && len(t.unproven) > 0 {
+			strike.Cause = ""
+		}
+		strikes = append(strikes, strike)
+	}
+	return strikes
+}
