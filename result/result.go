@@ -26,7 +26,8 @@ type Result struct {
 	Shard       *Shard     `json:"shard,omitempty"`
 	Shards      int        `json:"shards,omitempty"` // in a merged result: how many the run had
 	Runs        []*Run     `json:"runs"`
-	Capacity    []Capacity `json:"capacity,omitempty"`   // of a capacity search, whose trials are Runs
+	Capacity    []Capacity `json:"capacity,omitempty"` // of a capacity search, whose trials are Runs
+	Audit       *Audit     `json:"audit,omitempty"`
 	NotPlayed   []string   `json:"not_played,omitempty"` // runs that were asked for and never started
 	Ranking     []Rank     `json:"ranking,omitempty"`    // with several variants, the best first
 }
