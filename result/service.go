@@ -3,8 +3,9 @@ package result
 // Service is what only the user's own program shows. Its messages are counted in the Consumer of the same name.
 type Service struct {
 	Name   string `json:"name" merge:"key"`
-	Done   string `json:"done" merge:"same"`             // the kind of proof
-	Output string `json:"output,omitempty" merge:"same"` // a file beside the result
+	Done   string `json:"done" merge:"same"`              // the kind of proof
+	Output string `json:"output,omitempty" merge:"same"`  // a file beside the result
+	Calls  int64  `json:"calls" unit:"count" merge:"sum"` // attempts that called the dependency
 	// Exits counts those that no fault asked for.
 	Exits    int64    `json:"exits" unit:"count" merge:"sum"`
 	CPU      *float64 `json:"cpu,omitempty" unit:"seconds" merge:"sum" is:"untimed"`

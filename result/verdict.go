@@ -31,6 +31,9 @@ func (r *Result) Verdict() Verdict {
 	if len(r.Runs) == 0 {
 		return Unknown
 	}
+	if r.Audit != nil {
+		return r.Audit.Verdict()
+	}
 	verdict := Pass
 	if len(r.NotPlayed) > 0 {
 		verdict = Unknown

@@ -32,7 +32,7 @@ func sessionFlags(more ...cli.Flag) []cli.Flag {
 		&cli.StringSliceFlag{Name: "set", Usage: "change a value of the scenario, as `PATH=VALUE`; repeat it for several"},
 		&cli.Float64Flag{Name: "time-scale", Value: 1, Usage: "divide TTLs, delays and the run's length by `N`; rates and work stay"},
 		&cli.IntFlag{Name: nodesFlag, Usage: "make the throwaway broker a cluster of `N` nodes", DefaultText: "the scenario's nodes, else 1"},
-		&cli.BoolFlag{Name: allowExecFlag, Usage: "let the scenario's exec faults run their commands", DisableDefaultText: true},
+		&cli.BoolFlag{Name: allowExecFlag, Usage: "let the scenario's services and exec faults run their commands", DisableDefaultText: true},
 		&cli.StringFlag{Name: "metrics", Usage: "serve Prometheus metrics on `ADDR` meanwhile; a bare port is on loopback"},
 	}, more...)
 }
@@ -62,14 +62,23 @@ type session struct {
 	metrics       *metrics.Server // nil unless asked for
 }
 
-func newSession(c *cli.Context, shutdown *shutdown) (s *session, err error) {
-	s = &session{Context: c, shutdown: shutdown}
+func newSession(c *cli.Context, shutdown *shutdown) (*session, error) {
+	file, err := loadOperand(c)
+	if err != nil {
+		return nil, err
+	}
+	return sessionOf(c, shutdown, file)
+}
+
+func loadOperand(c *cli.Context) (*scenarios.File, error) {
 	if err := operands(c, 1, 1); err != nil {
 		return nil, err
 	}
-	if s.file, err = scenarios.Load(c.Args().First()); err != nil {
-		return nil, err
-	}
+	return scenarios.Load(c.Args().First())
+}
+
+func sessionOf(c *cli.Context, shutdown *shutdown, file *scenarios.File) (s *session, err error) {
+	s = &session{Context: c, shutdown: shutdown, file: file}
 	if s.versions, err = brokerVersions(c); err != nil {
 		return nil, err
 	}
@@ -185,19 +194,24 @@ func (s *session) newResult() *result.Result {
 // repeatCommand is built from parsed values, so that no password can reach it. It leaves
 // out the flags that only say where the output goes.
 func (s *session) repeatCommand() []string {
-	command := []string{s.App.Name, s.Command.Name, s.Args().First()}
+	command, program := []string{s.App.Name, s.Command.Name, s.Args().First()}, []string(nil)
+	if s.IsSet(queueFlag) {
+		if command, program = command[:2], []string{"--", s.Args().First()}; s.NArg() > 1 {
+			program = append(program, scenarios.NotStored)
+		}
+	}
 	for _, endpoint := range s.endpoints {
 		command = append(command, "--url", endpoint.String())
 	}
 	if s.management != nil && s.needsVHost {
 		command = append(command, "--"+managementFlag, s.management.String())
 	}
-	for _, flag := range []string{"variant", "set", "sweep", versionFlag} {
+	for _, flag := range []string{"variant", "set", "sweep", versionFlag, "trial", "allow"} {
 		for _, value := range s.StringSlice(flag) {
 			command = append(command, "--"+flag, scenarios.Shown(value))
 		}
 	}
-	for _, flag := range []string{"repeat", "time-scale", nodesFlag, "precision", "at-least", shardFlag} {
+	for _, flag := range []string{"repeat", "time-scale", nodesFlag, "precision", "at-least", shardFlag, queueFlag, "template", "done", "budget"} {
 		if s.IsSet(flag) {
 			command = append(command, "--"+flag, fmt.Sprint(s.Value(flag)))
 		}
@@ -205,7 +219,7 @@ func (s *session) repeatCommand() []string {
 	if s.Bool(allowExecFlag) {
 		command = append(command, "--"+allowExecFlag)
 	}
-	return command
+	return append(command, program...)
 }
 
 func printResult(w io.Writer, r *result.Result, asJSON bool) error {

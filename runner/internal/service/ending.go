@@ -68,6 +68,7 @@ func (t *tracker) freeze(now time.Duration) {
 // total is what has been seen so far. Once final, it also has what the census showed.
 func (t *tracker) total(final bool) result.Service {
 	out := t.totals
+	out.Calls = t.calls
 	if out.RetryGaps = slices.Clone(out.RetryGaps); !final {
 		return out
 	}

@@ -1,0 +1,95 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"dlxbench/result"
+)
+
+// GoodParked is the code of the note on good messages that ran out of retries.
+const GoodParked = "good-parked"
+
+// losing are the codes that explain a loss, and so stand in for messages-lost.
+var losing = []string{result.AckBeforeDone, result.AckBeforeRepublish, result.UnconfirmedRepublish, result.LostAtStop, result.NotPersistent}
+
+// assess turns a judged run into its line of the card.
+func (a *Audit) assess(t *trial, run *result.Run) result.Trial {
+	line := result.Trial{Name: t.name, Verdict: result.Unknown, Says: run.Stopped}
+	if !run.Complete || !run.Census.Finished {
+		if run.Verdict == result.Fail {
+			line.Verdict = result.Fail
+		}
+		return line
+	}
+	line.Says, line.Defects, line.Verdict = t.says(a, run), a.defects(t, run), result.Pass
+	for _, d := range line.Defects {
+		line.Verdict = result.Worst(line.Verdict, cmp.Or(d.Verdict, result.Pass))
+	}
+	if line.Verdict == result.Pass {
+		if doubt := a.doubt(t, run); doubt != "" {
+			line.Verdict, line.Says = result.Unknown, line.Says+"; "+doubt
+		}
+	}
+	if run.Has(result.PoisonPending) {
+		line.Says += "; " + overBudget(a.rule.unfinished)
+	}
+	if t.name == healthyTrial && line.Verdict != result.Pass && run.Good.Processed == 0 {
+		a.stopped = "no healthy message was seen to be processed, so this would tell nothing"
+	}
+	return line
+}
+
+// doubt says why a run with no fault is still no pass.
+func (a *Audit) doubt(t *trial, run *result.Run) string {
+	planned := len(run.Services[0].Strikes) > 0 || t.name != "crash-points"
+	switch {
+	case t.name == healthyTrial && run.Good.Processed < run.Good.Published:
+		return "it did not take them for good ones: give --template a message that it accepts"
+	case !planned:
+		return "no message reached a crash point"
+	case (t.name == "malformed" || t.name == poisonTrial) && run.Poison.MaxAttempts == 0:
+		return "it met no poison"
+	case run.Messages.Unknown > 0:
+		return fmt.Sprintf("the fate of %d messages is unknown", run.Messages.Unknown)
+	default:
+		return ""
+	}
+}
+
+// defects are the findings that decide a run, and the notes that belong to its trial.
+func (a *Audit) defects(t *trial, run *result.Run) (defects []result.Defect) {
+	s, explained := &run.Services[0], false
+	for _, f := range run.Findings {
+		d := result.Defect{Finding: f}
+		if i := slices.IndexFunc(s.Strikes, func(strike result.Strike) bool { return strike.Cause == f.Code }); i >= 0 {
+			d.Frames = append(slices.Clone(s.Strikes[i].Frames), "the message is in no queue")
+		}
+		// The crash points say which of their three causes it was.
+		proven := d.Frames != nil || slices.Contains(losing, f.Code) && len(s.Strikes) == 0 && run.Messages.Lost > 0
+		if explained = explained || proven; (proven || f.Code == result.PoisonDropped) && !slices.Contains(run.Allow, f.Code) {
+			d.Verdict = result.Fail
+		}
+		if d.Verdict != "" || proven || a.belongs(f.Code, t) {
+			defects = append(defects, d)
+		}
+	}
+	if explained {
+		defects = slices.DeleteFunc(defects, func(d result.Defect) bool { return d.Code == result.MessagesLost })
+	}
+	if run.Good.Parked > 0 && t.name != healthyTrial {
+		defects = append(defects, result.Defect{Finding: result.Finding{Code: GoodParked, Queue: a.service.Queue, Message: fmt.Sprintf(
+			"%d good messages ran out of attempts and were parked, so someone has to replay them. Retry for as long as an outage can last.", run.Good.Parked)}})
+	}
+	return defects
+}
+
+// belongs tells whether a note is shown under a trial: its own, or any if its own cannot be played.
+func (a *Audit) belongs(code string, t *trial) bool {
+	own := slices.IndexFunc(trials, func(other trial) bool { return slices.Contains(other.finds, code) })
+	if own < 0 {
+		return code == result.CrashLoop || code == result.ServiceExited || slices.Contains(a.base.Allow, code)
+	}
+	return slices.Contains(t.finds, code) || trials[own].lacks(a) != "" && t.name != healthyTrial
+}

@@ -1,0 +1,292 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"dlxbench/internal/judge"
+	"dlxbench/internal/notation"
+	"dlxbench/result"
+	"dlxbench/scenarios"
+)
+
+// trial is one scenario that the audit writes.
+type trial struct {
+	name string
+	// finds are the codes that it is there to prove. Other trials leave them out, unless they decide.
+	finds []string
+	// lacks says what to add before it can be played; "" for nothing.
+	lacks func(*Audit) string
+	// write fills in a plan with one publisher and the service, and returns how long its retries can take.
+	write func(*Audit, *scenarios.Plan) time.Duration
+	// says sums up a run that has passed or failed.
+	says func(*Audit, *result.Run) string
+}
+
+const (
+	healthyTrial = "healthy"
+	poisonTrial  = "poison"
+)
+
+var trials = []trial{
+	{healthyTrial, []string{result.UnlimitedPrefetch}, nothing, writeHealthy, sayHealthy},
+	{"malformed", []string{result.PoisonDropped}, nothing, writeMalformed, sayPoison},
+	{poisonTrial, []string{result.PoisonDropped}, needsDependency, writePoison, sayPoison},
+	{"transient", nil, needsDependency, writeTransient, sayGood},
+	{"outage", []string{result.RetryStorm}, needsDependency, writeOutage, sayOutage},
+	{"crash-points", []string{result.AckBeforeDone, result.AckBeforeRepublish, result.UnconfirmedRepublish}, lacksForCrashes, writeCrashPoints, sayStrikes},
+	{"stop", []string{result.LostAtStop}, lacksForStop, writeStop, sayGood},
+	{"connection-cut", nil, nothing, writeCut(scenarios.ConnectionCut), sayReturn},
+	{"channel-closed", nil, nothing, writeCut(scenarios.ChannelClose), sayReturn},
+	{"broker-restart", []string{result.NotPersistent}, needsOwnBroker, writeRestart, sayRestart},
+}
+
+// Names lists the trials in their order.
+func Names() (names []string) {
+	for _, t := range trials {
+		names = append(names, t.name)
+	}
+	return names
+}
+
+const addProof = "give it a proof of processing: point what it calls at DEPENDENCY_URL, or add --done log:TEXT or --done publish:EXCHANGE"
+
+func nothing(*Audit) string { return "" }
+
+func needsDependency(a *Audit) string {
+	if a.rule.callsDependency {
+		return ""
+	}
+	return "it cannot be made to fail: point what it calls at DEPENDENCY_URL, and pass on the part of the message that has ${id}"
+}
+
+func needsCommand(a *Audit) string {
+	if len(a.service.Command) == 0 {
+		return "dlxbench must run the process to end it: give command in place of listen"
+	}
+	return ""
+}
+
+func lacksForCrashes(a *Audit) string {
+	if a.weakProof() && !a.rule.parksMalformed {
+		return "an ack does not show what a crash loses; " + addProof
+	}
+	return needsCommand(a)
+}
+
+func lacksForStop(a *Audit) string {
+	if a.weakProof() {
+		return "an ack does not show what SIGTERM loses; " + addProof
+	}
+	return needsCommand(a)
+}
+
+func needsOwnBroker(a *Audit) string {
+	if a.OwnBroker {
+		return ""
+	}
+	return "dlxbench restarts only a broker that it has started: leave out --url"
+}
+
+// send has the plan's publisher send so many messages, at a rate or with 0 as fast as it can.
+func send(p *scenarios.Plan, messages int64, rate float64) {
+	p.Publishers[0].Messages, p.Publishers[0].Rate, p.Publishers[0].Max = messages, rate, rate == 0
+}
+
+// alsoMalformed adds a publisher of messages that cannot be parsed.
+func (a *Audit) alsoMalformed(p *scenarios.Plan, messages int64) {
+	bad := p.Publishers[0]
+	bad.Name, bad.Messages, bad.Malformed = bad.Name+"-malformed", messages, scenarios.Malformed{Share: 1, Template: a.malformed}
+	p.Publishers = append(p.Publishers, bad)
+}
+
+func (a *Audit) mustKeepPoison(p *scenarios.Plan) {
+	if !slices.Contains(p.Allow, result.PoisonDropped) {
+		p.Checks = append(p.Checks, "poison.dropped == 0")
+	}
+}
+
+// firstAnswer is how long the first trial waits for a service that acks and proves nothing.
+const firstAnswer = 30 * time.Second
+
+func writeHealthy(a *Audit, p *scenarios.Plan) time.Duration {
+	send(p, 300, 0)
+	p.Drain = min(a.Budget, firstAnswer)
+	return 0
+}
+
+// The trials that learn the retry rule may take the whole budget. They end as soon as the poison is put aside, or is seen to loop.
+func writeMalformed(a *Audit, p *scenarios.Plan) time.Duration {
+	send(p, 10, 50)
+	a.alsoMalformed(p, 2)
+	a.mustKeepPoison(p)
+	p.Drain = a.Budget
+	return 0
+}
+
+func writePoison(a *Audit, p *scenarios.Plan) time.Duration {
+	send(p, 12, 50)
+	a.mustKeepPoison(p)
+	p.Services[0].Fail.Poison, p.Drain = 0.25, a.Budget
+	return 0
+}
+
+func writeTransient(a *Audit, p *scenarios.Plan) time.Duration {
+	send(p, 30, 50)
+	p.Services[0].Fail.Transient, p.Drain = 0.3, a.drain(a.rule.firstGap(), 60)
+	return a.rule.firstGap()
+}
+
+// writeOutage lets the dependency fail for longer than the retries last.
+func writeOutage(a *Audit, p *scenarios.Plan) time.Duration {
+	length := (a.rule.span()*5/4 + time.Second).Round(100 * time.Millisecond)
+	p.Duration, p.Drain = length+500*time.Millisecond, a.drain(a.rule.span(), 60*a.rule.attempts)
+	send(p, 0, max(min(20, float64(int(60/p.Duration.Seconds()))), 1))
+	p.Faults = []scenarios.Fault{{Do: scenarios.DependencyOutage, At: 100 * time.Millisecond, For: length}}
+	return length + a.rule.span()
+}
+
+// restartTime is what each crash point may cost.
+const restartTime = 4 * time.Second
+
+func writeCrashPoints(a *Audit, p *scenarios.Plan) time.Duration {
+	arm := func(path scenarios.MessagePath, attempt int64, points ...scenarios.Point) {
+		for _, point := range points {
+			if point != scenarios.InDependency || a.rule.callsDependency {
+				p.Faults = append(p.Faults, scenarios.Fault{Do: scenarios.CrashPoint, Path: path, Point: point, Attempt: int(attempt)})
+			}
+		}
+	}
+	settling := []scenarios.Point{scenarios.BeforeAck, scenarios.AfterAck, scenarios.BeforeReject, scenarios.AfterReject}
+	publishing := []scenarios.Point{scenarios.BeforePublish, scenarios.AfterPublish, scenarios.WithheldPublish}
+	send(p, 75, 50)
+	if a.weakProof() {
+		p.Publishers[0].Malformed = scenarios.Malformed{Share: 1, Template: a.malformed}
+	} else {
+		arm(scenarios.SuccessPath, 0, scenarios.AfterDelivery, scenarios.InDependency, scenarios.BeforeAck, scenarios.AfterAck, scenarios.BeforePublish, scenarios.AfterPublish)
+	}
+	fail := &p.Services[0].Fail
+	if a.rule.callsDependency && a.rule.attempts != 1 {
+		fail.Transient = 0.35
+		arm(scenarios.RetryPath, 0, slices.Concat([]scenarios.Point{scenarios.InDependency}, settling, publishing)...)
+	}
+	switch {
+	case a.rule.parksPoison:
+		fail.Poison = 0.3
+		arm(scenarios.ParkPath, a.rule.attempts, settling...)
+		arm(scenarios.ParkPath, 0, publishing...)
+	case a.rule.parksMalformed:
+		p.Publishers[0].Malformed = scenarios.Malformed{Share: max(p.Publishers[0].Malformed.Share, 0.3), Template: a.malformed}
+		arm(scenarios.ParkPath, 0, slices.Concat(settling, publishing)...)
+	}
+	if a.rule.parksPoison || a.rule.parksMalformed {
+		a.mustKeepPoison(p)
+	}
+	p.Drain = a.drain(a.rule.span(), 75*a.rule.attempts) + time.Duration(len(p.Faults))*restartTime
+	return 2 * a.rule.span()
+}
+
+// writeStop sends SIGTERM while the service has a backlog in hand.
+func writeStop(a *Audit, p *scenarios.Plan) time.Duration {
+	messages := int64(min(max(a.rule.rate, 20), 3000))
+	if a.rule.callsDependency {
+		messages, p.Services[0].Work = 60, max(p.Services[0].Work, 20*time.Millisecond)
+	}
+	send(p, messages, 0)
+	p.Faults = []scenarios.Fault{{Do: scenarios.ConsumerStop, At: 150 * time.Millisecond}}
+	p.Drain = a.drain(time.Duration(messages)*p.Services[0].Work, messages) + 10*time.Second + restartTime
+	return 0
+}
+
+// toReturn is the drain that lets a service come back, or shows that it does not.
+const toReturn = (judge.ReconnectWithin + 1) * time.Second
+
+func writeCut(do scenarios.FaultKind) func(*Audit, *scenarios.Plan) time.Duration {
+	return func(a *Audit, p *scenarios.Plan) time.Duration {
+		send(p, 40, 50)
+		cut := scenarios.Fault{Do: do, At: 400 * time.Millisecond, Group: a.service.Name}
+		if a.weakProof() { // what it had acked would be unknown if it exits
+			cut.At = 0
+		}
+		p.Faults, p.Drain = []scenarios.Fault{cut}, max(a.drain(a.rule.firstGap(), 40), toReturn)
+		return 0
+	}
+}
+
+// writeRestart restarts the broker once there is something in each queue that should keep it.
+func writeRestart(a *Audit, p *scenarios.Plan) time.Duration {
+	const brokerStart = 30 * time.Second
+	send(p, 12, 50)
+	at := 1500 * time.Millisecond
+	if a.rule.parksMalformed {
+		a.alsoMalformed(p, 2)
+	}
+	if a.rule.parksPoison && (!a.rule.parksMalformed || a.rule.span() < 5*time.Second) {
+		p.Services[0].Fail.Poison, at = 0.25, (at + a.rule.span()*5/4).Round(100*time.Millisecond)
+	}
+	p.Faults, p.Drain = []scenarios.Fault{{Do: scenarios.BrokerRestart, At: at, Node: 1}}, at+brokerStart+toReturn
+	return at
+}
+
+// drain is enough for a wait and so many attempts, with a margin.
+func (a *Audit) drain(wait time.Duration, attempts int64) time.Duration {
+	work := result.Duration(float64(attempts) / max(a.rule.rate, 1))
+	return (2*(wait+work) + 4*time.Second).Round(time.Second)
+}
+
+func sayHealthy(a *Audit, run *result.Run) string {
+	return fmt.Sprintf("%s, at about %s a second", sayGood(a, run), notation.RoundedRate(a.rule.rate))
+}
+
+func sayGood(_ *Audit, run *result.Run) string {
+	says := fmt.Sprintf("processed %d of %d good messages", run.Good.Processed, run.Good.Published)
+	for _, fate := range []struct {
+		count int64
+		words string
+	}{{run.Good.Parked, "parked"}, {run.Good.Dropped, "dropped"}, {run.Good.Lost, "lost"}, {run.Good.Pending, "left waiting"}, {run.Good.Duplicates, "processed twice"}} {
+		if fate.count > 0 {
+			says += fmt.Sprintf(", %d %s", fate.count, fate.words)
+		}
+	}
+	return says
+}
+
+func sayPoison(_ *Audit, run *result.Run) string { return describePoison(run) }
+
+func sayOutage(a *Audit, run *result.Run) string {
+	f := run.Faults[0]
+	return fmt.Sprintf("in an outage of %s it %s", rough(*cmp.Or(f.End, &run.Elapsed)-f.At), sayGood(a, run))
+}
+
+func sayStrikes(a *Audit, run *result.Run) string {
+	strikes := run.Services[0].Strikes
+	lost := len(slices.DeleteFunc(slices.Clone(strikes), func(s result.Strike) bool { return s.Cause == "" }))
+	says := fmt.Sprintf("killed at %s, and lost the message at %d", notation.Counted(int64(len(strikes)), "point"), lost)
+	if run.Messages.Duplicates > 0 {
+		says += fmt.Sprintf("; %d processed twice", run.Messages.Duplicates)
+	}
+	if a.weakProof() {
+		says += "; only parking was tested, so " + addProof
+	}
+	return says
+}
+
+func sayReturn(a *Audit, run *result.Run) string {
+	switch s := run.Services[0]; {
+	case s.Away > 0:
+		return "it did not come back"
+	case s.Exits > 0:
+		return "it exited, was started again, and " + sayGood(a, run)
+	default:
+		return "it came back by itself, and " + sayGood(a, run)
+	}
+}
+
+func sayRestart(a *Audit, run *result.Run) string {
+	if run.Poison.Messages == 0 {
+		return sayReturn(a, run)
+	}
+	return fmt.Sprintf("%d of %d parked messages survived; %s", run.Poison.Parked, run.Poison.Messages, sayReturn(a, run))
+}
