@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build dist demo test test-fast test-race test-url lint bench bench-proxy chaos soak screenshots
+.PHONY: build dist demo demo-service test test-fast test-race test-url lint bench bench-proxy chaos soak screenshots
 
 build:
 	CGO_ENABLED=0 go build -o bin/dlxbench .
@@ -10,6 +10,13 @@ dist:
 
 demo: build
 	bin/dlxbench run requeue-vs-dlx
+
+# The first run has a bug, so it must exit with 1.
+DEMO_SERVICE = bin/dlxbench run examples/go/scenario.yaml --allow-exec --set duration=5s --set 'services.worker.command=[../../bin/example-service]'
+demo-service: build
+	CGO_ENABLED=0 go build -o bin/example-service ./examples/go
+	$(DEMO_SERVICE) --set services.worker.env.FAULT=poison-loop; test $$? = 1
+	$(DEMO_SERVICE)
 
 # Most tests wait for a broker, so many go at once.
 test:
