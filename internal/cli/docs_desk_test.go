@@ -194,9 +194,9 @@ func (d desk) shorten(args []string) (_ []string, obstacle string) {
 	case c.Command.Name != "run":
 		return args, ""
 	}
-	length, ownBroker := d.survey(c)
-	if ownBroker {
-		return nil, "needs its own broker"
+	length, obstacle := d.survey(c)
+	if obstacle != "" {
+		return nil, obstacle
 	}
 	set := func(flag, value string) {
 		if i := slices.Index(args, "--"+flag); i >= 0 {
@@ -213,8 +213,8 @@ func (d desk) shorten(args []string) (_ []string, obstacle string) {
 	return args, ""
 }
 
-// survey validates a command's scenario as it is written, and returns how long its publishers send.
-func (d desk) survey(c *cli.Context) (length time.Duration, ownBroker bool) {
+// survey validates a command's scenario as it is written, and returns how long its publishers send, or why it cannot run here.
+func (d desk) survey(c *cli.Context) (length time.Duration, obstacle string) {
 	name := c.Args().First()
 	if _, err := os.Lstat(filepath.Join(d.folder, name)); err == nil {
 		name = filepath.Join(d.folder, name)
@@ -223,16 +223,22 @@ func (d desk) survey(c *cli.Context) (length time.Duration, ownBroker bool) {
 	d.must(err, name)
 	_, err = brokerVersions(c)
 	d.must(err, name)
-	options := scenarios.Options{Variants: c.StringSlice("variant"), Set: c.StringSlice("set")}
+	options := scenarios.Options{Variants: c.StringSlice("variant"), Set: c.StringSlice("set"), AllowExec: c.Bool(allowExecFlag)}
 	_, refusedOnSharedBroker := file.Plans(options)
 	options.Nodes = broker.MaxNodes
 	plans, err := file.Plans(options)
 	d.must(err, name)
 	for _, plan := range plans {
 		length = max(length, plan.Length())
+		if len(plan.Services) > 0 {
+			obstacle = "needs the reader's service"
+		}
 	}
 	d.must(scenarios.CheckTimeScale(c.Float64("time-scale")), name)
-	return length, refusedOnSharedBroker != nil || c.IsSet(versionFlag) || c.IsSet(nodesFlag)
+	if refusedOnSharedBroker != nil || c.IsSet(versionFlag) || c.IsSet(nodesFlag) {
+		obstacle = "needs its own broker"
+	}
+	return length, obstacle
 }
 
 // execute accepts either verdict, since a busy machine may fail a timing check.
