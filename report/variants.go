@@ -17,6 +17,7 @@ func Variants(r *result.Result, maxQueues int) Table {
 	return sideBySide(runs, slices.Concat(
 		[]Section{throughput(runs), goodSection(runs), healthyLatency(runs), poisonLoop(runs)},
 		groupSections(runs, maxQueues),
+		serviceSections(runs),
 		replaySections(runs),
 		faultSections(runs),
 		delaySections(runs, maxQueues),

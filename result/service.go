@@ -7,7 +7,7 @@ type Service struct {
 	Output string `json:"output,omitempty" merge:"same"`  // a file beside the result
 	Calls  int64  `json:"calls" unit:"count" merge:"sum"` // attempts that called the dependency
 	// Exits counts those that no fault asked for.
-	Exits    int64    `json:"exits" unit:"count" merge:"sum"`
+	Exits    int64    `json:"exits" unit:"count" merge:"sum" is:"accrues"`
 	CPU      *float64 `json:"cpu,omitempty" unit:"seconds" merge:"sum" is:"untimed"`
 	MaxRSS   *int64   `json:"max_rss,omitempty" unit:"bytes" merge:"max"`   // of one process, with its children
 	Prefetch *int     `json:"prefetch,omitempty" unit:"count" merge:"same"` // as it first subscribed: 0 for no limit, nil if it polls

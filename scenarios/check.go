@@ -35,6 +35,7 @@ type strayCheck struct {
 
 func (b *builder) addChecks(docs []checkDoc) (strays []strayCheck) {
 	_, consumers := b.groups()
+	services, _ := b.serviceNames()
 	var replays []string
 	for _, replay := range b.plan.Replays {
 		replays = append(replays, replay.Name)
@@ -48,6 +49,14 @@ func (b *builder) addChecks(docs []checkDoc) (strays []strayCheck) {
 		}
 		if name := condition.Path.Consumer(); name != "" && !slices.Contains(consumers, name) {
 			b.fail(at, "check %q: there is no consumer %q; %s", excerpt(text), name, suggest(name, consumers))
+			return nil
+		}
+		if name := condition.Path.Service(); name != "" && !slices.Contains(services, name) {
+			hint := "the scenario has none"
+			if len(services) > 0 {
+				hint = suggest(name, services)
+			}
+			b.fail(at, "check %q: there is no service %q; %s", excerpt(text), name, hint)
 			return nil
 		}
 		if name := condition.Path.Replay(); name != "" && len(replays) > 0 && !slices.Contains(replays, name) {

@@ -40,6 +40,7 @@ func TestBadChecksAndWarmupAreRefusedWithTheirLine(t *testing.T) {
 		{"latency.p99", "latency.p98", `orders.yaml:18: check "latency.p98 < 250ms": "latency.p98" is not a number in a result; did you mean "latency.p9`},
 		{"250ms", "250", `orders.yaml:18: check "latency.p99 < 250": for latency.p99, 250 has no unit`},
 		{"[orders.dlq]", "[order.dlq]", `orders.yaml:20: check "queues[order.dlq].growth < 20/s": there is no queue "order.dlq"; did you mean "orders.dlq"?`},
+		{"latency.p99 < 250ms", "services[workers].exits == 0", `there is no service "workers"; the scenario has none`},
 		{"latency.p99 < 250ms", "consumers[worker].busy < 80%", `there is no consumer "worker"; did you mean "workers"?`},
 		{"strategy: requeue}}", `strategy: requeue}}, checks: ["queues[orders.dlq].depth < 5"]`, `orders.yaml:14: check "queues[orders.dlq].depth < 5": there is no queue "orders.dlq"`},
 		{"warmup: 2s", "warmup: 5s", "orders.yaml:11: warmup: 5s leaves nothing of the 5s"},

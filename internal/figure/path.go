@@ -73,7 +73,7 @@ func ParsePath(text string) (Path, error) {
 			p.steps, p.leaf, t = append(p.steps, fields[i].step), fields[i].id, fields[i].holds
 			p.unit, p.traits = Unit(fields[i].tag.Get("unit")), append(p.traits, strings.Split(fields[i].tag.Get("is"), ",")...)
 		case reflect.Slice, reflect.Map:
-			if t.Kind() == reflect.Slice && t.Elem() != reflect.TypeFor[result.Consumer]() && name != wildcard {
+			if t.Kind() == reflect.Slice && !byName(t) && name != wildcard {
 				place, err := strconv.ParseUint(name, 10, 31)
 				if err != nil && match[1] == "" {
 					return Path{}, unknownPath(text)
@@ -154,6 +154,11 @@ func pathFields(t reflect.Type) (fields []pathField) {
 	return fields
 }
 
+// byName tells whether a path picks from a list by its items' Name, rather than by place.
+func byName(list reflect.Type) bool {
+	return list == reflect.TypeFor[[]result.Consumer]() || list == reflect.TypeFor[[]result.Service]()
+}
+
 func pointee(t reflect.Type) reflect.Type {
 	if t.Kind() == reflect.Pointer {
 		return t.Elem()
@@ -181,6 +186,9 @@ func (p Path) Queue() string { return p.member("queues", "delays", "depth", "lat
 
 // Consumer is the consumer group that the path names, or "".
 func (p Path) Consumer() string { return p.member("consumers") }
+
+// Service is the service that the path names, or "".
+func (p Path) Service() string { return p.member("services") }
 
 // Replay is the replay that the path names, or "".
 func (p Path) Replay() string { return p.member("replays") }

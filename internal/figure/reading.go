@@ -73,10 +73,9 @@ func memberNames(v reflect.Value) (names []string) {
 		slices.Sort(names)
 		return names
 	}
-	consumers, named := v.Interface().([]result.Consumer)
 	for i := range v.Len() {
-		if named {
-			names = append(names, consumers[i].Name)
+		if byName(v.Type()) {
+			names = append(names, v.Index(i).FieldByName("Name").String())
 		} else {
 			names = append(names, strconv.Itoa(i))
 		}
@@ -88,9 +87,9 @@ func memberNamed(v reflect.Value, name string) reflect.Value {
 	if v.Kind() == reflect.Map {
 		return v.MapIndex(reflect.ValueOf(name))
 	}
-	place, _ := strconv.Atoi(name) // ParsePath took only a number, except for a consumer
-	if consumers, named := v.Interface().([]result.Consumer); named {
-		place = slices.IndexFunc(consumers, func(c result.Consumer) bool { return c.Name == name })
+	place, _ := strconv.Atoi(name) // ParsePath took only a number, except for a list by name
+	if byName(v.Type()) {
+		place = slices.Index(memberNames(v), name)
 	}
 	if place < 0 || place >= v.Len() {
 		return reflect.Value{}
