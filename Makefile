@@ -11,12 +11,12 @@ dist:
 demo: build
 	bin/dlxbench run requeue-vs-dlx
 
-# The first run has a bug, so it must exit with 1.
-DEMO_SERVICE = bin/dlxbench run examples/go/scenario.yaml --allow-exec --set duration=5s --set 'services.worker.command=[../../bin/example-service]'
+# The first service has a fault, so its audit must exit with 1.
+DEMO_AUDIT = bin/dlxbench audit --queue orders --template examples/order.json -- bin/example-service
 demo-service: build
 	CGO_ENABLED=0 go build -o bin/example-service ./examples/go
-	$(DEMO_SERVICE) --set services.worker.env.FAULT=poison-loop; test $$? = 1
-	$(DEMO_SERVICE)
+	FAULT=ack-before-republish $(DEMO_AUDIT); test $$? = 1
+	$(DEMO_AUDIT)
 
 # Most tests wait for a broker, so many go at once.
 test:

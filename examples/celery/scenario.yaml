@@ -18,6 +18,8 @@ publishers:
     properties: {content_type: application/json, content_encoding: utf-8}
     headers: {lang: py, task: charge, id: "${uuid}"}
 
+checks: [poison.dropped == 0]
+
 variants:
   # As Celery comes, it parks nothing: poison is acked and gone.
   classic: {expect: fail}

@@ -27,6 +27,15 @@ func (a *Audit) assess(t *trial, run *result.Run) result.Trial {
 	for _, d := range line.Defects {
 		line.Verdict = result.Worst(line.Verdict, cmp.Or(d.Verdict, result.Pass))
 	}
+	if line.Verdict == result.Fail { // what a fault leaves open is no news
+		line.Defects = slices.DeleteFunc(line.Defects, func(d result.Defect) bool { return d.Verdict == result.Unknown })
+	}
+	allowed := slices.ContainsFunc(line.Defects, func(d result.Defect) bool {
+		return slices.Contains(losing, d.Code) && slices.Contains(run.Allow, d.Code)
+	})
+	if i := slices.IndexFunc(run.Checks, func(c result.Check) bool { return c.Verdict != result.Pass }); i >= 0 && line.Verdict == result.Pass && !allowed {
+		line.Verdict, line.Says = run.Checks[i].Verdict, fmt.Sprintf("%s; %s does not hold", line.Says, run.Checks[i].Check)
+	}
 	if line.Verdict == result.Pass {
 		if doubt := a.doubt(t, run); doubt != "" {
 			line.Verdict, line.Says = result.Unknown, line.Says+"; "+doubt
@@ -85,11 +94,17 @@ func (a *Audit) defects(t *trial, run *result.Run) (defects []result.Defect) {
 	return defects
 }
 
-// belongs tells whether a note is shown under a trial: its own, or any if its own cannot be played.
+// belongs tells whether a note is shown under a trial: its own, or the first to meet it if its own cannot be played.
 func (a *Audit) belongs(code string, t *trial) bool {
 	own := slices.IndexFunc(trials, func(other trial) bool { return slices.Contains(other.finds, code) })
 	if own < 0 {
 		return code == result.CrashLoop || code == result.ServiceExited || slices.Contains(a.base.Allow, code)
 	}
-	return slices.Contains(t.finds, code) || trials[own].lacks(a) != "" && t.name != healthyTrial
+	shown := slices.ContainsFunc(a.lines, func(line result.Trial) bool {
+		return slices.ContainsFunc(line.Defects, func(d result.Defect) bool { return d.Code == code })
+	})
+	if code == result.RetryStorm && a.rule.endless {
+		return false // the loop is the fault
+	}
+	return slices.Contains(t.finds, code) || trials[own].lacks(a) != "" && !shown
 }

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ func struckBy(s *result.Service, cause string) string {
 }
 
 func acksBeforeDone(s *result.Service) bool {
-	return s.AckedUndone > 0 || struckBy(s, result.AckBeforeDone) != "" || s.LostAtCrash > 0 && s.Republishes.AfterAck == 0
+	return s.AckedUndone > 0 || struckBy(s, result.AckBeforeDone) != "" || s.LostAtCrash > 0 && s.Republishes.AfterAck == 0 && struckBy(s, result.AckBeforeRepublish) == ""
 }
 
 func serviceAcksBeforeDone(_ evidence, s *result.Service, _ *result.Consumer) (string, result.Verdict) {
@@ -56,7 +57,7 @@ func serviceAcksBeforeDone(_ evidence, s *result.Service, _ *result.Consumer) (s
 	if cost == "" && s.LostAtCrash > 0 {
 		cost = fmt.Sprintf(" It lost %s that way.", comma(s.LostAtCrash))
 	}
-	return "acks a message before it has done the work, so a crash in between loses it." + cost + " Ack only once the work is done; in Celery, set task_acks_late.", ""
+	return "acks a message before it has done the work, so a crash in between loses it." + cost + " Ack only once the work is done: turn off auto-ack, or turn on late acks.", ""
 }
 
 func serviceAcksBeforeRepublish(_ evidence, s *result.Service, _ *result.Consumer) (string, result.Verdict) {
@@ -112,7 +113,7 @@ func crashLoop(_ evidence, s *result.Service, _ *result.Consumer) (string, resul
 	return message, result.Fail
 }
 
-func poisonDropped(run evidence, s *result.Service, _ *result.Consumer) (string, result.Verdict) {
+func poisonDropped(_ evidence, s *result.Service, _ *result.Consumer) (string, result.Verdict) {
 	switch {
 	case s.PoisonAcked > 0:
 		return fmt.Sprintf("acked %s with no copy kept, so there is nothing to look at or replay. Park poison in a dead-letter queue.", notation.Counted(s.PoisonAcked, "poison message")), ""
@@ -131,14 +132,24 @@ func poisonPending(run evidence, s *result.Service, c *result.Consumer) (string,
 		notation.Counted(s.PoisonOpen, "poison message"), notation.Counted(c.MaxPoisonAttempts, "attempt")), result.Unknown
 }
 
+// disconnects tells whether a fault can have taken a service's connection or channel.
+func disconnects(f result.Fault, s *result.Service) bool {
+	switch f.Do {
+	case "connection-cut", "channel-close", "network-stall":
+		return f.Target == "" || f.Target == s.Name
+	default:
+		return strings.HasPrefix(f.Do, "broker-") || f.Do == "exec"
+	}
+}
+
 // ReconnectWithin is how many seconds after the last fault a service has to take from its queue again, or to exit.
 const ReconnectWithin = 10
 
 func noReconnect(run evidence, s *result.Service, c *result.Consumer) (string, result.Verdict) {
 	away := s.Away
 	for _, f := range run.Faults {
-		if f.End != nil && f.Do != "dependency-outage" && f.Do != "consumer-slow" {
-			away = min(away, run.Elapsed-*f.End)
+		if disconnects(f, s) || f.Do == "consumer-pause" {
+			away = min(away, run.Elapsed-*cmp.Or(f.End, &run.Elapsed))
 		}
 	}
 	switch {
@@ -179,7 +190,7 @@ func unlimitedPrefetch(_ evidence, s *result.Service, c *result.Consumer) (strin
 
 func serviceExited(run evidence, s *result.Service, _ *result.Consumer) (string, result.Verdict) {
 	// After a lost connection, to exit is as good as to reconnect.
-	cut := slices.ContainsFunc(run.Faults, func(f result.Fault) bool { return !strings.HasPrefix(f.Do, "consumer-") && f.Do != "dependency-outage" })
+	cut := slices.ContainsFunc(run.Faults, func(f result.Fault) bool { return disconnects(f, s) })
 	if s.Exits == 0 || cut || inCrashLoop(s) {
 		return "", ""
 	}
