@@ -19,9 +19,9 @@ func readAcknowledgement(id method, args *fields) acknowledgement {
 	case basicAck:
 		return acknowledgement{tag, bits[0], Settlement{Method: "ack"}}
 	case basicNack:
-		return acknowledgement{tag, bits[0], Settlement{"nack", bits[1]}}
+		return acknowledgement{tag, bits[0], Settlement{Method: "nack", Requeue: bits[1]}}
 	default:
-		return acknowledgement{tag, false, Settlement{"reject", bits[0]}}
+		return acknowledgement{tag, false, Settlement{Method: "reject", Requeue: bits[0]}}
 	}
 }
 

@@ -1,6 +1,13 @@
 package proxy
 
-import "dlxbench/runner/internal/fifo"
+import (
+	"sync/atomic"
+
+	"dlxbench/runner/internal/fifo"
+)
+
+// commits numbers them across connections, since a message may come by one and leave by another.
+var commits atomic.Uint64
 
 // transaction keeps what a channel has sent since its last commit or rollback. The frames have been forwarded,
 // but have no effect yet, so the watcher has not heard of them.
@@ -33,7 +40,12 @@ func (ch *channel) commit(out *[]byte) (verdict Verdict) {
 		return Pass
 	}
 	var end txEnd
+	commit := Commit(commits.Add(1))
+	for i := range ch.tx.acks {
+		ch.tx.acks[i].Commit = commit
+	}
 	for _, m := range ch.tx.publishes {
+		m.Commit = commit
 		promise, v := ch.watcher.Published(m, true)
 		end.promises = append(end.promises, promise)
 		end.hidden = end.hidden || v == Withhold

@@ -55,7 +55,11 @@ const (
 type Settlement struct {
 	Method  string // ack, nack or reject
 	Requeue bool
+	Commit  Commit
 }
+
+// Commit is the same for all that one tx.commit puts into effect, and 0 outside a transaction.
+type Commit uint64
 
 // Subscription is one way in which a connection takes from a queue.
 type Subscription struct {
@@ -98,6 +102,7 @@ type Message struct {
 	Expiration    string
 	// Tokens are the different ones in its properties, then in its body. A delivery has only the first.
 	Tokens []Token
+	Commit Commit
 
 	headers []byte // the table as it is on the wire, without its length
 }

@@ -36,7 +36,8 @@ type visit struct {
 	// parking is a publish that leads aside, from a message that is not known to have failed. If proof follows, it was an output.
 	parking     *republish
 	unconfirmed int
-	story       *story // only for a message that a crash point may strike
+	commit      proxy.Commit // of its latest republish
+	story       *story       // only for a message that a crash point may strike
 }
 
 // republish is a publish that takes a failed message on.
@@ -138,6 +139,9 @@ func (v *visit) Settled(s proxy.Settlement) proxy.Verdict {
 	if v.tell("basic." + s.Method); v.strikes(after, "") {
 		verdict = proxy.CutAfter
 	}
+	if s.Commit != 0 && s.Commit == v.commit {
+		v.unconfirmed = 0 // the ack takes effect with the republish, or not at all
+	}
 	// Some clients get rid of the original of a republish by a reject, where that leads nowhere.
 	discards := s.Method != "ack" && !s.Requeue && v.queue.DeadLetter == nil
 	if v.queue.Held.Add(-1); s.Method == "ack" || discards && (v.sentOn || v.proven || v.parking != nil) {
@@ -222,7 +226,7 @@ func (v *visit) published(m *proxy.Message, step *scenarios.Step, returns bool, 
 	}
 	r := &republish{visit: v, step: step, afterAck: v.settled, persistent: m.Persistent}
 	if !v.settled {
-		v.unconfirmed++
+		v.unconfirmed, v.commit = v.unconfirmed+1, m.Commit
 	}
 	if returns || v.doomed() || v.Done.By == scenarios.ByAck {
 		r.enter(now)
