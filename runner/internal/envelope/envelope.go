@@ -16,6 +16,10 @@ import (
 // TokenHeader is on every message of a run that uses tokens.
 const TokenHeader = "dlxbench-id"
 
+// copyHeader tells apart the copies of a fan-out, which share a token, once one of our clients has sent them on.
+// It is twice the copy's index, plus one if its publisher's headers have been dropped.
+const copyHeader = "dlxbench-copy"
+
 // Headers gives one header, or nil.
 type Headers interface{ Header(name string) any }
 
@@ -37,13 +41,26 @@ func (r Reader) Marker(headers amqp.Table, properties []string, body []byte) (le
 		return ledger.ReadMarker(body)
 	}
 	if m, ours := r.Tokens.Marker(Text(headers[TokenHeader])); ours {
-		return m, true
+		return r.narrow(m, Table(headers)), true
 	}
 	// A service has sent it on as a new message.
 	if m, ours := r.Tokens.Find(string(body)); ours {
 		return m, true
 	}
 	return r.Tokens.Find(fmt.Sprint(headers, properties))
+}
+
+// narrow gives the marker of a fan-out the copy that its headers name, if they do.
+func (r Reader) narrow(m ledger.Marker, headers Headers) ledger.Marker {
+	if r.Tokens == nil || m.ID.Copy() != ledger.AnyCopy {
+		return m
+	}
+	if value := headers.Header(copyHeader); value != nil {
+		if n := Integer(value); n >= 0 && n/2 < int64(len(r.Sources[m.ID.Group()].Flow.To)) {
+			m.ID, m.Stripped = m.ID.WithCopy(int(n/2)), n%2 == 1
+		}
+	}
+	return m
 }
 
 // Read fills in what a delivery shows, and returns nil for one that is none of ours.
@@ -73,7 +90,7 @@ func (r Reader) ReadHeaders(d *observe.Delivery, exchange string, headers Header
 			d.Death.Key, d.Death.Exchange = Text(keys[0]), r.Names.Own(Text(latest["exchange"]))
 		}
 	}
-	if d.ID.Copy() == ledger.AnyCopy {
+	if d.Marker = r.narrow(d.Marker, headers); d.ID.Copy() == ledger.AnyCopy {
 		d.FirstDiedIn = r.Names.Own(Text(headers.Header("x-first-death-queue")))
 	}
 	if r.Topology().RoutesByDeath() {
@@ -97,6 +114,13 @@ func (r Reader) Remark(m ledger.Marker, out *amqp.Publishing) (round uint8) {
 		out.Headers = amqp.Table{}
 	}
 	out.Headers[TokenHeader] = string(token[:])
+	if len(r.Sources[m.ID.Group()].Flow.To) > 1 {
+		n := int64(2 * m.ID.Copy())
+		if m.Stripped {
+			n++
+		}
+		out.Headers[copyHeader] = n
+	}
 	return 0
 }
 

@@ -27,7 +27,10 @@ func (t *Tokens) Issue(m Marker) (token Token) {
 	first := m.ID.WithCopy(0)
 	part := t.markers.Lock(first)
 	if earlier, known := part.Values[first]; known {
-		m.ID = earlier.ID // its copies share the token
+		// Its copies share the token, so what is true of only one is not kept here.
+		if m.ID = earlier.ID; m.ID.Copy() == AnyCopy {
+			m.Stripped = false
+		}
 	}
 	m.Round = 1 // tells a marker from none
 	part.Values[first] = m

@@ -64,11 +64,7 @@ func (r *Reporter) identify(m *Message, d *Delivery, in *Queue) bool {
 	m.Marker, m.source, m.deaths, m.deliveryCount = d.Marker, r.Sources[d.ID.Group()], d.Deaths, d.DeliveryCount
 	if m.ID.Copy() == ledger.AnyCopy {
 		// Copies share a body, and differ in the queue that they first entered.
-		copyIndex := 0
-		if first := cmp.Or(r.Queue(d.FirstDiedIn), in); first != nil {
-			copyIndex = r.copyIn(m, first)
-		}
-		m.ID = m.ID.WithCopy(copyIndex)
+		m.ID = m.ID.WithCopy(r.copyOf(m, r.Queue(d.FirstDiedIn), in))
 	}
 	if m.cell = r.Ledger.Cell(m.ID); m.cell == nil {
 		return false
@@ -89,19 +85,38 @@ func (r *Reporter) identify(m *Message, d *Delivery, in *Queue) bool {
 	return true
 }
 
-// copyIn is the copy of a message that entered a queue first, or else whose last move leads there.
-func (o *Observer) copyIn(m *Message, q *Queue) int {
-	if first := slices.Index(m.source.Flow.To, q.Name); first >= 0 {
-		return first
+// copyOf tells which copy of a fan-out has come to in, having first died in firstDiedIn. Either may be nil.
+func (o *Observer) copyOf(m *Message, firstDiedIn, in *Queue) int {
+	if q := cmp.Or(firstDiedIn, in); q != nil {
+		if first := slices.Index(m.source.Flow.To, q.Name); first >= 0 {
+			return first
+		}
 	}
-	for i := range m.source.copies {
-		if c := o.Ledger.Cell(m.ID.WithCopy(i)); c != nil && c.Read().Flow() >= 0 {
-			if last := o.flows.all()[c.Read().Flow()]; last.Move != result.MovePublish && slices.Contains(last.Reached, q.Name) {
-				return i
+	// A service has sent it on, and the death may be of an earlier round.
+	for _, q := range []*Queue{in, firstDiedIn} {
+		if i := o.copySentTo(m, q); i >= 0 {
+			return i
+		}
+	}
+	// No move leads here, so it is what a service has made of its copy.
+	return max(0, slices.IndexFunc(m.source.Flow.targets, func(q *Queue) bool { by := q.Place().Consumer; return by != nil && by.Watched }))
+}
+
+// copySentTo is the copy whose last move leads to q, or -1. Of several, it is one that is not yet accounted for.
+func (o *Observer) copySentTo(m *Message, q *Queue) int {
+	sent := -1
+	for i := 0; q != nil && i < m.source.copies; i++ {
+		c := o.Ledger.Cell(m.ID.WithCopy(i))
+		if c == nil || c.Read().Flow() < 0 {
+			continue
+		}
+		if last := o.flows.all()[c.Read().Flow()]; last.Move != result.MovePublish && slices.Contains(last.Reached, q.Name) {
+			if sent = i; !c.Read().Has(ledger.Processed | ledger.Parked | ledger.Pending) {
+				break
 			}
 		}
 	}
-	return 0
+	return sent
 }
 
 // labelOf is what routes a message, had it come by this key and exchange.
