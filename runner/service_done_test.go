@@ -56,6 +56,13 @@ func TestAnAckJustBeforeACrashProvesNothing(t *testing.T) {
 	equal(t, "the verdict", verdict(run), result.Unknown)
 }
 
+func TestAServiceThatDiesAfterEachAckHasProcessedNothing(t *testing.T) {
+	t.Parallel()
+	run := playService(t, "drain: 1m\npublishers: {shop: {to: orders, rate: 100, messages: 3}}\n"+worker("command: [PUPPET, once], done: ack"))
+	equal(t, "the ledger", run.Messages, result.Ledger{Published: 3, Unknown: 3})
+	equal(t, "the verdict", verdict(run), result.Unknown)
+}
+
 func TestOnlyOneTransactionMakesARepublishSafe(t *testing.T) {
 	t.Parallel()
 	type habits struct {

@@ -71,7 +71,9 @@ func (p puppet) serve(url, dependency string) error {
 		return err
 	}
 	for d := range deliveries {
-		p.handle(ch, d, dependency)
+		if p.handle(ch, d, dependency); p.has("once") {
+			break
+		}
 	}
 	return amqp.ErrClosed
 }
