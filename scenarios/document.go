@@ -215,7 +215,7 @@ type faultDoc struct {
 	Delay   duration    `yaml:"delay,omitempty" need:"positive"`
 	Command []string    `yaml:"command,omitempty,flow"`
 	Undo    []string    `yaml:"undo,omitempty,flow"`
-	Path    MessagePath `yaml:"path,omitempty" enum:"success retry park"`
+	Path    MessagePath `yaml:"path,omitempty" enum:"success retry park redelivery"`
 	Point   Point       `yaml:"point,omitempty" enum:"delivery dependency before-ack after-ack before-reject after-reject before-publish after-publish withheld-publish"`
 	Attempt int         `yaml:"attempt,omitempty" range:"0 1000000"`
 }

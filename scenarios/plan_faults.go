@@ -57,6 +57,8 @@ const (
 	SuccessPath MessagePath = "success"
 	RetryPath   MessagePath = "retry"
 	ParkPath    MessagePath = "park"
+	// RedeliveryPath is that of a message which a crash has returned, until the service makes an attempt on it.
+	RedeliveryPath MessagePath = "redelivery"
 )
 
 // Point is a step in a service's handling of a message.

@@ -75,8 +75,8 @@ func (a *Audit) defects(t *trial, run *result.Run) (defects []result.Defect) {
 		if i := slices.IndexFunc(s.Strikes, func(strike result.Strike) bool { return strike.Cause == f.Code }); i >= 0 {
 			d.Frames = append(slices.Clone(s.Strikes[i].Frames), "the message is in no queue")
 		}
-		// The crash points say which of their three causes it was.
-		proven := d.Frames != nil || slices.Contains(losing, f.Code) && len(s.Strikes) == 0 && run.Messages.Lost > 0
+		proven := d.Frames != nil || f.Code == result.LostAtStop || f.Code == result.AckBeforeDone && s.LostAtCrash > 0 ||
+			f.Code == result.NotPersistent && slices.Contains(t.finds, f.Code) && run.Messages.Lost > 0
 		if explained = explained || proven; (proven || f.Code == result.PoisonDropped) && !slices.Contains(run.Allow, f.Code) {
 			d.Verdict = result.Fail
 		}
@@ -85,7 +85,9 @@ func (a *Audit) defects(t *trial, run *result.Run) (defects []result.Defect) {
 		}
 	}
 	if explained {
-		defects = slices.DeleteFunc(defects, func(d result.Defect) bool { return d.Code == result.MessagesLost })
+		defects = slices.DeleteFunc(defects, func(d result.Defect) bool {
+			return d.Code == result.MessagesLost || d.Code == result.GoodDropped || d.Code == result.PoisonDropped
+		})
 	}
 	if run.Good.Parked > 0 && t.name != healthyTrial {
 		defects = append(defects, result.Defect{Finding: result.Finding{Code: GoodParked, Queue: a.service.Queue, Message: fmt.Sprintf(

@@ -167,6 +167,7 @@ func writeCrashPoints(a *Audit, p *scenarios.Plan) time.Duration {
 	} else {
 		arm(scenarios.SuccessPath, 0, scenarios.AfterDelivery, scenarios.InDependency, scenarios.BeforeAck, scenarios.AfterAck, scenarios.BeforePublish, scenarios.AfterPublish)
 	}
+	arm(scenarios.RedeliveryPath, 0, scenarios.AfterReject)
 	fail := &p.Services[0].Fail
 	if a.rule.callsDependency && a.rule.attempts != 1 {
 		fail.Transient = 0.35

@@ -188,6 +188,8 @@ func (d desk) shorten(args []string) (_ []string, obstacle string) {
 		return args, ""
 	case c.Command.Name == "broker":
 		return nil, "runs for ever"
+	case c.Command.Name == "audit":
+		return nil, "needs the user's service"
 	case c.Command.Name == "capacity":
 		// A poison loop fails at any rate, which ends the search after one trial.
 		args = append(args, "--set", "consumers.workers.strategy=requeue", "--set", "checks=null")

@@ -31,11 +31,11 @@ func both(first, second func(evidence) []finding) func(evidence) []finding {
 	return func(run evidence) []finding { return append(first(run), second(run)...) }
 }
 
-// struckBy says what the crash points with this cause have cost; "" if there are none.
-func struckBy(s *result.Service, cause string) string {
+// struckBy says what the crash points with these causes have cost; "" if there are none.
+func struckBy(s *result.Service, causes ...string) string {
 	var points []string
 	for _, strike := range s.Strikes {
-		if strike.Cause == cause {
+		if slices.Contains(causes, strike.Cause) {
 			points = append(points, strike.Path+" "+strike.Point)
 		}
 	}
@@ -53,7 +53,7 @@ func serviceAcksBeforeDone(_ evidence, s *result.Service, _ *result.Consumer) (s
 	if !acksBeforeDone(s) {
 		return "", ""
 	}
-	cost := struckBy(s, result.AckBeforeDone)
+	cost := struckBy(s, result.AckBeforeDone, result.AckBeforeRepublish)
 	if cost == "" && s.LostAtCrash > 0 {
 		cost = fmt.Sprintf(" It lost %s that way.", comma(s.LostAtCrash))
 	}
@@ -69,7 +69,8 @@ func serviceAcksBeforeRepublish(_ evidence, s *result.Service, _ *result.Consume
 }
 
 func unconfirmedRepublish(_ evidence, s *result.Service, _ *result.Consumer) (string, result.Verdict) {
-	if s.Republishes.Unconfirmed == 0 || acksBeforeDone(s) {
+	// An ack that is sent first can be overtaken by the publish, on another connection.
+	if s.Republishes.Unconfirmed == 0 || acksBeforeDone(s) || s.Republishes.AfterAck > 0 && struckBy(s, result.UnconfirmedRepublish) == "" {
 		return "", ""
 	}
 	return fmt.Sprintf("acked %s of %s failed messages before the broker had confirmed their republish, so a failing connection or broker loses them.%s "+

@@ -16,7 +16,7 @@ const (
 	withholdFor = time.Second
 	// leastCall is how long a call of the dependency lasts before a crash point strikes, so that an early ack has come.
 	leastCall  = 100 * time.Millisecond
-	mostFrames = 12
+	mostFrames = 16
 )
 
 // crashPoints are the faults that wait for a message to reach an exact step.
@@ -35,11 +35,14 @@ type story struct {
 	// ackedFirst and failed are as they were at the strike.
 	ackedFirst, failed bool
 	successes          int
+	survived           bool // it has been delivered again
 }
 
 // follow begins the story of a delivery, or goes on with that of a message that has been struck.
 func (v *visit) follow(m *proxy.Message, autoAck bool) {
-	if v.story = v.points.stories[v.token]; v.story == nil && len(v.points.armed) > 0 {
+	if v.story, v.redelivered = v.points.stories[v.token], m.Redelivered; v.story != nil {
+		v.story.survived = true
+	} else if len(v.points.armed) > 0 {
 		v.story = &story{visit: v}
 	}
 	if v.story == nil {
@@ -60,9 +63,9 @@ func (v *visit) tell(frame string) {
 	}
 }
 
-// armedAt finds the crash point that this visit has reached. A message is struck at most once.
+// armedAt finds the crash point that this visit has reached. A message is struck again only on its redelivery.
 func (v *visit) armedAt(point scenarios.Point) int {
-	if v.story == nil || v.story.point != nil || v.to == nil || v.to.struck || v.points.withholding {
+	if v.story == nil || v.to == nil || v.to.struck || v.points.withholding {
 		return -1
 	}
 	attempt, path := v.Attempt, scenarios.SuccessPath
@@ -75,7 +78,8 @@ func (v *visit) armedAt(point scenarios.Point) int {
 		path = scenarios.RetryPath
 	}
 	return slices.IndexFunc(v.points.armed, func(f *scenarios.Fault) bool {
-		return f.Point == point && f.Path == path && (f.Attempt == 0 || int64(f.Attempt) == attempt)
+		onPath := f.Path == path && v.story.point == nil || f.Path == scenarios.RedeliveryPath && v.redelivered && !v.tried && !v.Processed()
+		return f.Point == point && onPath && (f.Attempt == 0 || int64(f.Attempt) == attempt)
 	})
 }
 
@@ -84,8 +88,11 @@ func (v *visit) claim(point scenarios.Point) bool {
 	if i < 0 {
 		return false
 	}
+	if earlier := v.story; earlier.point != nil {
+		v.story = &story{visit: v, frames: slices.Clone(earlier.frames), successes: earlier.successes}
+	}
 	s, points := v.story, &v.points
-	s.point, s.ackedFirst, s.failed = points.armed[i], v.settled || point == scenarios.AfterAck, v.doomed()
+	s.point, s.ackedFirst, s.failed = points.armed[i], v.settled || point == scenarios.AfterAck || point == scenarios.AfterReject, v.doomed() || point == scenarios.AfterReject
 	points.armed, points.struck, points.stories[v.token] = slices.Delete(points.armed, i, i+1), append(points.struck, s), s
 	return true
 }
@@ -150,10 +157,10 @@ func (t *tracker) strikesMade() (strikes []result.Strike) {
 		fate := t.report.FateOf(&s.visit.Message)
 		strike := result.Strike{Path: string(s.point.Path), Point: string(s.point.Point), Frames: s.frames, Fate: fate.String(), Twice: s.successes > 1}
 		switch {
-		case fate != ledger.IsLost && fate != ledger.IsDropped:
+		case s.survived || fate != ledger.IsLost && fate != ledger.IsDropped:
 		case s.ackedFirst && !s.failed:
 			strike.Cause = result.AckBeforeDone
-		case s.ackedFirst && t.totals.Republishes.Count > 0 || s.point.Point == scenarios.BeforePublish:
+		case s.ackedFirst && t.totals.Republishes.AfterAck > 0 || s.point.Point == scenarios.BeforePublish:
 			strike.Cause = result.AckBeforeRepublish
 		case s.point.Point == scenarios.WithheldPublish:
 			strike.Cause = result.UnconfirmedRepublish

@@ -138,7 +138,7 @@ func (t *tracker) visitOf(token proxy.Token) *visit {
 		return first
 	}
 	marker, ours := t.report.Tokens.Marker(string(token[:]))
-	v := &visit{tracker: t, token: token, settled: true, over: true, tried: true, taker: t.learner.taker(t.Service, t.Queue), queue: t.report.Queue(t.Queue)}
+	v := &visit{tracker: t, token: token, story: t.points.stories[token], settled: true, over: true, tried: true, taker: t.learner.taker(t.Service, t.Queue), queue: t.report.Queue(t.Queue)}
 	if ours {
 		v.Message, ours = t.report.Recall(marker)
 	}

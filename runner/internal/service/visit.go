@@ -16,13 +16,13 @@ import (
 type visit struct {
 	observe.Message
 	*tracker
-	token      proxy.Token
-	to         *instance // nil for a message that was recalled
-	life       int       // of the process that it went to
-	queue      *observe.Queue
-	taker      int
-	persistent bool
-	twin       *visit // a further delivery of the same message, which came meanwhile
+	token                   proxy.Token
+	to                      *instance // nil for a message that was recalled
+	life                    int       // of the process that it went to
+	queue                   *observe.Queue
+	taker                   int
+	persistent, redelivered bool
+	twin                    *visit // a further delivery of the same message, which came meanwhile
 
 	tried     bool // an attempt has been counted
 	failed    bool // the latest attempt did, and no step has followed
