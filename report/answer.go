@@ -26,6 +26,9 @@ const maxNamed = 4
 
 // Summarise gives the answer of a result.
 func Summarise(r *result.Result) Answer {
+	if r.Audit != nil { // its trials differ by design, so there is nothing to choose or compare
+		return Answer{Verdict: auditHeadline(r.Audit), Scale: scaleNote(r.TimeScale)}
+	}
 	if r.Searched() {
 		return capacityAnswer(r)
 	}

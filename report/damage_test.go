@@ -69,6 +69,8 @@ func renderAll(w io.Writer, r, baseline *result.Result) error {
 	c, err := compare.Results([]result.Named{{Name: "a", Result: baseline}, {Name: "b", Result: r}}, nil)
 	if err == nil {
 		err = errors.Join(report.ComparisonText(w, c), report.ComparisonMarkdown(w, c))
+	} else if r.Audit != nil {
+		err = nil // compare refuses an audit
 	}
 	return errors.Join(err, report.Text(w, r), report.Markdown(w, r), report.JUnit(w, r), report.CSV(w, r))
 }
@@ -81,8 +83,14 @@ func TestAnyOneOddValueInAResultStillRendersAsText(t *testing.T) {
 	for _, each := range []*result.Result{&r, &baseline} {
 		each.Capacity, each.Runs[0].Queues["q"].Role, each.Runs[0].Harness.Saturated = nil, result.RoleDead, false
 	}
+	audit := r.Audit
+	baseline.Audit = nil
 	var text, html bytes.Buffer
 	for path, field := range fields {
+		// A card replaces the rest of most reports, so it is there only for its own fields.
+		if r.Audit = nil; strings.HasPrefix(path, ".Audit") {
+			r.Audit = audit
+		}
 		kept := reflect.ValueOf(field.Interface())
 		for _, odd := range oddValues(field.Type()) {
 			field.Set(odd)

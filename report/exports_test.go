@@ -60,11 +60,11 @@ func TestJUnitPassesOnlyWhatPassed(t *testing.T) {
 		{Check: "a < 1", Verdict: result.Pass}, {Check: "b", Verdict: result.Fail}, {Check: "c", Verdict: result.Unknown},
 	}}
 	for want, r := range map[string]*result.Result{
-		`<a>\x01 {3 1 1}`:  {Runs: []*result.Run{checked}},
-		"cut {1 0 1}":      {Runs: []*result.Run{{Variant: "cut"}}},
-		"later {1 0 1}":    {NotPlayed: []string{"later"}},
-		"run {1 0 1}":      {},
-		"searched {1 0 0}": {Runs: []*result.Run{checked}, Capacity: []result.Capacity{{Variant: "searched", Rate: new(400.0), Verdict: result.Pass}}},
+		`<a>\x01 {3 1 1 0}`:  {Runs: []*result.Run{checked}},
+		"cut {1 0 1 0}":      {Runs: []*result.Run{{Variant: "cut"}}},
+		"later {1 0 1 0}":    {NotPlayed: []string{"later"}},
+		"run {1 0 1 0}":      {},
+		"searched {1 0 0 0}": {Runs: []*result.Run{checked}, Capacity: []result.Capacity{{Variant: "searched", Rate: new(400.0), Verdict: result.Pass}}},
 	} {
 		var read junitSuites
 		if err := xml.Unmarshal([]byte(exported(t, JUnit, r)), &read); err != nil {

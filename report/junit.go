@@ -15,6 +15,7 @@ type junitCounts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr,omitempty"`
 }
 
 type junitSuites struct {
@@ -27,8 +28,9 @@ type junitSuites struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Time  string      `xml:"time,attr"`
-	Cases []junitCase `xml:"testcase"`
+	Time   string      `xml:"time,attr"`
+	Cases  []junitCase `xml:"testcase"`
+	Output string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -36,6 +38,7 @@ type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
 
@@ -46,8 +49,23 @@ type junitProblem struct {
 
 // JUnit writes a suite for each run and a case for each check. What failed is a failure
 // and what could not be decided is an error, so that neither passes a gate. An expected failure passes.
+// An audit is one suite, with a case for each trial.
 func JUnit(w io.Writer, r *result.Result) error {
 	all := junitSuites{Name: Plain(r.Scenario)}
+	if r.Audit != nil {
+		all.addAudit(r)
+	} else {
+		all.addRuns(r)
+	}
+	data, err := xml.MarshalIndent(all, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+	return err
+}
+
+func (all *junitSuites) addRuns(r *result.Result) {
 	if r.Searched() { // its trials fail by design
 		for _, capacity := range r.Capacity {
 			all.add(cmp.Or(capacity.Variant, "run"), 0, capacityCase(capacity))
@@ -64,12 +82,6 @@ func JUnit(w io.Writer, r *result.Result) error {
 	if all.Tests == 0 {
 		all.add("run", 0, newCase("played", result.Unknown, "nothing was run", ""))
 	}
-	data, err := xml.MarshalIndent(all, "", "  ")
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
-	return err
 }
 
 func (all *junitSuites) add(name string, seconds float64, cases ...junitCase) {
@@ -89,6 +101,9 @@ func (n *junitCounts) count(c junitCase) {
 	}
 	if c.Error != nil {
 		n.Errors++
+	}
+	if c.Skipped != nil {
+		n.Skipped++
 	}
 }
 

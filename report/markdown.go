@@ -10,6 +10,10 @@ import (
 
 // Markdown writes the summary of a result for a pull request or a CI job's page.
 func Markdown(w io.Writer, r *result.Result) error {
+	if r.Audit != nil {
+		_, err := io.WriteString(w, auditMarkdown(r))
+		return err
+	}
 	var out strings.Builder
 	answer := Summarise(r)
 	out.WriteString("# " + markdownText(setting(r)) + "\n\n")
@@ -37,16 +41,19 @@ func Markdown(w io.Writer, r *result.Result) error {
 
 func writeParagraphs(out *strings.Builder, paragraphs ...string) {
 	for _, paragraph := range paragraphs {
-		text := markdownText(strings.TrimSpace(paragraph))
-		if text == "" {
-			continue
+		if text := markdownBlock(paragraph); text != "" {
+			out.WriteString(text + "\n\n")
 		}
-		// At the start of a line, "-", "+" and "1." or "1)" would open a list.
-		if rest := strings.TrimLeft(text, "0123456789"); strings.IndexAny(rest, "-+.)") == 0 {
-			text = strings.TrimSuffix(text, rest) + `\` + rest
-		}
-		out.WriteString(text + "\n\n")
 	}
+}
+
+// markdownBlock is for the start of a line or a list item, where "-", "+" and "1." or "1)" would open a list.
+func markdownBlock(text string) string {
+	text = markdownText(strings.TrimSpace(text))
+	if rest := strings.TrimLeft(text, "0123456789"); strings.IndexAny(rest, "-+.)") == 0 {
+		return strings.TrimSuffix(text, rest) + `\` + rest
+	}
+	return text
 }
 
 func writeMarkdownTable(out *strings.Builder, corner string, table Table) {

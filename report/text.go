@@ -27,7 +27,12 @@ const (
 )
 
 // Text writes the summary of a result: the answer, the variants side by side, the findings.
+// Of an audit it writes the card.
 func Text(w io.Writer, r *result.Result) error {
+	if r.Audit != nil {
+		_, err := io.WriteString(w, auditText(r))
+		return err
+	}
 	var out strings.Builder
 	answer := Summarise(r)
 	for _, paragraph := range []string{answer.Choice, answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "), setting(r)} {
@@ -114,13 +119,15 @@ func writeFindings(out *strings.Builder, runs []*result.Run) {
 
 // Wrap makes text plain and breaks it into lines of 80 columns, the first starting
 // with first and the others with indent.
-func Wrap(text, first, indent string) string {
+func Wrap(text, first, indent string) string { return wrapAt(proseWidth, text, first, indent) }
+
+func wrapAt(width int, text, first, indent string) string {
 	var out strings.Builder
 	line, gap := first, ""
-	room := max(proseWidth-runewidth.StringWidth(indent), proseWidth/2)
+	room := max(width-runewidth.StringWidth(indent), width/2)
 	for word := range strings.FieldsSeq(Plain(text)) {
 		for piece := range strings.SplitSeq(runewidth.Wrap(word, room), "\n") {
-			if gap != "" && runewidth.StringWidth(line+gap+piece) > proseWidth {
+			if gap != "" && runewidth.StringWidth(line+gap+piece) > width {
 				out.WriteString(line + "\n")
 				line, gap = indent, ""
 			}

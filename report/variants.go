@@ -11,7 +11,9 @@ import (
 func Variants(r *result.Result, maxQueues int) Table {
 	runs := grouped(r.Runs)
 	judged := checks(runs)
-	if ranks := rankRow(r, runs); ranks.measured() {
+	if r.Audit != nil { // the card has the verdict, which need not be the run's
+		judged.Rows = judged.Rows[:len(judged.Rows)-1]
+	} else if ranks := rankRow(r, runs); ranks.measured() {
 		judged.Rows = append(judged.Rows, ranks)
 	}
 	return sideBySide(runs, slices.Concat(

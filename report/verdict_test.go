@@ -72,10 +72,10 @@ func TestJUnitFollowsWhatWasExpected(t *testing.T) {
 		run             *result.Run
 		counts, message string
 	}{
-		{judged("a", losing, meantToFail), "{2 0 0}", "the run failed as expected (it lost 5 of 100 messages)"},
-		{judged("a", looping, undecided, meantToFail), "{2 0 0}", "unknown: cannot be decided"},
-		{judged("a", meantToFail), "{2 1 0}", `<failure message="the run passed, but was expected to fail">`},
-		{judged("a", looping, undecided), "{2 1 1}", `<failure message="the run kept poison looping through q">[fail] poison-loop`},
+		{judged("a", losing, meantToFail), "{2 0 0 0}", "the run failed as expected (it lost 5 of 100 messages)"},
+		{judged("a", looping, undecided, meantToFail), "{2 0 0 0}", "unknown: cannot be decided"},
+		{judged("a", meantToFail), "{2 1 0 0}", `<failure message="the run passed, but was expected to fail">`},
+		{judged("a", looping, undecided), "{2 1 1 0}", `<failure message="the run kept poison looping through q">[fail] poison-loop`},
 	} {
 		text := exported(t, JUnit, &result.Result{Runs: []*result.Run{c.run}})
 		var read junitSuites

@@ -48,7 +48,11 @@ func (p Pair) Title() string {
 
 // Results sets each result against the first or, given only one, its variants against the first.
 func Results(results []result.Named, gates []Gate) (*Comparison, error) {
-	for _, r := range results[1:] {
+	for _, r := range results {
+		// Its trials fit their load and waits to the service, so two audits did not play the same runs.
+		if r.Audit != nil {
+			return nil, fmt.Errorf("%s is an audit, which has no figures to compare; read its card with dlxbench report, or compare the results of dlxbench run", r.Name)
+		}
 		if r.Searched() != results[0].Searched() {
 			return nil, fmt.Errorf("only one of %s and %s is a capacity search; compare searches with searches, and runs with runs", results[0].Name, r.Name)
 		}

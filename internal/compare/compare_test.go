@@ -213,3 +213,12 @@ func TestAGateSharesTheDoubtsOfACheck(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAuditIsRefused(t *testing.T) {
+	runs, audit := result.Named{Name: "A", Result: &result.Result{}}, result.Named{Name: "B", Result: &result.Result{Audit: &result.Audit{}}}
+	for _, results := range [][]result.Named{{audit}, {runs, audit}, {audit, runs}} {
+		if _, err := Results(results, nil); err == nil || !strings.HasPrefix(err.Error(), "B is an audit") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

@@ -10,8 +10,11 @@ import (
 )
 
 // Variants orders the variants of a judged result, the best first. It is nil where there is nothing
-// to choose or to say: for one variant, unless a rate was swept, and for runs without a good ledger.
+// to choose or to say: for one variant, unless a rate was swept, for runs without a good ledger, and for an audit.
 func Variants(r *result.Result) []result.Rank {
+	if r.Audit != nil {
+		return nil
+	}
 	if r.Searched() {
 		return rankCapacities(r.Capacity)
 	}

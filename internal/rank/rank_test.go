@@ -186,3 +186,13 @@ func TestReasonNamesWhatDecided(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTrialsOfAnAuditAreNotRanked(t *testing.T) {
+	r := &result.Result{Runs: []*result.Run{{Variant: "a", Good: &result.Good{}}, {Variant: "b", Good: &result.Good{}}}}
+	if len(Variants(r)) != 2 {
+		t.Fatal("the same runs are ranked without an audit")
+	}
+	if r.Audit = new(result.Audit); Variants(r) != nil {
+		t.Errorf("got %v", Variants(r))
+	}
+}

@@ -37,6 +37,7 @@ type document struct {
 	Title, Description string
 	Verdict            result.Verdict
 	Answer             report.Answer
+	Card               *card
 	Lead               *table
 	Findings           []finding
 	Sections           []section
@@ -90,6 +91,9 @@ func newView(r *result.Result) *view {
 
 // Write renders the report of a result.
 func Write(w io.Writer, r *result.Result) error {
+	if r.Audit != nil {
+		return auditDocument(r).write(w)
+	}
 	v := newView(r.AtCapacity())
 	d := document{
 		Title: r.Scenario, Description: report.Description(r), Verdict: r.Verdict(),
@@ -102,9 +106,10 @@ func Write(w io.Writer, r *result.Result) error {
 	return d.write(w)
 }
 
-func (d *document) write(w io.Writer) error {
-	for i := range d.Sections {
-		s := &d.Sections[i]
+// settle leaves out what is empty, and numbers the charts that remain.
+func (d *document) settle(sections []section) []section {
+	for i := range sections {
+		s := &sections[i]
 		for j := range s.Parts {
 			p := &s.Parts[j]
 			p.Charts = slices.DeleteFunc(p.Charts, func(c *chart) bool { return len(c.Lines) == 0 })
@@ -116,7 +121,11 @@ func (d *document) write(w io.Writer) error {
 			return p.Table == nil && len(p.Bars)+len(p.Charts)+len(p.Diagrams)+len(p.Facts) == 0
 		})
 	}
-	d.Sections = slices.DeleteFunc(d.Sections, func(s section) bool { return len(s.Parts) == 0 })
+	return slices.DeleteFunc(sections, func(s section) bool { return len(s.Parts) == 0 })
+}
+
+func (d *document) write(w io.Writer) error {
+	d.Sections = d.settle(d.Sections)
 	if err := layout().Execute(w, d); err != nil {
 		return fmt.Errorf("rendering the report: %w", err)
 	}

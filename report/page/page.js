@@ -145,5 +145,6 @@ function fitAll() {
 
 drawAll();
 addEventListener("resize", fitAll);
+addEventListener("toggle", fitAll, true); // a chart in a folded trial may have had no width
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
 matchMedia("print").addEventListener("change", drawAll);

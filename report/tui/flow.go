@@ -41,6 +41,9 @@ func (v view) flowPanel() panel {
 // flow draws an edge a line if there is room, else a queue a line, else only the busiest queues.
 func (v view) flow(width, height int) []string {
 	nodes, keys := v.nodes()
+	if len(keys) == 0 && v.phase == result.Declaring { // a service may take many seconds to start
+		return []string{v.dim.on("declaring queues, and waiting for every consumer or service to start")}
+	}
 	if len(keys) == 0 {
 		return []string{v.dim.on("no traffic yet")}
 	}

@@ -23,7 +23,12 @@ func (v view) runColumnWidths() []int {
 	return []int{10, 10, 10, 10, 8, 8}
 }
 
-func (v view) runsPanel() panel { return panel{"Variants", v.runTable} }
+func (v view) runsPanel() panel {
+	if v.Audit {
+		return panel{"Trials", v.runTable}
+	}
+	return panel{"Variants", v.runTable}
+}
 
 // runTable keeps the latest runs if there is no room for all.
 func (v view) runTable(width, height int) []string {
@@ -62,6 +67,9 @@ func (v view) runCells(e *entry) []string {
 		}
 		cells[4] = report.Optional(run.Lost(), report.Count)
 		cells[5] = v.verdictInk(report.RunVerdict(run)).on(report.RunVerdict(run))
+		if v.Audit {
+			cells[5] = v.dim.on("played")
+		}
 	}
 	return cells
 }

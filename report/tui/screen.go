@@ -24,6 +24,7 @@ type Options struct {
 	Scenario  string
 	TimeScale float64 // 0 for real time
 	Runs      int     // how many are to be played
+	Audit     bool    // the runs are trials, which only the card at the end judges
 	// Stop is called on q, and Interrupt on Ctrl-C. They must not block.
 	Stop, Interrupt func()
 	// Closed is called once the terminal is restored, with the reason if Close was not it.

@@ -38,6 +38,9 @@ var pages = []struct {
 		if e := v.current(); e.hasOwnChecks() {
 			lines = append(lines, v.ruled(v.checksPanel(), width, min(len(e.checks)+1, height-table-3))...)
 		}
+		if rows := min(len(v.serviceRows(width-1)), height-len(lines)-4); rows > 0 {
+			lines = append(lines, v.ruled(v.servicesPanel(), width, rows+1)...)
+		}
 		return append(lines, v.ruled(v.findingsPanel(), width, height-len(lines))...)
 	}},
 }
@@ -76,6 +79,9 @@ func (v view) header(width int) []string {
 			note, _, _ = strings.Cut(note, ", and ")
 		}
 		lines = append(lines, v.warn.on(fit(note, width)))
+	}
+	if len(e.totals.Services) > 0 {
+		lines = append(lines, fit(v.servicesLine(), width))
 	}
 	if e.hasOwnChecks() {
 		lines = append(lines, fit(v.checksLine(), width))
