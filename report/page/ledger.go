@@ -30,6 +30,6 @@ func (v *view) ledger() section {
 	return section{
 		ID: "ledger", Title: "Fate of every message", Parts: []part{{Bars: bars}},
 		Intro: "Parked messages are in a dead-letter queue, and pending ones still in a work or wait queue. " +
-			"Dropped ones were discarded as the scenario asks. Lost ones were accepted by the broker and found nowhere.",
+			"Dropped ones were discarded as the scenario asks, or are poison that a service threw away. Lost ones were accepted by the broker and found nowhere.",
 	}
 }
