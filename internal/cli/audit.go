@@ -22,7 +22,10 @@ import (
 	"dlxbench/scenarios"
 )
 
-const queueFlag = "queue"
+const (
+	auditName = "audit"
+	queueFlag = "queue"
+)
 
 func auditCommand(shutdown *shutdown) *cli.Command {
 	flags := sessionFlags(
@@ -36,7 +39,7 @@ func auditCommand(shutdown *shutdown) *cli.Command {
 		&cli.StringSliceFlag{Name: versionFlag, Usage: "play on a throwaway broker of version `V`"},
 	)
 	return &cli.Command{
-		Name:      "audit",
+		Name:      auditName,
 		Usage:     "find how your own consumer loses messages",
 		ArgsUsage: "SCENARIO | --queue NAME -- COMMAND...",
 		Description: `Puts one service through poison, an outage, a crash at each step, SIGTERM and

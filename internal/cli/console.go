@@ -103,11 +103,12 @@ func wantsScreen(c *cli.Context) bool {
 }
 
 // openScreen draws on stderr until the console is restored.
-func openScreen(shutdown *shutdown, outcome *result.Result, runs int) {
+func openScreen(shutdown *shutdown, outcome *result.Result, runs int, audits bool) {
 	console.open(tui.Options{
 		Scenario:  outcome.Scenario,
 		TimeScale: outcome.TimeScale,
 		Runs:      runs,
+		Audit:     audits,
 		Stop:      shutdown.stop,
 		Interrupt: shutdown.interrupt,
 	})

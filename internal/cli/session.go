@@ -143,7 +143,7 @@ func (s *session) conduct(round []play.Turn, expected []string, playAll func(ctx
 		}
 	})
 	if wantsScreen(s.Context) {
-		openScreen(s.shutdown, outcome, len(expected))
+		openScreen(s.shutdown, outcome, len(expected), s.Command.Name == auditName)
 		defer console.restore() // after a panic
 	}
 	for v := 0; v < len(s.versions) && err == nil; v++ {
