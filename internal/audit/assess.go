@@ -28,7 +28,9 @@ func (a *Audit) assess(t *trial, run *result.Run) result.Trial {
 		line.Verdict = result.Worst(line.Verdict, cmp.Or(d.Verdict, result.Pass))
 	}
 	if line.Verdict == result.Fail { // what a fault leaves open is no news
-		line.Defects = slices.DeleteFunc(line.Defects, func(d result.Defect) bool { return d.Verdict == result.Unknown })
+		line.Defects = slices.DeleteFunc(line.Defects, func(d result.Defect) bool {
+			return d.Verdict == result.Unknown || d.Code == result.GoodStuck && (run.Has(result.CrashLoop) || run.Has(result.PoisonLoop))
+		})
 	}
 	allowed := slices.ContainsFunc(line.Defects, func(d result.Defect) bool {
 		return slices.Contains(losing, d.Code) && slices.Contains(run.Allow, d.Code)
@@ -105,8 +107,8 @@ func (a *Audit) belongs(code string, t *trial) bool {
 	shown := slices.ContainsFunc(a.lines, func(line result.Trial) bool {
 		return slices.ContainsFunc(line.Defects, func(d result.Defect) bool { return d.Code == code })
 	})
-	if code == result.RetryStorm && a.rule.endless {
-		return false // the loop is the fault
+	if code == result.RetryStorm && (a.rule.endless || shown) {
+		return false // a loop is the greater fault
 	}
 	return slices.Contains(t.finds, code) || trials[own].lacks(a) != "" && !shown
 }

@@ -33,7 +33,7 @@ const (
 var trials = []trial{
 	{healthyTrial, []string{result.UnlimitedPrefetch}, nothing, writeHealthy, sayHealthy},
 	{"malformed", []string{result.PoisonDropped}, nothing, writeMalformed, sayPoison},
-	{poisonTrial, []string{result.PoisonDropped}, needsDependency, writePoison, sayPoison},
+	{poisonTrial, []string{result.PoisonDropped, result.RetryStorm}, needsDependency, writePoison, sayPoison},
 	{"transient", nil, needsDependency, writeTransient, sayGood},
 	{"outage", []string{result.RetryStorm}, needsDependency, writeOutage, sayOutage},
 	{"crash-points", []string{result.AckBeforeDone, result.AckBeforeRepublish, result.UnconfirmedRepublish}, lacksForCrashes, writeCrashPoints, sayStrikes},

@@ -158,7 +158,7 @@ func auditedFile(c *cli.Context) (*scenarios.File, error) {
 		Name       string               `json:"name"`
 		Services   map[string]service   `json:"services"`
 		Publishers map[string]publisher `json:"publishers"`
-	}{"audit", map[string]service{"service": {c.Args().Slice(), sender.To, done}}, map[string]publisher{"trial": sender}})
+	}{"audit", map[string]service{"worker": {c.Args().Slice(), sender.To, done}}, map[string]publisher{"trial": sender}})
 	if err != nil {
 		return nil, err
 	}

@@ -201,7 +201,7 @@ func serviceExited(run evidence, s *result.Service, _ *result.Consumer) (string,
 // Retries are a storm if there are stormAttempts of them with less than stormGap seconds between each.
 const (
 	stormAttempts = 5
-	stormGap      = 0.02
+	stormGap      = 0.05
 )
 
 func serviceRetryStorm(run evidence, s *result.Service, c *result.Consumer) (string, result.Verdict) {

@@ -75,7 +75,7 @@ func TestEachFindingOfAServiceAndItsVerdict(t *testing.T) {
 
 		{name: "storm", service: service{RetryGaps: gaps(5, 0.02)}, code: result.RetryStorm},
 		{name: "few quick retries", service: service{RetryGaps: gaps(4, 0.001)}},
-		{name: "retries that back off", service: service{RetryGaps: append(gaps(4, 0.001), gaps(1, 0.03)...)}},
+		{name: "retries that back off", service: service{RetryGaps: append(gaps(4, 0.001), gaps(1, 0.06)...)}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			tc.service.Name = "c"

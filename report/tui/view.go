@@ -65,7 +65,9 @@ func (v view) header(width int) []string {
 	title, about := v.strong.on("dlxbench")+"  "+report.Plain(v.Scenario), ""
 	if len(v.runs) > 0 {
 		title += "  " + v.name(e)
-		about = fmt.Sprintf(" run %d of %d", len(v.runs), v.Runs)
+		if about = fmt.Sprintf(" run %d", len(v.runs)); v.Runs > 0 {
+			about += fmt.Sprintf(" of %d", v.Runs)
+		}
 	}
 	if broken := e.disturbances(); broken != "" {
 		title += "  " + v.bad.on("░ "+broken)

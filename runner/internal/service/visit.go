@@ -63,7 +63,7 @@ func (v *visit) attempt(now time.Duration) {
 	if v.tried = true; v.report.Attempted(&v.Message) == 1 {
 		v.lastFirstAttempt = now
 	}
-	if !v.Poisoned() || v.Attempt == 1 {
+	if v.Attempt == 1 || !v.Poisoned() && !v.Processed() && v.loopedAt == 0 {
 		v.progress++
 	}
 	if failedAt, waited := v.failedAt[v.ID]; waited {
@@ -152,8 +152,9 @@ func (v *visit) Settled(s proxy.Settlement) proxy.Verdict {
 	if s.Requeue {
 		step, v.nacks = requeueStep[s.Method], v.nacks || s.Method == "nack"
 	}
-	// A service that is stopping gives back what it has not begun.
-	if !v.proven && !v.sentOn && (v.tried || !s.Requeue || !v.to.stopping) {
+	// A service that is closing gives back what it has not begun.
+	notBegun := s.Requeue && !v.tried && (v.to.stopping || v.calls > 0 && !v.Draws().Malformed)
+	if !v.proven && !v.sentOn && !notBegun {
 		v.fail(now, false)
 	}
 	move := v.take(step, now)
