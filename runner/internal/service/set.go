@@ -205,7 +205,7 @@ func (s *Set) Tick() {
 	})
 }
 
-// Still tells whether no service has anything at hand. moved changes while they work on anything but known poison.
+// Still tells whether no service has anything at hand. moved changes with each attempt or, once poison is seen to loop, each first one.
 func (s *Set) Still() (still, looping bool, moved int64) {
 	still = true
 	s.each(func(g *Group) {

@@ -63,7 +63,7 @@ func (v *visit) attempt(now time.Duration) {
 	if v.tried = true; v.report.Attempted(&v.Message) == 1 {
 		v.lastFirstAttempt = now
 	}
-	if v.Attempt == 1 || !v.Poisoned() && !v.Processed() && v.loopedAt == 0 {
+	if v.Attempt == 1 || v.loopedAt == 0 {
 		v.progress++
 	}
 	if failedAt, waited := v.failedAt[v.ID]; waited {
