@@ -150,64 +150,6 @@ func (t *tracker) visitOf(token proxy.Token) *visit {
 	return v
 }
 
-func (t *tracker) published(in *instance, m *proxy.Message, confirmed bool) (proxy.Promise, proxy.Verdict) {
-	if len(m.Tokens) == 0 {
-		return nil, proxy.Pass
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.deaf(in) {
-		return nil, proxy.CutBefore
-	}
-	var all republishes
-	verdict := proxy.Pass
-	for _, token := range m.Tokens {
-		v := t.visitOf(token)
-		if v == nil {
-			continue
-		}
-		step := t.learner.stepOf(m)
-		returns := v.leadsBack(step)
-		if verdict = max(verdict, v.atPublish(m, returns, confirmed)); verdict == proxy.CutBefore {
-			return nil, verdict
-		}
-		if r := v.published(m, step, returns, t.report.Now()); r != nil && confirmed && verdict != proxy.Withhold {
-			all = append(all, r)
-			t.republishing++
-		}
-	}
-	if len(all) == 0 {
-		return nil, verdict
-	}
-	return all, verdict
-}
-
-// republishes are the messages that one publish takes on.
-type republishes []*republish
-
-func (all republishes) Answered(accepted bool) proxy.Verdict {
-	for _, r := range all {
-		r.Answered(accepted)
-	}
-	return proxy.Pass
-}
-
-func (all republishes) Unanswered() {
-	for _, r := range all {
-		r.Unanswered()
-	}
-}
-
-func (t *tracker) returned(m *proxy.Message) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, token := range m.Tokens {
-		if v := t.visitOf(token); v != nil && !v.proven {
-			t.report.RepublishReturned(v.Marker)
-		}
-	}
-}
-
 // logged takes a line of the service's output.
 func (t *tracker) logged(line []byte) {
 	if t.Done.By != scenarios.ByLog || !bytes.Contains(line, []byte(t.Done.Text)) {

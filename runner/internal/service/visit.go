@@ -1,11 +1,9 @@
 package service
 
 import (
-	"slices"
 	"time"
 
 	"dlxbench/internal/rabbit"
-	"dlxbench/runner/internal/ledger"
 	"dlxbench/runner/internal/observe"
 	"dlxbench/runner/internal/proxy"
 	"dlxbench/scenarios"
@@ -38,14 +36,6 @@ type visit struct {
 	unconfirmed int
 	commit      proxy.Commit // of its latest republish
 	story       *story       // only for a message that a crash point may strike
-}
-
-// republish is a publish that takes a failed message on.
-type republish struct {
-	*visit
-	step                 *scenarios.Step
-	move                 observe.Move
-	afterAck, persistent bool
 }
 
 var (
@@ -209,79 +199,6 @@ func (v *visit) Abandoned() {
 	v.end()
 }
 
-// published takes a publish with the message's token. It returns nil for one that is an output.
-func (v *visit) published(m *proxy.Message, step *scenarios.Step, returns bool, now time.Duration) *republish {
-	isProof := v.Done.By == scenarios.ByPublish && m.Exchange == v.Done.Text && !returns && !v.doomed() && !v.sentOn
-	if isProof {
-		if v.settled && !v.proven {
-			v.totals.AckedUndone++
-		}
-		v.prove(now)
-	}
-	if !returns && (isProof || v.sentOn || v.succeeded || v.proven && !v.onlyAcked()) {
-		v.report.SentOutput(v.report.Route(&v.Message, step))
-		return nil
-	}
-	if v.onlyAcked() {
-		v.disprove()
-	}
-	r := &republish{visit: v, step: step, afterAck: v.settled, persistent: m.Persistent}
-	if !v.settled {
-		v.unconfirmed, v.commit = v.unconfirmed+1, m.Commit
-	}
-	if returns || v.doomed() || v.Done.By == scenarios.ByAck {
-		r.enter(now)
-	} else {
-		v.parking = r
-	}
-	return r
-}
-
-func (r *republish) enter(now time.Duration) {
-	v, totals := r.visit, &r.totals.Republishes
-	if !v.proven {
-		v.fail(now, false)
-	}
-	r.move, v.sentOn, v.parking = v.take(r.step, now), true, nil
-	if r.step.Expiration != nil {
-		r.move.Expiration = *r.step.Expiration
-	}
-	v.report.Written(&r.move, now)
-	if totals.Count++; r.afterAck {
-		totals.AfterAck++
-	}
-	if v.persistent && !r.persistent {
-		totals.Transient++
-	}
-	v.endIfWhole()
-}
-
-// Answered takes the broker's confirm.
-func (r *republish) Answered(accepted bool) proxy.Verdict {
-	answer := ledger.Nacked
-	if accepted {
-		answer = ledger.Confirmed
-	}
-	r.conclude(answer)
-	return proxy.Pass
-}
-
-// Unanswered takes the end of the channel.
-func (r *republish) Unanswered() { r.conclude(ledger.Unanswered) }
-
-func (r *republish) conclude(a ledger.Answer) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.republishing--; a == ledger.Confirmed {
-		if r.tell("the broker confirms the publish"); !r.afterAck {
-			r.unconfirmed--
-		}
-	}
-	if r.move.ID == r.ID && r.sentOn {
-		r.report.Republished(&r.move, a, r.settled)
-	}
-}
-
 func (v *visit) endIfWhole() {
 	if v.proven || v.sentOn {
 		delete(v.unproven, v)
@@ -311,10 +228,4 @@ func (v *visit) end() {
 	} else {
 		delete(v.visits, v.token)
 	}
-}
-
-// leadsBack tells whether a step brings the message to this service again.
-func (v *visit) leadsBack(step *scenarios.Step) bool {
-	hop, routes := v.report.Route(&v.Message, step), v.report.Topology()
-	return slices.ContainsFunc(slices.Concat(hop.To, routes.Expiries(hop).Reached), func(queue string) bool { return v.subscribed[queue] })
 }
