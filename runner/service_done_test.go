@@ -82,3 +82,10 @@ func TestOnlyOneTransactionMakesARepublishSafe(t *testing.T) {
 		equal(t, "republishes", run.Services[0].Republishes, want)
 	})
 }
+
+func TestABacklogThatGoesWithTheServiceIsNotLost(t *testing.T) {
+	t.Parallel()
+	run := playService(t, "drain: 100ms"+orders+worker("command: [PUPPET, call, auto-delete], done: dependency, work: 1m"))
+	equal(t, "lost", run.Messages.Lost, 0)
+	equal(t, "pending or parked", run.Messages.Pending+run.Messages.Parked, 200)
+}

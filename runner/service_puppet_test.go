@@ -53,7 +53,7 @@ func (p puppet) serve(url, dependency string) error {
 	}
 	if !p.has("no-declare") {
 		for _, queue := range []string{"orders", "failed", "receipts"} {
-			_, _ = ch.QueueDeclare(queue, true, false, false, false, nil)
+			_, _ = ch.QueueDeclare(queue, true, queue == "orders" && p.has("auto-delete"), false, false, nil)
 		}
 		_ = ch.QueueBind("receipts", "", "amq.fanout", false, nil)
 	}

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"math"
 	"time"
 
 	"dlxbench/internal/routing"
@@ -97,3 +98,6 @@ func (o *Observer) TransientQueues(g *Group) (names []string) {
 	}
 	return names
 }
+
+// GoesWithBacklog is for a queue that ending its service will delete. What was last sent there and is missing was waiting in it.
+func (q *Queue) GoesWithBacklog() { q.Purged.Store(math.MaxInt64) }

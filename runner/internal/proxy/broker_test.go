@@ -97,9 +97,19 @@ func TestPollingRecoverAndCancel(t *testing.T) {
 	<-must(ch.Consume(s.queue, "mine", true, false, false, true, nil))
 	check(t, ch.Cancel("mine", false))
 	s.hears(t, "taking {Q 0 true false}", "delivered a from Q", "left Q")
-	s.take(t, ch)
+}
+
+// A classic queue that is deleted just after a consume does not always cancel it, so this is a quorum queue.
+func TestTheBrokersCancelIsHeard(t *testing.T) {
+	s := onBroker(t, nil)
+	_, ch := s.connect(t)
 	must(s.direct.QueueDelete(s.queue, false, false, false))
-	s.hears(t, "left Q")
+	must(s.direct.QueueDeclare(s.queue, true, false, false, false, amqp.Table{"x-queue-type": "quorum"}))
+	s.publish(t, s.direct, "a")
+	deliveries := must(ch.Consume(s.queue, "", true, false, false, false, nil))
+	<-deliveries
+	must(s.direct.QueueDelete(s.queue, false, false, false))
+	s.hears(t, "taking {Q 0 true false}", "delivered a from Q", "left Q")
 }
 
 func TestOnlyAcceptedDeclarationsAreTold(t *testing.T) {

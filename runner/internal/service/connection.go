@@ -39,7 +39,7 @@ func (c connection) subscribe(s proxy.Subscription, change int) {
 		}
 		c.totals.Prefetch = &s.Prefetch
 	}
-	c.ready = true
+	c.ready, c.hasLeft = true, c.hasLeft || change < 0
 }
 
 func (c connection) Delivered(m *proxy.Message, queue string, autoAck bool) (proxy.Receipt, proxy.Verdict) {

@@ -33,6 +33,7 @@ type tracker struct {
 	report     *observe.Reporter // nil until the load begins
 	pending    *observe.Reporter
 	nacks      bool            // it has requeued by basic.nack
+	hasLeft    bool            // a subscription to its queue has ended
 	frozen     bool            // the run is over, and nothing more may pass
 	subscribed map[string]bool // the queues that it has taken from
 	takers     map[string]int
