@@ -84,6 +84,7 @@ func (c *Cluster) Freeze(number int) error {
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		n.life.frozen = true
+		defer n.life.awaitStop()
 		return n.life.signal(freezeSignal)
 	})
 }

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"time"
+
+	psutil "github.com/shirou/gopsutil/v4/process"
 )
 
 // process is a child in a process group of its own, out of reach of the
@@ -88,6 +91,16 @@ func (p *process) signal(sig os.Signal) error {
 		return err
 	}
 	return nil
+}
+
+// awaitStop is needed since a stop takes hold only once one thread has run to take the signal. The others work on until then.
+func (p *process) awaitStop() {
+	watched := psutil.Process{Pid: int32(p.cmd.Process.Pid)}
+	for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if status, err := watched.Status(); err != nil || slices.Contains(status, psutil.Stop) {
+			return
+		}
+	}
 }
 
 // kill ends the whole group and waits for it. The guard is reaped last, so
