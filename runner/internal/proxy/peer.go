@@ -3,7 +3,6 @@ package proxy
 import (
 	"io"
 	"net"
-	"sync"
 )
 
 const (
@@ -16,8 +15,6 @@ type peer struct {
 	name   string
 	conn   net.Conn
 	stream io.ReadWriter // conn, by the cheapest way
-
-	sending sync.Mutex
 
 	buffer, unread []byte
 	busy           bool // the last read filled the buffer
@@ -49,8 +46,6 @@ func (p *peer) send(data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
-	p.sending.Lock()
-	defer p.sending.Unlock()
 	_, err := p.stream.Write(data)
 	return err
 }

@@ -2,17 +2,12 @@ package proxy
 
 import (
 	"encoding/binary"
-	"maps"
 	"math"
-	"slices"
 )
 
 // CloseChannels has the broker close each channel that takes from a queue, by acking a delivery that it never made.
 func (p *Proxy) CloseChannels() {
-	p.mu.Lock()
-	connections := slices.Collect(maps.Keys(p.connections))
-	p.mu.Unlock()
-	for _, c := range connections {
+	for _, c := range p.openConnections() {
 		if frames := c.doomChannels(); len(frames) > 0 {
 			_ = c.broker.send(frames) // a connection that fails has lost its channels too
 		}

@@ -72,11 +72,15 @@ func Start(config Config) (*Proxy, error) {
 // Addr is where the proxy listens.
 func (p *Proxy) Addr() net.Addr { return p.listener.Addr() }
 
+func (p *Proxy) openConnections() []*connection {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Keys(p.connections))
+}
+
 // Cut drops all AMQP connections now, and returns after their watchers' Closed. A Watcher must not call it.
 func (p *Proxy) Cut() {
-	p.mu.Lock()
-	connections := slices.Collect(maps.Keys(p.connections))
-	p.mu.Unlock()
+	connections := p.openConnections()
 	for _, c := range connections {
 		c.drop()
 	}
