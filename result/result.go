@@ -32,15 +32,6 @@ type Result struct {
 	Ranking     []Rank     `json:"ranking,omitempty"`    // with several variants, the best first
 }
 
-// Rank is a variant's place in the recommendation. Variants that tie share a rank.
-type Rank struct {
-	Variant string `json:"variant"`
-	Rank    int    `json:"rank"` // from 1
-	Why     string `json:"why"`
-	// HoldsUpTo is, in a sweep over a rate, the highest value that held with all below it; 0 if none did.
-	HoldsUpTo *float64 `json:"holds_up_to,omitempty"`
-}
-
 // Machine is where the harness ran.
 type Machine struct {
 	OS    string `json:"os"`
@@ -101,19 +92,6 @@ type Run struct {
 	Checks         []Check            `json:"checks" merge:"same"`
 	Harness        Harness            `json:"harness" is:"untimed"`
 	Series         []Sample           `json:"series" merge:"derived"`
-}
-
-// Sweep is the value that one path of the scenario had in a run.
-type Sweep struct {
-	Path   string   `json:"path"`
-	Value  string   `json:"value"`                         // as typed
-	Number *float64 `json:"number,omitempty" unit:"plain"` // the value before any time scale, if it is a quantity
-}
-
-// Broker is what the run was played against.
-type Broker struct {
-	Version string `json:"version"`
-	Nodes   *int   `json:"nodes" unit:"count"` // known only for a broker that dlxbench started
 }
 
 // Ledger counts messages: Published is the sum of the seven fates after it.
@@ -226,56 +204,6 @@ type Attempts struct {
 	From     int64 `json:"from" unit:"count" merge:"key"`
 	To       int64 `json:"to" unit:"count" merge:"same"`
 	Messages int64 `json:"messages" unit:"count" merge:"sum"`
-}
-
-// The roles of a queue.
-const (
-	RoleWork = "work"
-	RoleWait = "wait"
-	RoleDead = "dead"
-)
-
-// Load is how the messages for a consumed queue fell due, if their rate was steady.
-type Load string
-
-// The steady loads.
-const (
-	EvenLoad    Load = "even"
-	PoissonLoad Load = "poisson"
-)
-
-// Queue is one of the scenario's queues. A depth counts ready and unacknowledged messages.
-type Queue struct {
-	Role     string           `json:"role" merge:"same"`
-	Depth    *int64           `json:"depth" unit:"count" merge:"sum,every" is:"accrues"`
-	MaxDepth *int64           `json:"max_depth" unit:"count" merge:"derived" is:"accrues"`
-	Growth   *float64         `json:"growth" unit:"rate" merge:"sum,every"`
-	Fit      *Fit             `json:"fit,omitempty" merge:"derived"`
-	Reasons  map[string]int64 `json:"reasons,omitempty" unit:"count" merge:"sum" is:"census,accrues"`
-	Gone     bool             `json:"gone,omitempty" merge:"any"` // the census found no such queue
-	Load     Load             `json:"load,omitempty" merge:"same"`
-	Chain    float64          `json:"chain,omitempty" unit:"seconds" merge:"same" is:"untimed"` // the longest that retries take to get here
-
-	Order           int      `json:"order" unit:"plain" merge:"same"` // its place in the scenario
-	Type            string   `json:"type" merge:"same"`
-	TTL             *float64 `json:"ttl,omitempty" unit:"seconds" merge:"same" is:"untimed"`
-	Fleeting        bool     `json:"fleeting,omitempty" merge:"same"` // exclusive or auto-delete
-	Expires         *float64 `json:"expires,omitempty" unit:"seconds" merge:"same" is:"untimed"`
-	MaxLength       *int64   `json:"max_length,omitempty" unit:"count" merge:"sum,every"`
-	MaxBytes        *int64   `json:"max_bytes,omitempty" unit:"bytes" merge:"sum,every"`
-	Overflow        string   `json:"overflow,omitempty" merge:"same"`
-	AtLeastOnce     bool     `json:"at_least_once,omitempty" merge:"same"`
-	Redeclared      bool     `json:"redeclared,omitempty" merge:"same"` // consumers declare it again at each republish
-	DelaysRetries   bool     `json:"delays_retries,omitempty" merge:"same"`
-	ConsumerTimeout *float64 `json:"consumer_timeout,omitempty" unit:"seconds" merge:"same" is:"untimed"`
-	DeliveryLimit   *int64   `json:"delivery_limit,omitempty" unit:"count" merge:"same"`
-}
-
-// Fit is the line whose slope is a queue's growth: it has Depth at From, and ends at To.
-type Fit struct {
-	From  float64 `json:"from" unit:"seconds"`
-	To    float64 `json:"to" unit:"seconds"`
-	Depth float64 `json:"depth" unit:"plain"`
 }
 
 // Consumer is what one consumer group did, and the evidence on how its retries went.

@@ -206,12 +206,12 @@ func (s *session) repeatCommand() []string {
 	if s.management != nil && s.needsVHost {
 		command = append(command, "--"+managementFlag, s.management.String())
 	}
-	for _, flag := range []string{"variant", "set", "sweep", versionFlag, "trial", "allow"} {
+	for _, flag := range []string{"variant", "set", "sweep", "try", versionFlag, "trial", "allow"} {
 		for _, value := range s.StringSlice(flag) {
 			command = append(command, "--"+flag, scenarios.Shown(value))
 		}
 	}
-	for _, flag := range []string{"repeat", "time-scale", nodesFlag, "precision", "at-least", shardFlag, queueFlag, "template", "done", "budget"} {
+	for _, flag := range []string{"repeat", "time-scale", nodesFlag, "precision", "at-least", shardFlag, queueFlag, "template", "done", "budget", "minimize", "maximize", "parallel"} {
 		if s.IsSet(flag) {
 			command = append(command, "--"+flag, fmt.Sprint(s.Value(flag)))
 		}
