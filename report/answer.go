@@ -15,6 +15,7 @@ import (
 // Answer is what a reader needs first, in plain sentences that are not yet escaped for any medium.
 type Answer struct {
 	Choice     string   // what to use, and what the others cost; "" if there is nothing to choose
+	Paste      []string // the lines of flags that choose the winner of a tuning
 	Warning    string   // a rate that was not reached, which puts every other figure in doubt
 	Verdict    string   // with its reason
 	Scale      string   // that time was scaled, if it was; every report must show it
@@ -28,6 +29,9 @@ const maxNamed = 4
 func Summarise(r *result.Result) Answer {
 	if r.Audit != nil { // its trials differ by design, so there is nothing to choose or compare
 		return Answer{Verdict: auditHeadline(r.Audit), Scale: scaleNote(r.TimeScale)}
+	}
+	if r.Tune != nil {
+		return tuneAnswer(r)
 	}
 	if r.Searched() {
 		return capacityAnswer(r)

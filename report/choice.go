@@ -10,6 +10,9 @@ import (
 // Choice builds the table that answers which strategy to use and what it costs: a row for
 // each run. A column that no run measured is left out.
 func Choice(r *result.Result) Table {
+	if r.Tune != nil {
+		return candidatesTable(r)
+	}
 	if r.Searched() {
 		return capacityTable(r)
 	}
@@ -59,6 +62,6 @@ func WorstLateness(run *result.Run) *float64 {
 // grouped puts the broker versions and repeats of each variant and sweep value next to each other.
 func grouped(runs []*result.Run) []*result.Run {
 	return slices.Concat(result.GroupRuns(runs, func(run *result.Run) [2]string {
-		return [2]string{run.Variant, cmp.Or(run.Sweep, &result.Sweep{}).Value}
+		return [2]string{run.Candidate(), cmp.Or(run.Sweep, &result.Sweep{}).Value}
 	})...)
 }

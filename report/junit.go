@@ -66,7 +66,10 @@ func JUnit(w io.Writer, r *result.Result) error {
 }
 
 func (all *junitSuites) addRuns(r *result.Result) {
-	if r.Searched() { // its trials fail by design
+	if r.Tune != nil { // candidates fail by design
+		answer := Summarise(r)
+		all.add("tune", 0, newCase("a candidate meets the checks", r.Verdict(), answer.Choice+" "+answer.Verdict, ""))
+	} else if r.Searched() { // so do trials
 		for _, capacity := range r.Capacity {
 			all.add(cmp.Or(capacity.Variant, "run"), 0, capacityCase(capacity))
 		}

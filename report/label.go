@@ -15,11 +15,12 @@ type Labels map[*result.Run]string
 // labelParts are what can differ between runs; a part is "" where a run has none.
 var labelParts = []func(*result.Run) string{
 	func(r *result.Run) string { return r.Variant },
+	func(r *result.Run) string { return r.Set.Short() },
 	func(r *result.Run) string {
 		if r.Sweep == nil {
 			return ""
 		}
-		return r.Sweep.Path[strings.LastIndex(r.Sweep.Path, ".")+1:] + "=" + r.Sweep.Value
+		return result.PathEnd(r.Sweep.Path) + "=" + r.Sweep.Value
 	},
 	func(r *result.Run) string { return r.Broker.Version },
 	func(r *result.Run) string {

@@ -13,18 +13,19 @@ func recommendation(r *result.Result) string {
 	if len(r.Ranking) == 0 {
 		return ""
 	}
-	if len(r.Ranking) == 1 { // a sweep over a rate
-		return costs(r.Ranking)
-	}
 	var chosen, others []result.Rank
+	anyFit := false
 	for _, rank := range r.Ranking {
-		if rank.Rank == 1 && r.Recommends(rank) {
+		fit := r.Recommends(rank)
+		if rank.Variant, anyFit = r.NameOf(rank), anyFit || fit; rank.Rank == 1 && fit {
 			chosen = append(chosen, rank)
 		} else {
 			others = append(others, rank)
 		}
 	}
 	switch {
+	case len(r.Ranking) == 1: // a sweep over a rate
+		return costs(append(chosen, others...))
 	case len(others) == 0:
 		return fmt.Sprintf("The %d variants tie: %s.", len(chosen), merits(chosen))
 	case len(chosen) == 1:
@@ -33,7 +34,7 @@ func recommendation(r *result.Result) string {
 		return fmt.Sprintf("Use %s, which tie: %s. %s", alternatives(chosen), merits(chosen), costs(others))
 	case others[0].HoldsUpTo != nil:
 		return "No variant holds its lowest rate, so none is recommended. " + costs(others)
-	case slices.ContainsFunc(others, r.Recommends):
+	case anyFit:
 		return "The best variant does not pass, so none is recommended. " + costs(others)
 	default:
 		return "No variant passes, so none is recommended. " + costs(others)
@@ -78,7 +79,7 @@ func costs(ranks []result.Rank) string {
 
 // rankOf is nil where there was no choice to make.
 func rankOf(r *result.Result, run *result.Run) *result.Rank {
-	if i := slices.IndexFunc(r.Ranking, func(rank result.Rank) bool { return rank.Variant == run.Variant }); i >= 0 && len(r.Ranking) > 1 {
+	if i := slices.IndexFunc(r.Ranking, func(rank result.Rank) bool { return rank.Candidate() == run.Candidate() }); i >= 0 && len(r.Ranking) > 1 {
 		return &r.Ranking[i]
 	}
 	return nil

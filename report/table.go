@@ -87,10 +87,14 @@ func sideBySide(runs []*result.Run, sections []Section) Table {
 // byRun turns measurements on their side, into a row for each run. After the first keep,
 // one that no run measured is left out.
 func byRun(runs []*result.Run, section Section, keep int, columns ...Row) Table {
-	var table Table
 	for _, label := range Label(runs).of(runs) {
 		section.Rows = append(section.Rows, Row{Label: label})
 	}
+	return turned(section, keep, columns...)
+}
+
+// turned is byRun for a section whose rows have their labels already.
+func turned(section Section, keep int, columns ...Row) (table Table) {
 	for n, column := range columns {
 		if n < keep || column.measured() {
 			table.Columns = append(table.Columns, column.Label)

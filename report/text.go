@@ -40,6 +40,17 @@ func Text(w io.Writer, r *result.Result) error {
 			out.WriteString(Wrap(paragraph, "", "") + "\n")
 		}
 	}
+	if r.Tune != nil {
+		for _, line := range answer.Paste {
+			out.WriteString(gutter + Plain(line) + "\n")
+		}
+		out.WriteString("\n")
+		writeTable(&out, Choice(r))
+		for _, rejection := range Rejections(r) {
+			out.WriteString(Wrap(rejection.Sentence(), "", gutter))
+		}
+		r = r.AtCapacity()
+	}
 	if r.Searched() {
 		writeTable(&out, Choice(r))
 		writeTable(&out, Trials(r))

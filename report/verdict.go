@@ -84,9 +84,13 @@ func lossClause(runs []*result.Run) string {
 	}
 }
 
+func reasonOf(run *result.Run) string {
+	return judge.Reason(run, func(check result.Check) string { return check.Check + " (" + CheckEvidence(check) + ")" })
+}
+
 // shortcoming says why a run is no plain pass, as a phrase that follows its name.
 func shortcoming(run *result.Run) string {
-	reason := judge.Reason(run, func(check result.Check) string { return check.Check + " (" + CheckEvidence(check) + ")" })
+	reason := reasonOf(run)
 	switch RunVerdict(run) {
 	case UnexpectedPass:
 		return "passed, but was expected to fail"

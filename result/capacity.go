@@ -43,12 +43,16 @@ func (c Capacity) Outcome() Verdict {
 }
 
 // AtCapacity narrows a search to the trial that shows each variant at its capacity, or else failing at its lowest.
-// Any other result is returned as it is.
+// It narrows a tuning to its leader, and returns any other result as it is.
 func (r *Result) AtCapacity() *Result {
+	narrowed := *r
+	if r.Tune != nil && r.Leader() != nil {
+		narrowed.Runs, narrowed.Ranking = []*Run{r.Leader()}, nil
+		return &narrowed
+	}
 	if !r.Searched() {
 		return r
 	}
-	narrowed := *r
 	narrowed.Runs = nil
 	for _, c := range r.Capacity {
 		rate := c.Rate

@@ -28,6 +28,7 @@ type Result struct {
 	Runs        []*Run     `json:"runs"`
 	Capacity    []Capacity `json:"capacity,omitempty"` // of a capacity search, whose trials are Runs
 	Audit       *Audit     `json:"audit,omitempty"`
+	Tune        *Tune      `json:"tune,omitempty"`
 	NotPlayed   []string   `json:"not_played,omitempty"` // runs that were asked for and never started
 	Ranking     []Rank     `json:"ranking,omitempty"`    // with several variants, the best first
 }
@@ -53,7 +54,9 @@ const (
 type Run struct {
 	Variant       string    `json:"variant" merge:"same"`
 	Sweep         *Sweep    `json:"sweep,omitempty" merge:"same"`
-	Trial         string    `json:"trial,omitempty" merge:"same"`                   // in a capacity search: Held, or what failed
+	Trial         string    `json:"trial,omitempty" merge:"same"`                   // in a capacity search: Held, or what failed; in a tuning, the check that stopped it
+	Set           Set       `json:"set,omitempty" merge:"same"`                     // the values of --try, or of each --sweep but the one in Sweep
+	SideBySide    bool      `json:"side_by_side,omitempty" merge:"same"`            // other candidates played at the same time
 	Repeat        int       `json:"repeat,omitempty" unit:"plain" merge:"same"`     // from 1; 0 if the run was played only once
 	TimeScale     float64   `json:"time_scale,omitempty" unit:"plain" merge:"same"` // as in Result
 	Verdict       Verdict   `json:"verdict" merge:"derived"`

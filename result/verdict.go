@@ -34,6 +34,9 @@ func (r *Result) Verdict() Verdict {
 	if r.Audit != nil {
 		return r.Audit.Verdict()
 	}
+	if r.Tune != nil {
+		return r.tunedVerdict()
+	}
 	verdict := Pass
 	if len(r.NotPlayed) > 0 {
 		verdict = Unknown
@@ -78,6 +81,6 @@ func (r *Result) Recommends(rank Rank) bool {
 	case rank.HoldsUpTo != nil:
 		return *rank.HoldsUpTo > 0
 	default:
-		return !slices.ContainsFunc(r.Runs, func(run *Run) bool { return run.Variant == rank.Variant && run.Verdict != Pass })
+		return !slices.ContainsFunc(r.RunsOf(rank), func(run *Run) bool { return run.Verdict != Pass })
 	}
 }

@@ -34,33 +34,14 @@ type strayCheck struct {
 }
 
 func (b *builder) addChecks(docs []checkDoc) (strays []strayCheck) {
-	_, consumers := b.groups()
-	services, _ := b.serviceNames()
-	var replays []string
-	for _, replay := range b.plan.Replays {
-		replays = append(replays, replay.Name)
-	}
 	for _, d := range docs {
 		text, at := strings.TrimSpace(d.Check), d.at("check")
 		condition, err := figure.ParseCondition(text)
+		if err == nil {
+			err = b.plan.hasGroupsOf(condition.Path)
+		}
 		if err != nil {
 			b.fail(at, "check %q: %v", excerpt(text), err)
-			return nil
-		}
-		if name := condition.Path.Consumer(); name != "" && !slices.Contains(consumers, name) {
-			b.fail(at, "check %q: there is no consumer %q; %s", excerpt(text), name, suggest(name, consumers))
-			return nil
-		}
-		if name := condition.Path.Service(); name != "" && !slices.Contains(services, name) {
-			hint := "the scenario has none"
-			if len(services) > 0 {
-				hint = suggest(name, services)
-			}
-			b.fail(at, "check %q: there is no service %q; %s", excerpt(text), name, hint)
-			return nil
-		}
-		if name := condition.Path.Replay(); name != "" && len(replays) > 0 && !slices.Contains(replays, name) {
-			b.fail(at, "check %q: there is no replay %q; %s", excerpt(text), name, suggest(name, replays))
 			return nil
 		}
 		if name := condition.Path.Queue(); name != "" && b.queues[name] == nil && !d.Optional && !b.open {

@@ -68,18 +68,20 @@ func FuzzSetAndSweep(f *testing.F) {
 		skipBodyFiles(t, text)
 		plans, err := file.Plans(Options{Set: []string{text}})
 		readsBack(t, plans, err)
-		sweep, err := ParseSweep(text)
+		sweeps, err := ParseSweeps("--sweep", text)
 		if err != nil {
 			return
 		}
-		points, _ := file.Points(Options{}, sweep)
-		for _, point := range points {
-			if n := sweep.Number(point.Value); n != nil && (math.IsNaN(*n) || math.IsInf(*n, 0)) {
-				t.Fatalf("%q reads as %v", point.Value, *n)
+		sweep := sweeps[0]
+		points, _ := file.Grid(Options{}, sweep)
+		for i, point := range points {
+			value := sweep.Values[i]
+			if n := sweep.Number(value); n != nil && (math.IsNaN(*n) || math.IsInf(*n, 0)) {
+				t.Fatalf("%q reads as %v", value, *n)
 			}
-			set, err := file.Plans(Options{Set: []string{sweep.Path + "=" + point.Value}})
+			set, err := file.Plans(Options{Set: []string{sweep.Path + "=" + value}})
 			if err != nil || !reflect.DeepEqual(set[0], point.Plan) {
-				t.Fatalf("--sweep and --set differ at %q (error %v)", point.Value, err)
+				t.Fatalf("--sweep and --set differ at %q (error %v)", value, err)
 			}
 		}
 	})

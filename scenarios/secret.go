@@ -14,20 +14,28 @@ const argumentsNotStored = "(arguments are not stored)"
 
 var (
 	setsCommand    = regexp.MustCompile(`(?is)^[\s\[]*(faults.*\b(command|undo)\b|services.*[^\w-](command|env)([^\w-]|$))`)
+	namesSecret    = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|auth|cred|salt|sign|pin|url|uri|dsn|command|undo`)
+	setsOneEnv     = regexp.MustCompile(`(?is)[^\w-]env[.\[](.+)`)
+	quantity       = regexp.MustCompile(`(?i)^["']?(-?\d{1,7}(\.\d+)?(ms|s|m|h|%|/s|[kmg]i?b)?|true|false|yes|no|on|off)["']?$`)
 	onePlaceholder = regexp.MustCompile(`^\$\{[a-z]+\}$`)
 )
 
-// SetsCommand tells whether a PATH=VALUE gives a program's arguments or environment, which may hold a password.
-func SetsCommand(assignment string) bool {
-	return setsCommand.MatchString(assignment)
+// mayBeSecret is true for a program's arguments and environment, but for a quantity or
+// a switch in a variable whose name suggests no password.
+func mayBeSecret(path, value string) bool {
+	if !setsCommand.MatchString(path + "=" + value) {
+		return false
+	}
+	variable := setsOneEnv.FindStringSubmatch(path)
+	return variable == nil || namesSecret.MatchString(variable[1]) || !quantity.MatchString(value)
 }
 
-// Shown is a PATH=VALUE as it may be printed and stored.
+// Shown is a PATH=VALUE, or a PATH=V1,V2, as it may be printed and stored.
 func Shown(assignment string) string {
-	if !SetsCommand(assignment) {
+	path, list, _ := strings.Cut(assignment, "=")
+	if !setsCommand.MatchString(assignment) || !slices.ContainsFunc(splitValues(list), func(value string) bool { return mayBeSecret(path, value) }) {
 		return assignment
 	}
-	path, _, _ := strings.Cut(assignment, "=")
 	return path + "=" + NotStored
 }
 

@@ -189,9 +189,11 @@ func TestAServicesSecretsAreNotStored(t *testing.T) {
 
 	for text, secret := range map[string]bool{
 		"services.w.env.KEY=a,b": true, "services[w].command[1]=a,b": true, "Services.w={ENV: {A: b}},{}": true,
+		"services.w.env.MODE=hunter,b": true, "services.w.env.DB_PASSWORD=123,456": true, "services.w.env.PREFETCH=1,10": false, "services.w.env[DELAY]=1s,500ms": false,
 		"services.w.count=1,2": false, "services.my-env.count=1,2": false, "publishers.p.headers.env=a,b": false,
 	} {
-		if _, err := ParseSweep(text); (err != nil) != secret || (Shown(text) != text) != secret {
+		sweeps, err := ParseSweeps("--sweep", text)
+		if err != nil || (sweeps[0].Shown(0) == "(value 1)") != secret || (Shown(text) != text) != secret {
 			t.Errorf("%s: --sweep says %v, and it is shown as %s", text, err, Shown(text))
 		}
 	}

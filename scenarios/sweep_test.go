@@ -17,22 +17,23 @@ func sweptPoints(text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	sweep, err := ParseSweep(text)
+	sweeps, err := ParseSweeps("--sweep", strings.Split(text, " & ")...)
 	if err != nil {
 		return "", err
 	}
-	points, err := file.Points(Options{}, sweep)
+	points, err := file.Grid(Options{}, sweeps...)
 	var names []string
 	for _, point := range points {
-		names = append(names, point.Variant+":"+point.Value)
+		names = append(names, point.Variant+":"+strings.Join(point.Values, "/"))
 	}
 	return strings.Join(names, " "), err
 }
 
 func TestSweepMultipliesOnlyTheVariantsThatItChanges(t *testing.T) {
 	for text, want := range map[string]string{
-		"consumers.workers.strategy.delay=1s, 2s":        "plain: drop: delay:1s delay:2s ladder:",
-		"consumers.workers.strategy.delays=[1s,2s],[3s]": "plain: drop: delay: ladder:[1s,2s] ladder:[3s]",
+		"consumers.workers.strategy.delay=1s, 2s":           "plain: drop: delay:1s delay:2s ladder:",
+		"consumers.workers.strategy.delays=[1s,2s],[3s]":    "plain: drop: delay: ladder:[1s,2s] ladder:[3s]",
+		"seed=7,8 & consumers.workers.strategy.delay=1s,2s": "plain:7/ plain:8/ drop:7/ drop:8/ delay:7/1s delay:7/2s delay:8/1s delay:8/2s ladder:7/ ladder:8/",
 		"seed=7": "plain:7 drop:7 delay:7 ladder:7",
 	} {
 		if got, err := sweptPoints(text); got != want || err != nil {
@@ -45,6 +46,8 @@ func TestSweepMistakesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"seed":                                  "write PATH=V1,V2",
 		"seed=1,,2":                             "value 2 is empty",
+		"seed=1,2 & seed=3":                     "the path is given twice",
+		"seed=1,2 & description=a,b":            "--sweep description: these values change nothing",
 		"seed=1,1":                              "given twice",
 		"duration=1s,1000ms":                    "change nothing in any variant",
 		"description=a,b":                       "change nothing in any variant",

@@ -52,7 +52,7 @@ func newApp(shutdown *shutdown) *cli.App {
 
 Exit codes: 0 every run passed, or failed as expected; 1 one did not;
 2 bad input; 3 the broker or the machine failed; 130 interrupted.`,
-		Commands:                  []*cli.Command{runCommand(shutdown), auditCommand(shutdown), checkCommand(), capacityCommand(shutdown), compareCommand(), mergeCommand(), reportCommand(), importCommand(), listCommand(), initCommand(), brokerCommand(shutdown), cleanCommand(), schemaCommand(), completionCommand(), candidatesCommand()},
+		Commands:                  []*cli.Command{runCommand(shutdown), auditCommand(shutdown), checkCommand(), tuneCommand(shutdown), capacityCommand(shutdown), compareCommand(), mergeCommand(), reportCommand(), importCommand(), listCommand(), initCommand(), brokerCommand(shutdown), cleanCommand(), schemaCommand(), completionCommand(), candidatesCommand()},
 		Action:                    noCommand,
 		DisableSliceFlagSeparator: true,                         // values of --set hold commas
 		ExitErrHandler:            func(*cli.Context, error) {}, // Main picks the code

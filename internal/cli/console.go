@@ -11,7 +11,6 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"dlxbench/internal/play"
 	"dlxbench/report"
 	"dlxbench/report/tui"
 	"dlxbench/result"
@@ -118,34 +117,5 @@ func openScreen(shutdown *shutdown, outcome *result.Result, runs int, audits boo
 func showPhase(phase result.Phase) {
 	if screen := console.current(); screen != nil {
 		screen.Observe(result.Progress{Phase: phase})
-	}
-}
-
-// Follow shows a run on the screen, or in plain lines while there is none, and in the metrics.
-func (s *session) Follow(t play.Turn, played int) func(result.Progress) {
-	label := t.Label
-	if s.total > 1 {
-		label = fmt.Sprintf("[%d/%d] %s", played+1, s.total, label)
-	}
-	lines := report.NewProgressLines(os.Stderr, label)
-	if screen := console.current(); screen != nil {
-		screen.Begin(t.Heading.Variant, t.Label)
-	}
-	return func(progress result.Progress) {
-		if screen := console.current(); screen != nil {
-			screen.Observe(progress)
-		} else {
-			lines.Observe(progress)
-		}
-		if s.metrics != nil {
-			s.metrics.Observe(t.Heading.Variant, progress)
-		}
-	}
-}
-
-// Finished keeps a judged run on the screen, if there is one.
-func (*session) Finished(run *result.Run) {
-	if screen := console.current(); screen != nil {
-		screen.Finish(run)
 	}
 }

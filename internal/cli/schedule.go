@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,7 +20,7 @@ func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int
 	if repeats < 1 || repeats > scenarios.MaxRuns {
 		return nil, fmt.Errorf("--repeat: %d is out of range; write 1 to %d", repeats, scenarios.MaxRuns)
 	}
-	round, err := oneRound(c, file, nodes)
+	round, err := sweptRound(c, file, nodes)
 	if err != nil {
 		return nil, err
 	}
@@ -30,12 +31,8 @@ func schedule(c *cli.Context, file *scenarios.File, versions []string, nodes int
 	return turns, divide(c, turns)
 }
 
-// oneRound has each variant once at each value of the sweep.
-func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]play.Turn, error) {
-	sweep, err := givenSweep(c)
-	if err != nil {
-		return nil, err
-	}
+// oneRound has each variant once at each combination of the sweeps' values, which are in its Set.
+func oneRound(c *cli.Context, file *scenarios.File, nodes int, sweeps ...*scenarios.Sweep) ([]play.Turn, error) {
 	if err := scenarios.CheckTimeScale(c.Float64("time-scale")); err != nil {
 		return nil, err
 	}
@@ -43,31 +40,41 @@ func oneRound(c *cli.Context, file *scenarios.File, nodes int) ([]play.Turn, err
 		Variants: c.StringSlice("variant"), Set: c.StringSlice("set"), TimeScale: timeScale(c),
 		Nodes: nodes, AllowExec: c.Bool(allowExecFlag),
 	}
-	points, err := file.Points(options, sweep)
-	if err != nil {
-		return nil, err
-	}
+	points, err := file.Grid(options, sweeps...)
 	var round []play.Turn
 	for _, point := range points {
-		heading := &result.Run{Variant: point.Variant, TimeScale: options.TimeScale}
-		if point.Value != "" {
-			heading.Sweep = &result.Sweep{Path: sweep.Path, Value: point.Value, Number: sweep.Number(point.Value)}
-		} else if sweep != nil {
-			say("the sweep does not change %s, which is played as a baseline", point.Variant)
+		heading := &result.Run{Variant: point.Variant, TimeScale: options.TimeScale, Set: result.Set{}}
+		for i, value := range point.Values {
+			if value != "" {
+				heading.Set[sweeps[i].Path] = value
+			}
 		}
 		round = append(round, play.Turn{Plan: point.Plan, Heading: heading})
 	}
-	return round, nil
+	return round, err
 }
 
-func givenSweep(c *cli.Context) (sweep *scenarios.Sweep, err error) {
-	switch given := c.StringSlice("sweep"); {
-	case len(given) > 1:
-		err = fmt.Errorf("--sweep is given %d times; sweep one path, and vary the others with variants", len(given))
-	case len(given) == 1:
-		sweep, err = scenarios.ParseSweep(given[0])
+// sweptRound draws its curves over one sweep: that of a publisher's rate, or else the first. Each
+// combination of the others is ranked like a variant.
+func sweptRound(c *cli.Context, file *scenarios.File, nodes int) ([]play.Turn, error) {
+	sweeps, err := scenarios.ParseSweeps("--sweep", c.StringSlice("sweep")...)
+	if err != nil {
+		return nil, err
 	}
-	return sweep, err
+	round, err := oneRound(c, file, nodes, sweeps...)
+	if err != nil || len(sweeps) == 0 {
+		return round, err
+	}
+	axis := sweeps[max(slices.IndexFunc(sweeps, func(s *scenarios.Sweep) bool { return result.SweepsLoad(s.Path) }), 0)]
+	for _, t := range round {
+		if value, swept := t.Heading.Set[axis.Path]; swept {
+			t.Heading.Sweep = &result.Sweep{Path: axis.Path, Value: value, Number: axis.Number(value)}
+			delete(t.Heading.Set, axis.Path)
+		} else {
+			say("the sweep does not change %s, which is played as a baseline", t.Heading.Candidate())
+		}
+	}
+	return round, nil
 }
 
 // timeScale is 0 for real time, as in a result.

@@ -162,6 +162,7 @@ func (s *session) conduct(round []play.Turn, expected []string, playAll func(ctx
 	if len(outcome.Runs) == 0 {
 		return err
 	}
+	err = cmp.Or(err, failure(p.Record.Save()))
 	if len(outcome.NotPlayed) > 0 {
 		say("not played: %s", strings.Join(outcome.NotPlayed, ", "))
 	}

@@ -17,7 +17,7 @@ type shutdown struct {
 	watcher sync.WaitGroup
 
 	mu    sync.Mutex
-	steps []func()
+	steps []*func()
 }
 
 func watchSignals(parent context.Context) (context.Context, *shutdown) {
@@ -69,7 +69,7 @@ func (s *shutdown) leave() {
 	console.restore()
 	s.mu.Lock() // never released: nothing may start from here on
 	for _, step := range slices.Backward(s.steps) {
-		step()
+		(*step)()
 	}
 	os.Exit(exitInterrupted)
 }
@@ -79,25 +79,26 @@ func (s *shutdown) leave() {
 func (s *shutdown) beforeLeaving(step func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.steps = append(s.steps, step)
+	s.steps = append(s.steps, &step)
 }
 
 // Guard takes the steps that undo the faults of one run, and forgets them at its end.
 func (s *shutdown) Guard() (beforeLeaving func(undo func() error), end func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	kept := len(s.steps)
+	var own []*func()
 	beforeLeaving = func(undo func() error) {
-		s.beforeLeaving(func() {
+		step := func() {
 			if err := undo(); err != nil {
 				say("dlxbench: undoing a fault: %v", err)
 			}
-		})
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.steps, own = append(s.steps, &step), append(own, &step)
 	}
 	return beforeLeaving, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.steps = slices.Delete(s.steps, kept, len(s.steps))
+		s.steps = slices.DeleteFunc(s.steps, func(step *func()) bool { return slices.Contains(own, step) })
 	}
 }
 

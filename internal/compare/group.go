@@ -17,7 +17,7 @@ import (
 type point struct{ variant, sweep, version string }
 
 func pointOf(run *result.Run, byVersion bool) point {
-	p := point{variant: cmp.Or(run.Variant, "run")}
+	p := point{variant: cmp.Or(run.Candidate(), "run")}
 	if run.Sweep != nil {
 		p.sweep = run.Sweep.Path + "=" + run.Sweep.Value
 	}

@@ -23,10 +23,8 @@ var ErrInterrupted = errors.New("interrupted")
 
 // Host is the program around a Player.
 type Host interface {
-	// Follow returns what shows the progress of a turn, given how many were played before it.
-	Follow(t Turn, played int) func(result.Progress)
-	// Finished shows a judged run.
-	Finished(run *result.Run)
+	// Follow returns what shows a turn, given how many began before it. finish takes the judged run, or nil if none is kept.
+	Follow(t Turn, begun int) (show func(result.Progress), finish func(*result.Run))
 	// Guard runs the steps that it is given if the process has to leave at once, until end is called.
 	Guard() (beforeLeaving func(step func() error), end func())
 }
@@ -40,9 +38,12 @@ type Player struct {
 	Host    Host
 }
 
-// Play returns the judged run, or nil if load never started. If hopeless is set and gives
-// a reason, the run is stopped early with it, which is no error.
-func (p Player) Play(ctx context.Context, t Turn, hopeless func(result.Progress) string) (*result.Run, error) {
+// ErrWithdrawn, as the cause with which a turn's context ends, leaves its run out of the record.
+var ErrWithdrawn = errors.New("withdrawn")
+
+// Play returns the judged run, or nil if load never started. If hopeless is set and gives a reason, the run
+// is stopped early with it, which is no error. Turns that are marked as side by side may be played at once.
+func (p Player) Play(ctx context.Context, t Turn, hopeless func(result.Progress) string) (run *result.Run, err error) {
 	if ctx.Err() != nil {
 		return nil, ErrInterrupted
 	}
@@ -50,11 +51,14 @@ func (p Player) Play(ctx context.Context, t Turn, hopeless func(result.Progress)
 	defer end() // a run that has returned has undone its faults
 	playing, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	played := p.Record.begin(t)
-	show, options := p.Host.Follow(t, played), p.Options
+	played := p.Record.begin()
+	defer p.Record.forget(played)
+	show, finish := p.Host.Follow(t, played)
+	defer func() { finish(run) }()
+	options := p.Options
 	options.StartAt, options.BeforeLeaving = t.StartAt, beforeLeaving
 	options.Observe = func(progress result.Progress) {
-		p.Record.observe(progress)
+		p.Record.observe(played, t, progress)
 		show(progress)
 		if hopeless != nil {
 			if reason := hopeless(progress); reason != "" {
@@ -70,16 +74,18 @@ func (p Player) Play(ctx context.Context, t Turn, hopeless func(result.Progress)
 	if p.Trace != nil {
 		options.Trace = &runner.Trace{Writer: p.Trace, Run: played}
 	}
-	run, err := runner.Run(playing, t.Plan, options)
+	run, err = runner.Run(playing, t.Plan, options)
+	if errors.Is(context.Cause(ctx), ErrWithdrawn) && (err == nil || errors.Is(err, context.Canceled)) {
+		return nil, ErrWithdrawn
+	}
 	if run != nil {
 		if ctx.Err() == nil && err == nil && playing.Err() != nil {
 			run.Stopped = context.Cause(playing).Error()
 		}
 		run.Broker.Nodes = p.Nodes
-		if err := p.Record.Change(func(outcome *result.Result) { p.Record.finish(outcome, run) }); err != nil {
+		if err := p.Record.Change(func(outcome *result.Result) { p.Record.finish(outcome, played, t, run) }); err != nil {
 			return run, err
 		}
-		p.Host.Finished(run)
 	}
 	switch {
 	case ctx.Err() == nil:

@@ -3,8 +3,10 @@ package play
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"dlxbench/internal/judge"
 	"dlxbench/internal/rank"
@@ -18,42 +20,91 @@ type Record struct {
 	Result *result.Result // its NotPlayed labels the turns to come, if they are known
 	Saved  bool           // whether the file holds all of Result
 
-	mu      sync.Mutex
-	turn    Turn        // being played
-	playing *result.Run // the totals so far of the run under way
+	mu        sync.Mutex
+	begun     int
+	playing   map[int]underWay // by the order in which they began
+	nextStore time.Time
 }
 
-func (r *Record) observe(progress result.Progress) {
-	if progress.Run != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.playing = progress.Run
+// underWay is a turn with its totals so far.
+type underWay struct {
+	Turn
+	totals *result.Run
+}
+
+// begin returns how many turns began before this one.
+func (r *Record) begin() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.begun++
+	return r.begun - 1
+}
+
+func (r *Record) observe(number int, t Turn, progress result.Progress) {
+	if progress.Run == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.playing == nil {
+		r.playing = map[int]underWay{}
+	}
+	r.playing[number] = underWay{t, progress.Run}
+}
+
+func (r *Record) forget(number int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.playing, number)
+}
+
+// finish judges the run of a turn, and gives it its place in the result. In a tuning that is
+// the candidate's place among the others, whenever it ended and however often it was played.
+func (r *Record) finish(outcome *result.Result, number int, t Turn, run *result.Run) {
+	h := t.Heading
+	run.Sweep, run.Set, run.Repeat, run.TimeScale, run.SideBySide = h.Sweep, h.Set, h.Repeat, h.TimeScale, h.SideBySide
+	if run.SideBySide { // the process cannot tell what each of its runs cost
+		run.Harness.CPUPerDelivery, run.Harness.MaxRSS = nil, nil
+	}
+	judge.Run(run)
+	delete(r.playing, number)
+	if i := slices.Index(outcome.NotPlayed, t.Label); i >= 0 {
+		outcome.NotPlayed = slices.Concat(outcome.NotPlayed[:i], outcome.NotPlayed[i+1:])
+	}
+	outcome.Runs = append(slices.Clip(outcome.Runs), run)
+	if outcome.Tune != nil {
+		outcome.Runs = outcome.Tune.Arrange(outcome.Runs)
 	}
 }
 
-// begin notes the turn that is about to be played, and returns how many were before it.
-func (r *Record) begin(t Turn) int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.turn = t
-	return len(r.Result.Runs)
-}
+// storeShare is the most of a command's time that goes on rewriting its files, which grow with each run.
+const storeShare = 0.05
 
-// finish judges the run of the current turn, and gives it its place in the result.
-func (r *Record) finish(outcome *result.Result, run *result.Run) {
-	run.Sweep, run.Repeat, run.TimeScale = r.turn.Heading.Sweep, r.turn.Heading.Repeat, r.turn.Heading.TimeScale
-	judge.Run(run)
-	outcome.Runs, r.playing = append(slices.Clip(outcome.Runs), run), nil
-	outcome.NotPlayed = outcome.NotPlayed[min(1, len(outcome.NotPlayed)):]
-}
-
-// Change edits the result, and rewrites the files.
+// Change edits the result. It rewrites the files unless that was done just now, so Save must follow the last one.
 func (r *Record) Change(edit func(*result.Result)) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	edit(r.Result)
+	if edit(r.Result); time.Now().Before(r.nextStore) {
+		r.Saved = false
+		return nil
+	}
+	return r.save()
+}
+
+// Save writes what the files still lack.
+func (r *Record) Save() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.Saved {
+		return nil
+	}
+	return r.save()
+}
+
+func (r *Record) save() error {
+	began := time.Now()
 	err := store(r.Path, r.Result)
-	r.Saved = err == nil
+	r.Saved, r.nextStore = err == nil, began.Add(time.Duration(float64(time.Since(began))/storeShare))
 	return err
 }
 
@@ -70,18 +121,20 @@ func store(path string, r *result.Result) error {
 	return nil
 }
 
-// Abandon stores the totals of the run under way, for a process that is about to leave.
+// Abandon stores the totals of the runs under way, for a process that is about to leave.
 // With no census, every message that was not processed is unknown.
 func (r *Record) Abandon() (stored bool, err error) {
 	r.mu.Lock() // never released: the file must not change again
-	if r.playing == nil {
+	if len(r.playing) == 0 && (r.Saved || len(r.Result.Runs) == 0) {
 		return false, nil
 	}
-	run := *r.playing
-	run.Complete, run.Stopped = false, "interrupted twice, before the census"
-	run.Messages.Unknown = run.Messages.Published - run.Messages.Processed
 	final := *r.Result
-	r.finish(&final, &run)
+	for _, number := range slices.Sorted(maps.Keys(r.playing)) {
+		run := *r.playing[number].totals
+		run.Complete, run.Stopped = false, "interrupted twice, before the census"
+		run.Messages.Unknown = run.Messages.Published - run.Messages.Processed
+		r.finish(&final, number, r.playing[number].Turn, &run)
+	}
 	err = store(r.Path, &final)
 	return err == nil, err
 }

@@ -37,7 +37,7 @@ type pool struct {
 }
 
 func contenders(all []*result.Run) (field []*contender) {
-	variants := result.GroupRuns(all, func(r *result.Run) string { return r.Variant })
+	variants := result.GroupRuns(all, (*result.Run).Candidate)
 	swept := !slices.ContainsFunc(variants, func(runs []*result.Run) bool { return !slices.ContainsFunc(runs, sweepsRate) })
 	for i, runs := range variants {
 		c := &contender{variant: runs[0].Variant, played: i}

@@ -15,6 +15,9 @@ func Variants(r *result.Result) []result.Rank {
 	if r.Audit != nil {
 		return nil
 	}
+	if r.Tune != nil {
+		return candidates(r)
+	}
 	if r.Searched() {
 		return rankCapacities(r.Capacity)
 	}
@@ -26,7 +29,7 @@ func Variants(r *result.Result) []result.Rank {
 		return nil
 	}
 	return ranks(order(field, criteria), func(c *contender) result.Rank {
-		rank := result.Rank{Variant: c.variant, Why: c.why(field)}
+		rank := result.Rank{Variant: c.variant, Set: c.worst.Set, Why: c.why(field)}
 		if c.hold != nil {
 			rank.HoldsUpTo = &c.hold.upTo
 		}

@@ -74,9 +74,9 @@ const (
 
 // lineOf starts a line in the run's colour. Runs of one variant differ by their dashes.
 func (v *view) lineOf(run *result.Run) line {
-	l := line{Label: report.Plain(v.labels[run]), Colour: v.colours[run.Variant]}
+	l := line{Label: report.Plain(v.labels[run]), Colour: v.colours[run.Candidate()]}
 	for _, earlier := range v.charted[:max(slices.Index(v.charted, run), 0)] {
-		if earlier.Variant == run.Variant {
+		if earlier.Candidate() == run.Candidate() {
 			l.Dash++
 		}
 	}

@@ -79,8 +79,8 @@ const colours = 8
 
 func newView(r *result.Result) *view {
 	v := &view{Result: r, labels: report.Label(r.Runs), colours: map[string]int{}, charted: r.Runs}
-	for i, runs := range result.GroupRuns(r.Runs, func(run *result.Run) string { return run.Variant }) {
-		v.colours[runs[0].Variant] = i % colours
+	for i, runs := range result.GroupRuns(r.Runs, (*result.Run).Candidate) {
+		v.colours[runs[0].Candidate()] = i % colours
 	}
 	if len(v.charted) > maxCharted {
 		v.charted = slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return run.Repeat > 1 })

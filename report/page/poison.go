@@ -46,7 +46,7 @@ func (v *view) poison() section {
 
 func (v *view) usefulAgainstWasted(run *result.Run) *chart {
 	c := timeChart(v.labels[run], axis{Label: "attempts a second", Unit: unitRate}, run)
-	c.add(overTime(line{Label: "useful", Colour: v.colours[run.Variant], Style: area}, run, goodputIn))
+	c.add(overTime(line{Label: "useful", Colour: v.colours[run.Candidate()], Style: area}, run, goodputIn))
 	c.add(overTime(line{Label: "wasted", Colour: neutral, Style: area}, run, func(s *result.Sample) (float64, bool) {
 		return float64(s.Failed) / s.Span, true
 	}))

@@ -67,8 +67,8 @@ func (v *view) curves(runs []*result.Run, f plotted, x axis, at func(*result.Run
 	c := &chart{Title: f.title, X: x, Y: f.axis}
 	runs = slices.DeleteFunc(slices.Clone(runs), func(run *result.Run) bool { return f.of(run) == nil })
 	versions := result.GroupRuns(runs, func(run *result.Run) string { return run.Broker.Version })
-	for _, curve := range result.GroupRuns(runs, func(run *result.Run) [2]string { return [2]string{run.Variant, run.Broker.Version} }) {
-		variant, version := curve[0].Variant, curve[0].Broker.Version
+	for _, curve := range result.GroupRuns(runs, func(run *result.Run) [2]string { return [2]string{run.Candidate(), run.Broker.Version} }) {
+		variant, version := curve[0].Candidate(), curve[0].Broker.Version
 		l := line{Label: report.Plain(variant), Colour: v.colours[variant], Style: points}
 		if len(versions) > 1 {
 			l.Label += " " + report.Plain(version)

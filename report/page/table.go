@@ -25,7 +25,7 @@ type heading struct {
 }
 
 func (v *view) heading(run *result.Run) heading {
-	return heading{v.labels[run], new(v.colours[run.Variant])}
+	return heading{v.labels[run], new(v.colours[run.Candidate()])}
 }
 
 // newTable is nil for a table without rows.

@@ -49,12 +49,16 @@ func (b *board) current() *entry {
 	return b.runs[len(b.runs)-1]
 }
 
-func (b *board) begin(variant, label string) {
+func (b *board) colourOf(variant string) int {
 	if !slices.Contains(b.variants, variant) {
 		b.variants = append(b.variants, variant)
 	}
+	return slices.Index(b.variants, variant)
+}
+
+func (b *board) begin(variant, label string) {
 	b.current().series, b.notice = result.Series{}, "" // only the run on show is charted
-	b.runs = append(b.runs, &entry{label: label, colour: slices.Index(b.variants, variant), totals: &result.Run{}})
+	b.runs = append(b.runs, &entry{label: label, colour: b.colourOf(variant), totals: &result.Run{}})
 }
 
 func (b *board) observe(progress result.Progress, now time.Time) {
@@ -70,6 +74,10 @@ func (b *board) observe(progress result.Progress, now time.Time) {
 }
 
 func (b *board) finish(run *result.Run) {
+	if run == nil {
+		b.runs = b.runs[:max(len(b.runs)-1, 0)]
+		return
+	}
 	e := b.current()
 	e.totals, e.findings, e.checks, e.finished = run, run.Findings, run.Checks, true
 }

@@ -69,7 +69,7 @@ func (s *Screen) Observe(progress result.Progress) {
 	s.store(func(b *board) { b.observe(progress, now) })
 }
 
-// Finish takes the judged result of the run that Begin started.
+// Finish takes the judged result of the run that Begin started, or nil to take it off the screen.
 func (s *Screen) Finish(run *result.Run) { s.store(func(b *board) { b.finish(run) }) }
 
 // Say shows a line beside the keys, until the next line or run.

@@ -1,0 +1,125 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/dustin/go-humanize/english"
+
+	"dlxbench/internal/figure"
+	"dlxbench/result"
+)
+
+// tuneAnswer names the winner with the flags that choose it, or else what came nearest.
+func tuneAnswer(r *result.Result) Answer {
+	answer, leader := Answer{Scale: scaleNote(r.TimeScale)}, r.Leader()
+	if leader == nil {
+		answer.Verdict = "UNKNOWN: nothing was run."
+		return answer
+	}
+	first, name := r.Ranking[0], r.NameOf(r.Ranking[0])
+	passed := len(slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return run.Standing() != result.Pass }))
+	tally := fmt.Sprintf("%d of %d candidates met the checks", passed, len(r.Tune.Candidates))
+	switch r.Verdict() {
+	case result.Pass:
+		answer.Choice, answer.Paste = fmt.Sprintf("Use %s: %s.", name, winnersMerit(r)), flagsOf(r, first)
+		answer.Verdict = strings.TrimSpace("PASS: " + tally + ", and the winner was confirmed alone. " + Labels{leader: name}.keptAside([]*result.Run{leader}))
+	case result.Fail:
+		answer.Choice = fmt.Sprintf("No candidate met the checks. The nearest is %s, which %s.", name, whyOf(first, leader))
+		answer.Verdict = "FAIL: " + tally + "."
+	default:
+		answer.Choice = fmt.Sprintf("No winner is confirmed. So far the first is %s, which %s.", name, whyOf(first, leader))
+		if answer.Verdict = "UNKNOWN: " + tally + "."; len(r.NotPlayed) > 0 {
+			answer.Verdict = fmt.Sprintf("UNKNOWN: %s, and %d were not played.", tally, len(r.NotPlayed))
+		}
+	}
+	return answer
+}
+
+func winnersMerit(r *result.Result) string {
+	first := r.Ranking[0]
+	merit := "it " + first.Phrase()
+	if r.Tune.Objective != "" {
+		merit = fmt.Sprintf("its %s is %s, and %s", r.Tune.Objective, objectiveCell(r, first), merit)
+	}
+	if tied := len(slices.DeleteFunc(slices.Clone(r.Ranking[1:]), func(rank result.Rank) bool { return rank.Rank > 1 })); tied > 0 {
+		merit += "; " + english.Plural(tied, "other ties", "others tie") + " with it"
+	}
+	return merit
+}
+
+func flagsOf(r *result.Result, rank result.Rank) (flags []string) {
+	if r.NameOf(rank) == rank.Candidate() {
+		flags = append(flags, "--variant "+shellescape.Quote(rank.Variant))
+	}
+	for _, path := range slices.Sorted(maps.Keys(rank.Set)) {
+		flags = append(flags, "--set "+shellescape.Quote(path+"="+rank.Set[path]))
+	}
+	for i := range len(flags) - 1 {
+		flags[i] += ` \`
+	}
+	return flags
+}
+
+func objectiveCell(r *result.Result, rank result.Rank) string {
+	path, _ := figure.ParsePath(r.Tune.Objective) // the path of a newer release gets a plain number
+	return Optional(rank.Value, func(v float64) string { return InUnit(path.Unit(), v) })
+}
+
+// whyOf adds the measured values to the checks that a whole run failed.
+func whyOf(rank result.Rank, run *result.Run) string {
+	if run.Trial == "" && run.Verdict == result.Fail {
+		return reasonOf(run)
+	}
+	return rank.Phrase()
+}
+
+// candidatesTable has a row for each candidate that met the checks, the best first.
+func candidatesTable(r *result.Result) Table {
+	var runs []*result.Run
+	var section Section
+	place, goal := Row{Label: "rank"}, Row{Label: cmp.Or(r.Tune.Objective, "objective")}
+	for _, rank := range r.Ranking {
+		if of := r.RunsOf(rank); len(of) > 0 && (of[0].Standing() == result.Pass || len(runs) == 0) {
+			runs, section.Rows = append(runs, of[0]), append(section.Rows, Row{Label: r.NameOf(rank)})
+			place.Cells, goal.Cells = append(place.Cells, Count(int64(rank.Rank))), append(goal.Cells, objectiveCell(r, rank))
+		}
+	}
+	return turned(section, 0, slices.Concat([]Row{place, goal}, goodRows(pick(runs, goodOf)), []Row{row("deliveries a message", runs, at("deliveries.amplification"))})...)
+}
+
+// Rejection is a reason for which some candidates of a tuning are out.
+type Rejection struct {
+	Why   string
+	Names []string // the nearest first
+}
+
+// Rejections groups the candidates that did not meet the checks by their reason.
+func Rejections(r *result.Result) (all []Rejection) {
+	if r.Tune == nil {
+		return nil
+	}
+	for _, rank := range r.Ranking {
+		if runs := r.RunsOf(rank); len(runs) == 0 || runs[0].Standing() == result.Pass {
+			continue
+		}
+		i := slices.IndexFunc(all, func(known Rejection) bool { return known.Why == rank.Why })
+		if i < 0 {
+			i, all = len(all), append(all, Rejection{Why: rank.Why})
+		}
+		all[i].Names = append(all[i].Names, r.NameOf(rank))
+	}
+	return all
+}
+
+// Sentence names the first few.
+func (r Rejection) Sentence() string {
+	if len(r.Names) == 1 {
+		return r.Names[0] + " " + r.Why + "."
+	}
+	return fmt.Sprintf("%d %s: %s.", len(r.Names), r.Why, list(r.Names))
+}
