@@ -50,7 +50,7 @@ func (in *instance) beginCall(tokens []proxy.Token) (c call) {
 	for _, token := range tokens {
 		// Further calls for a message that has succeeded are part of the same attempt.
 		if v := in.visitOf(token); v != nil && !v.succeeded && !slices.Contains(c.visits, v) {
-			if in.calls++; v.onlyAcked() {
+			if in.totals.Calls++; v.onlyAcked() {
 				v.disprove()
 				in.unproven[v] = true
 			} else {

@@ -45,7 +45,7 @@ func (t *tracker) freeze(now time.Duration) {
 	}
 	t.age(now + 1)
 	t.frozen = true
-	heard := t.proofs > 0 || t.Done.By == scenarios.ByDependency && t.calls > 0
+	heard := t.proofs > 0 || t.Done.By == scenarios.ByDependency && t.totals.Calls > 0
 	for v := range t.unproven {
 		t.totals.NoProof = t.totals.NoProof || !heard && !v.doomed()
 	}
@@ -71,7 +71,6 @@ func (t *tracker) freeze(now time.Duration) {
 // total is what has been seen so far. Once final, it also has what the census showed.
 func (t *tracker) total(final bool) result.Service {
 	out := t.totals
-	out.Calls = t.calls
 	if out.RetryGaps = slices.Clone(out.RetryGaps); !final {
 		return out
 	}

@@ -46,11 +46,11 @@ type tracker struct {
 	casualties []casualty
 	points     crashPoints
 
-	totals                  result.Service
-	proofs, calls, progress int64
-	republishing            int
-	loopedAt, loopRound     time.Duration
-	lastFirstAttempt        time.Duration
+	totals              result.Service
+	proofs, progress    int64
+	republishing        int
+	loopedAt, loopRound time.Duration
+	lastFirstAttempt    time.Duration
 }
 
 func newTracker(spec *scenarios.Service, l *learner, prefix string) *tracker {

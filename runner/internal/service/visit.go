@@ -143,7 +143,7 @@ func (v *visit) Settled(s proxy.Settlement) proxy.Verdict {
 		step, v.nacks = requeueStep[s.Method], v.nacks || s.Method == "nack"
 	}
 	// A service that is closing gives back what it has not begun.
-	notBegun := s.Requeue && !v.tried && (v.to.stopping || v.calls > 0 && !v.Draws().Malformed)
+	notBegun := s.Requeue && !v.tried && (v.to.stopping || v.totals.Calls > 0 && !v.Draws().Malformed)
 	if !v.proven && !v.sentOn && !notBegun {
 		v.fail(now, false)
 	}
