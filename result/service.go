@@ -36,6 +36,20 @@ type Service struct {
 	// RetryGaps are the times from a failed attempt to the next, for the first attempt, the second, and so on.
 	RetryGaps []RetryGap `json:"retry_gaps,omitempty" merge:"same"`
 	Strikes   []Strike   `json:"strikes,omitempty" merge:"same"`
+	// Losses has what its crashes and stops have cost, by the code of the finding that explains it. No message is in two.
+	Losses map[string]Gone `json:"losses,omitempty" merge:"same"`
+}
+
+// Gone counts messages that were neither processed nor kept.
+type Gone struct {
+	Lost          int64 `json:"lost" unit:"count"`
+	GoodDropped   int64 `json:"good_dropped" unit:"count"`
+	PoisonDropped int64 `json:"poison_dropped" unit:"count"`
+}
+
+// Plus is the sum of the two.
+func (g Gone) Plus(more Gone) Gone {
+	return Gone{g.Lost + more.Lost, g.GoodDropped + more.GoodDropped, g.PoisonDropped + more.PoisonDropped}
 }
 
 // Republishes counts the failed messages that a service sent on, and those of them that it sent unsafely.

@@ -11,9 +11,6 @@ import (
 // GoodParked is the code of the note on good messages that ran out of retries.
 const GoodParked = "good-parked"
 
-// losing are the codes that explain a loss, and so stand in for messages-lost.
-var losing = []string{result.AckBeforeDone, result.AckBeforeRepublish, result.UnconfirmedRepublish, result.LostAtStop, result.NotPersistent}
-
 // assess turns a judged run into its line of the card.
 func (a *Audit) assess(t *trial, run *result.Run) result.Trial {
 	line := result.Trial{Name: t.name, Verdict: result.Unknown, Says: run.Stopped}
@@ -23,7 +20,8 @@ func (a *Audit) assess(t *trial, run *result.Run) result.Trial {
 		}
 		return line
 	}
-	line.Says, line.Defects, line.Verdict = t.says(a, run), a.defects(t, run), result.Pass
+	losses := attribute(t, run)
+	line.Says, line.Defects, line.Verdict = t.says(a, run), a.defects(t, run, losses), result.Pass
 	for _, d := range line.Defects {
 		line.Verdict = result.Worst(line.Verdict, cmp.Or(d.Verdict, result.Pass))
 	}
@@ -32,11 +30,10 @@ func (a *Audit) assess(t *trial, run *result.Run) result.Trial {
 			return d.Verdict == result.Unknown || d.Code == result.GoodStuck && (run.Has(result.CrashLoop) || run.Has(result.PoisonLoop))
 		})
 	}
-	allowed := slices.ContainsFunc(line.Defects, func(d result.Defect) bool {
-		return slices.Contains(losing, d.Code) && slices.Contains(run.Allow, d.Code)
-	})
-	if i := slices.IndexFunc(run.Checks, func(c result.Check) bool { return c.Verdict != result.Pass }); i >= 0 && line.Verdict == result.Pass && !allowed {
-		line.Verdict, line.Says = run.Checks[i].Verdict, fmt.Sprintf("%s; %s does not hold", line.Says, run.Checks[i].Check)
+	for _, c := range run.Checks {
+		if c.Verdict.Severity() > line.Verdict.Severity() && !losses.explainCheck(c) {
+			line.Verdict, line.Says = c.Verdict, fmt.Sprintf("%s; %s does not hold", line.Says, c.Check)
+		}
 	}
 	if line.Verdict == result.Pass {
 		if doubt := a.doubt(t, run); doubt != "" {
@@ -70,26 +67,25 @@ func (a *Audit) doubt(t *trial, run *result.Run) string {
 }
 
 // defects are the findings that decide a run, and the notes that belong to its trial.
-func (a *Audit) defects(t *trial, run *result.Run) (defects []result.Defect) {
-	s, explained := &run.Services[0], false
+func (a *Audit) defects(t *trial, run *result.Run, losses losses) (defects []result.Defect) {
+	s := &run.Services[0]
 	for _, f := range run.Findings {
 		d := result.Defect{Finding: f}
 		if i := slices.IndexFunc(s.Strikes, func(strike result.Strike) bool { return strike.Cause == f.Code }); i >= 0 {
 			d.Frames = append(slices.Clone(s.Strikes[i].Frames), "the message is in no queue")
 		}
-		proven := d.Frames != nil || f.Code == result.LostAtStop || f.Code == result.AckBeforeDone && s.LostAtCrash > 0 ||
-			f.Code == result.NotPersistent && slices.Contains(t.finds, f.Code) && run.Messages.Lost > 0
-		if explained = explained || proven; (proven || f.Code == result.PoisonDropped) && !slices.Contains(run.Allow, f.Code) {
+		proven := losses.byCause[f.Code] != result.Gone{} || f.Code == result.LostAtStop || f.Code == result.AckBeforeDone && s.LostAtCrash > 0
+		if (proven || f.Code == result.PoisonDropped) && !slices.Contains(run.Allow, f.Code) {
 			d.Verdict = result.Fail
+		}
+		if count := losses.counts[f.Code]; count.allExplained() {
+			continue // its causes stand in for it
+		} else if count.explained > 0 {
+			d.Message += fmt.Sprintf(" The other findings explain only %d of the %d.", count.explained, count.all)
 		}
 		if d.Verdict != "" || proven || a.belongs(f.Code, t) {
 			defects = append(defects, d)
 		}
-	}
-	if explained {
-		defects = slices.DeleteFunc(defects, func(d result.Defect) bool {
-			return d.Code == result.MessagesLost || d.Code == result.GoodDropped || d.Code == result.PoisonDropped
-		})
 	}
 	if run.Good.Parked > 0 && t.name != healthyTrial {
 		defects = append(defects, result.Defect{Finding: result.Finding{Code: GoodParked, Queue: a.service.Queue, Message: fmt.Sprintf(

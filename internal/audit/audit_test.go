@@ -144,10 +144,17 @@ func TestTransientRepublishIsLostAtARestart(t *testing.T) {
 
 func TestAllowOverrulesALoss(t *testing.T) {
 	t.Parallel()
-	cluster := brokertest.Managed(t)
-	plan := scenarioFor(t, result.LostAtStop, goExample(t))
-	plan.Allow = []string{result.LostAtStop}
-	expect(t, play(t, cluster, plan, audit.Options{Trials: []string{"stop"}}), result.Pass, result.LostAtStop)
+	cluster, program := brokertest.Managed(t), goExample(t)
+	for fault, trial := range map[string]string{
+		result.LostAtStop: "stop", result.AckBeforeDone: "crash-points", result.AckBeforeRepublish: "crash-points", result.UnconfirmedRepublish: "crash-points",
+	} {
+		t.Run(fault, func(t *testing.T) {
+			t.Parallel()
+			plan := scenarioFor(t, fault, program)
+			plan.Allow = []string{fault}
+			expect(t, play(t, cluster, plan, audit.Options{Trials: []string{trial}}), result.Pass, fault)
+		})
+	}
 }
 
 func TestRetriesBeyondTheBudgetAreNoPass(t *testing.T) {

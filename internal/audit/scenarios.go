@@ -21,9 +21,11 @@ func (a *Audit) alsoMalformed(p *scenarios.Plan, messages int64) {
 	p.Publishers = append(p.Publishers, bad)
 }
 
+const poisonKept = "poison.dropped == 0"
+
 func (a *Audit) mustKeepPoison(p *scenarios.Plan) {
 	if !slices.Contains(p.Allow, result.PoisonDropped) {
-		p.Checks = append(p.Checks, "poison.dropped == 0")
+		p.Checks = append(p.Checks, poisonKept)
 	}
 }
 

@@ -96,5 +96,6 @@ func (t *tracker) total(final bool) result.Service {
 		}
 	}
 	out.Strikes = t.strikesMade()
+	out.Losses = t.lossesByCause(out.Strikes)
 	return out
 }
