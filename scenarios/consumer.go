@@ -36,7 +36,8 @@ func (b *builder) consumer(name string, d *consumerDoc) Consumer {
 		Queue:    string(d.Queue),
 		Count:    cmp.Or(d.Count, 1),
 		Prefetch: cmp.Or(d.Prefetch, defaultPrefetch),
-		Work:     time.Duration(d.Work),
+		Work:     d.Work.mean(),
+		Spread:   d.Work.spread(),
 		AutoAck:  d.Ack == "auto",
 		Fail:     b.failures(&d.Fail),
 	}

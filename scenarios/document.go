@@ -141,7 +141,7 @@ type consumerDoc struct {
 	Queue     name          `yaml:"queue" need:"key"`
 	Count     int           `yaml:"count,omitempty" range:"1 10000"`
 	Prefetch  int           `yaml:"prefetch,omitempty" range:"1 65535"`
-	Work      duration      `yaml:"work,omitempty"`
+	Work      workDoc       `yaml:"work,omitempty,flow"`
 	Ack       string        `yaml:"ack,omitempty" enum:"manual auto"`
 	Fail      failDoc       `yaml:"fail,flow"`
 	Strategy  *strategyDoc  `yaml:"strategy,omitempty"`
@@ -156,7 +156,7 @@ type serviceDoc struct {
 	Count        int         `yaml:"count,omitempty" range:"1 1000"`
 	Queue        name        `yaml:"queue" need:"key"`
 	Done         *doneDoc    `yaml:"done,omitempty,flow"`
-	Work         duration    `yaml:"work,omitempty"`
+	Work         workDoc     `yaml:"work,omitempty,flow"`
 	Fail         failDoc     `yaml:"fail,flow"`
 	StartTimeout duration    `yaml:"start_timeout,omitempty" need:"positive"`
 }

@@ -188,8 +188,9 @@ type Consumer struct {
 	Name      string
 	Queue     string
 	Count     int
-	Prefetch  int // at least 1
-	Work      time.Duration
+	Prefetch  int           // at least 1
+	Work      time.Duration // of an attempt; the mean, if Spread is set
+	Spread    Spread
 	AutoAck   bool
 	Fail      Fail
 	Strategy  string // the shorthand that OnFailure came from, if any; only a label

@@ -63,6 +63,14 @@ func (d definitions) define(name string, s *schema) *schema {
 	return &schema{Ref: "#/definitions/" + name}
 }
 
+func (d definitions) defineStruct(t reflect.Type, partial bool) *schema {
+	name := strings.TrimSuffix(t.Name(), "Doc")
+	if partial {
+		name += "-overlay"
+	}
+	return d.define(name, d.object(t, partial))
+}
+
 // object describes a document struct. A partial one is merged with another, so it needs no key.
 func (d definitions) object(t reflect.Type, partial bool) *schema {
 	s := &schema{Type: "object", Properties: map[string]*schema{}, Others: false}
@@ -100,6 +108,8 @@ func (d definitions) value(t reflect.Type, f field, partial bool) *schema {
 		return anyText()
 	case t == reflect.TypeFor[doneDoc]():
 		return anyOf(d.define("done", d.object(t, false)), &schema{Enum: doneWords})
+	case t == reflect.TypeFor[workDoc]():
+		return anyOf(d.defineStruct(t, partial), scalarSchema(reflect.TypeFor[duration](), f))
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[nodeDecoder]()): // a named
 		member, _ := t.Elem().FieldByName("value")
 		return mapOf(orNull(d.value(member.Type, field{}, partial)))
@@ -108,14 +118,10 @@ func (d definitions) value(t reflect.Type, f field, partial bool) *schema {
 		most, _ := strconv.Atoi(f.tag.Get("most"))
 		return anyOf(&schema{Type: "array", Items: item, MaxItems: most}, item)
 	case t.Kind() == reflect.Struct:
-		object, name := d.object(t, partial), strings.TrimSuffix(t.Name(), "Doc")
-		if partial {
-			name += "-overlay"
-		}
 		if key := shorthands[f.key]; key != "" {
-			return anyOf(d.define(name, object), object.Properties[key])
+			return anyOf(d.defineStruct(t, partial), d.object(t, partial).Properties[key])
 		}
-		return d.define(name, object)
+		return d.defineStruct(t, partial)
 	}
 	return scalarSchema(t, f)
 }

@@ -42,7 +42,7 @@ func (b *builder) service(name string, d *serviceDoc) Service {
 		b.fail(d.start, "service %q: the scenario's folder cannot be found: %v; give the scenario's whole path", name, err)
 	}
 	s := Service{
-		Consumer: Consumer{Name: name, Queue: string(d.Queue), Count: cmp.Or(d.Count, 1), Work: time.Duration(d.Work), Fail: b.failures(&d.Fail)},
+		Consumer: Consumer{Name: name, Queue: string(d.Queue), Count: cmp.Or(d.Count, 1), Work: d.Work.mean(), Spread: d.Work.spread(), Fail: b.failures(&d.Fail)},
 		Command:  d.Command, Env: d.Env, Dir: dir, Listen: d.Listen,
 		Done:         d.done(),
 		StartTimeout: cmp.Or(time.Duration(d.StartTimeout), defaultStartTimeout),
@@ -88,6 +88,6 @@ func (b *builder) checkListen(s *Service, d *serviceDoc) {
 func (w writer) service(s Service) serviceDoc {
 	return serviceDoc{
 		Command: s.Command, Env: s.Env, Listen: s.Listen, Count: s.Count, Queue: name(s.Queue), Done: w.done(s.Done),
-		Work: duration(s.Work), Fail: w.failures(s.Fail), StartTimeout: duration(s.StartTimeout),
+		Work: w.work(s.Work, s.Spread), Fail: w.failures(s.Fail), StartTimeout: duration(s.StartTimeout),
 	}
 }

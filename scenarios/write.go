@@ -136,7 +136,7 @@ func (w writer) publisher(p Publisher) publisherDoc {
 
 func (w writer) consumer(c Consumer) consumerDoc {
 	d := consumerDoc{
-		Queue: name(c.Queue), Count: c.Count, Prefetch: c.Prefetch, Work: duration(c.Work), Ack: wordIf(c.AutoAck, "auto"),
+		Queue: name(c.Queue), Count: c.Count, Prefetch: c.Prefetch, Work: w.work(c.Work, c.Spread), Ack: wordIf(c.AutoAck, "auto"),
 		Fail:      w.failures(c.Fail),
 		OnFailure: &onFailureDoc{Label: name(c.Strategy), Counter: c.OnFailure.Counter},
 	}

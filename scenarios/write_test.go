@@ -53,7 +53,7 @@ func randomScenario(r *rand.Rand) string {
 		fmt.Sprintf("publishers: {%s: {to: %s, %s}}, ", word(), to(), some("messages: 7", "count: 2", "in_flight: 1", "size: [16, 1MiB]", "expiration: [0s, 3ms]", "priority: [0, 9]", "persistent: false", "headers: "+table())+
 			pick("rate: max", fmt.Sprintf("arrivals: poisson, rate: %g", r.Float64()*1e7), "stages: [{for: 1s, ramp_to: 5}, {for: 1s, rate: 0}]")) +
 		fmt.Sprintf("consumers: {%s: {queue: %s, fail: {%s}, %s}}}", word(), queue,
-			some(fmt.Sprintf("poison: %g", r.Float64()/2), "transient: 0.001%", "times: 2", "random: 100%", "over_capacity: 9"), some(count, "prefetch: 1", "work: 500us")+handling)
+			some(fmt.Sprintf("poison: %g", r.Float64()/2), "transient: 0.001%", "times: 2", "random: 100%", "over_capacity: 9"), some(count, "prefetch: 1", pick("work: 500us", "work: {p50: 500us, p99: 0.1s}"))+handling)
 }
 
 func TestYAMLParsesBackToTheSamePlan(t *testing.T) {

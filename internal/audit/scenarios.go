@@ -112,9 +112,13 @@ func writeCrashPoints(a *Audit, p *scenarios.Plan) time.Duration {
 
 // writeStop sends SIGTERM while the service has a backlog in hand.
 func writeStop(a *Audit, p *scenarios.Plan) time.Duration {
+	const leastWork = 20 * time.Millisecond
 	messages := int64(min(max(a.rule.rate, 20), 3000))
 	if a.rule.callsDependency {
-		messages, p.Services[0].Work = 60, max(p.Services[0].Work, 20*time.Millisecond)
+		messages = 60
+		if s := &p.Services[0]; s.Work < leastWork {
+			s.Work, s.Spread = leastWork, scenarios.Spread{}
+		}
 	}
 	send(p, messages, 0)
 	p.Faults = []scenarios.Fault{{Do: scenarios.ConsumerStop, At: 150 * time.Millisecond}}

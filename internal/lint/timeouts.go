@@ -22,22 +22,31 @@ func (g *graph) timeouts(v rabbit.Version) (findings []Finding) {
 		}
 		timeout := cmp.Or(queue.ConsumerTimeout, rabbit.DefaultConsumerTimeout)
 		certainty, what := Possible, ""
-		switch one := g.longestDelivery(c); {
-		case c.Work > timeout:
+		// Attempts in a row take the mean each, and one of them may be the longest.
+		one, tail := g.longestDelivery(c), 0.0
+		if c.Spread.IsSet() {
+			tail = float64(c.Spread.Quantile(1) - c.Work)
+		}
+		switch {
+		case !c.Spread.IsSet() && c.Work > timeout:
 			certainty, what = Certain, fmt.Sprintf("works on each message for %s", c.Work)
-		case one > float64(timeout):
+		case c.Spread.P99 > timeout:
+			certainty, what = Certain, fmt.Sprintf("works on one message in a hundred for %s or more", c.Spread.P99)
+		case one > float64(timeout) && one > float64(c.Work):
 			what = "holds a message that fails for " + span(one)
 			// A redelivery starts the holds afresh, unless the application remembers them.
 			if c.Fail.Poison > 0 && c.OnFailure.Counter != scenarios.CountMemory {
 				certainty = Certain
 			}
-		case one*float64(c.Prefetch) > float64(timeout):
-			what = fmt.Sprintf("can take %s over the %d messages that it prefetches", span(one*float64(c.Prefetch)), c.Prefetch)
+		case one+tail > float64(timeout):
+			what = fmt.Sprintf("can take %s over one message", span(one+tail))
+		case one*float64(c.Prefetch)+tail > float64(timeout):
+			what = fmt.Sprintf("can take %s over the %d messages that it prefetches", span(one*float64(c.Prefetch)+tail), c.Prefetch)
 		default:
 			continue
 		}
 		fix := advice.ConsumerTimeout
-		if c.Prefetch > 1 && g.longestDelivery(c) <= float64(timeout) {
+		if c.Prefetch > 1 && one+tail <= float64(timeout) {
 			fix += " A lower prefetch also does."
 		}
 		findings = append(findings, Finding{
@@ -76,5 +85,5 @@ func span(nanoseconds float64) string {
 	if nanoseconds >= float64(forever) {
 		return "ever"
 	}
-	return time.Duration(nanoseconds).String()
+	return time.Duration(nanoseconds).Round(time.Millisecond).String()
 }

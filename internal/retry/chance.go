@@ -29,7 +29,7 @@ func SeedOf(seed int64, publisher string) Seed {
 }
 
 // Draws are one message's random numbers. Draw 0 decides its kind, draw n its nth attempt,
-// and draw -n the jitter after that attempt.
+// and draw -n the jitter after that attempt. The lowest draw decides if it is malformed, and the nth above that its nth work.
 type Draws struct {
 	seed      uint64
 	Malformed bool // it is poison for every consumer
@@ -55,6 +55,11 @@ func (d Draws) Fails(fail *scenarios.Fail, attempt int64) bool {
 	return d.Malformed || kind < fail.Poison ||
 		kind < fail.Poison+fail.Transient && attempt <= int64(fail.Times) ||
 		fail.Random > 0 && d.draw(attempt) < fail.Random
+}
+
+// Work is how long an attempt, counted from 1, takes.
+func (d Draws) Work(spread scenarios.Spread, attempt int64) time.Duration {
+	return spread.Quantile(d.draw(math.MinInt64 + attempt))
 }
 
 // Expiration is the step's, less its jitter.

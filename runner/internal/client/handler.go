@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"errors"
 	"time"
 
@@ -14,7 +13,18 @@ var errCrash = errors.New("the consumer crashed, as the scenario asks")
 // finishTime counts from the end of the attempt before, not from when its timer fired,
 // so that a late timer does not slow the handler down.
 func (c *consumer) finishTime(j *job) time.Duration {
-	return max(j.readyAt, c.busyUntil, time.Duration(c.resumedAt.Load())) + cmp.Or(time.Duration(c.slowWork.Load()), c.Work)
+	return max(j.readyAt, c.busyUntil, time.Duration(c.resumedAt.Load())) + c.workOn(j)
+}
+
+// workOn is how long the job's next attempt takes.
+func (c *consumer) workOn(j *job) time.Duration {
+	if slow := c.slowWork.Load(); slow != 0 {
+		return time.Duration(slow)
+	}
+	if c.Spread.IsSet() {
+		return j.Draws().Work(c.Spread, c.report.Attempts(&j.Message)+1)
+	}
+	return c.Work
 }
 
 func (c *consumer) canWork() bool {

@@ -69,6 +69,8 @@ func (in *instance) beginCall(tokens []proxy.Token) (c call) {
 	work := in.Work
 	if len(in.slowings) > 0 {
 		work = slices.Max(in.slowings)
+	} else if in.Spread.IsSet() && len(c.visits) > 0 {
+		work = c.visits[0].Draws().Work(in.Spread, c.visits[0].Attempt)
 	}
 	in.report.Group().Worked.Add(int64(work))
 	c.work, c.fails = max(c.work, work), c.fails || c.overCapacity || in.outages > 0
