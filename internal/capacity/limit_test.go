@@ -37,6 +37,8 @@ func TestCapacityIsTheKnownLimitForEveryKindOfQueue(t *testing.T) {
 				text := fmt.Sprintf("duration: 1s\nqueues: {q: {%s}, dlq: {}}\npublishers: {p: {to: q, rate: 20}}\nconsumers: {c: {queue: q, %s}}", c[0], c[1])
 				if found := search(t, endpoint, text); !found.Confirmed || *found.Rate < 50/1.5 || *found.Rate > 50*1.1 {
 					t.Errorf("found %v a second: %+v", *found.Rate, found)
+				} else if c == [2]string{"", slow} && found.Trials > 4 {
+					t.Errorf("the aim was missed: %+v", found)
 				}
 			})
 		})
@@ -55,12 +57,14 @@ func search(t *testing.T, endpoint runner.Endpoint, text string) result.Capacity
 	}
 	s := capacity.Search{Start: capacity.OwnRate(plans[0]), Precision: 0.5}
 	for rate, more := s.Next(); more; rate, more = s.Next() {
-		run, err := runner.Run(t.Context(), capacity.Trial(plans[0], rate, s.Precision), runner.Options{Endpoints: []runner.Endpoint{endpoint}})
+		trial := capacity.Trial(plans[0], rate, s.Precision)
+		run, err := runner.Run(t.Context(), trial, runner.Options{Endpoints: []runner.Endpoint{endpoint}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		judge.Run(run)
-		s.Record(rate, capacity.Assess(run, runtime.NumCPU()))
+		failure := capacity.Assess(run, runtime.NumCPU())
+		s.Record(rate, failure, capacity.AimFrom(trial, run, failure))
 	}
 	return s.Outcome()
 }

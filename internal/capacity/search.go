@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// MaxTrials bounds the search for one variant.
+	// MaxTrials bounds the search for one variant. Aimed trials come on top, so that a wrong aim cannot cost the answer.
 	MaxTrials = 14
 	// stride is the factor by which the search steps until it has a bracket.
 	stride = 4
@@ -18,7 +18,7 @@ const (
 	lowestRate, highestRate = 1, 2_000_000
 )
 
-// Search brackets a variant's capacity, bisects the bracket, and confirms its lower end.
+// Search brackets a variant's capacity, by aim where it has one, bisects the bracket, and confirms its lower end.
 type Search struct {
 	Variant   string
 	Start     float64
@@ -27,6 +27,8 @@ type Search struct {
 	Expect    result.Verdict
 
 	trials   int
+	aimed    int // those of trials that aimedRate chose
+	aim      Aim
 	passes   map[float64]int
 	failedAt float64 // the lowest rate that failed; 0 if none has
 	failure  Failure
@@ -44,17 +46,20 @@ func (s *Search) best() (best float64) {
 
 // Next returns the rate to try, or false when the search is over.
 func (s *Search) Next() (float64, bool) {
-	best := s.best()
+	best, unaimed := s.best(), s.trials-s.aimed
+	aimed, canAim := s.aimedRate()
 	switch {
 	case s.trials == 0:
 		return round(min(max(s.Start, lowestRate), highestRate)), true
-	case s.trials == MaxTrials, s.nothingHolds(), s.confirmed():
+	case unaimed == MaxTrials, s.nothingHolds(), s.confirmed():
 		return 0, false
+	case canAim:
+		return aimed, true
 	case best == 0:
 		return round(max(s.failedAt/stride, lowestRate)), true
-	case s.narrow(), s.trials == MaxTrials-1:
+	case s.narrow(), unaimed == MaxTrials-1:
 		return best, true
-	case s.failedAt == 0:
+	case s.failedAt == 0, s.failedAt > best*stride*stride:
 		return round(min(best*stride, highestRate)), true
 	default:
 		return round(math.Sqrt(best * s.failedAt)), true
@@ -72,9 +77,15 @@ func (s *Search) narrow() bool {
 
 func (s *Search) confirmed() bool { return s.narrow() && s.passes[s.best()] >= 2 }
 
-// Record takes a trial's outcome: nil if the rate held. A rate that fails even once does not hold.
-func (s *Search) Record(rate float64, failure *Failure) {
-	s.trials++
+// Record takes the outcome of the trial that Next gave: no failure if the rate held. A rate that fails even once does not hold.
+func (s *Search) Record(rate float64, failure *Failure, aim Aim) {
+	if _, wasAimed := s.aimedRate(); wasAimed {
+		s.aimed++
+	}
+	// A failure shows more of the limit than a rate that held.
+	if s.trials++; failure != nil || s.failedAt == 0 {
+		s.aim = aim
+	}
 	if failure != nil {
 		s.failedAt, s.failure = rate, *failure
 		return

@@ -12,7 +12,7 @@ import (
 
 func search(s Search, trial func(rate float64) *Failure) result.Capacity {
 	for rate, more := s.Next(); more; rate, more = s.Next() {
-		s.Record(rate, trial(rate))
+		s.Record(rate, trial(rate), Aim{})
 	}
 	return s.Outcome()
 }

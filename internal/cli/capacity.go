@@ -22,8 +22,8 @@ func capacityCommand(shutdown *shutdown) *cli.Command {
 		Usage:     "find the highest publish rate that each variant sustains",
 		ArgsUsage: "SCENARIO",
 		Description: `A rate holds if its trial passes, and the load had no good message shed, refused
-or parked. The search starts at the scenario's own rate, brackets, bisects and
-confirms, each trial on fresh queues.
+or parked. The search starts at the scenario's own rate, aims at what the
+consumers can serve, narrows and confirms, each trial on fresh queues.
 
 Examples:
   dlxbench capacity orders.yaml
@@ -78,7 +78,7 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 					return err
 				}
 				failed := capacity.Assess(run, runtime.NumCPU())
-				search.Record(rate, failed)
+				search.Record(rate, failed, capacity.AimFrom(t.Plan, run, failed))
 				outcome := result.Held
 				if failed != nil {
 					outcome = failed.What
