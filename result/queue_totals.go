@@ -27,6 +27,9 @@ type Queue struct {
 	Gone     bool             `json:"gone,omitempty" merge:"any"` // the census found no such queue
 	Load     Load             `json:"load,omitempty" merge:"same"`
 	Chain    float64          `json:"chain,omitempty" unit:"seconds" merge:"same" is:"untimed"` // the longest that retries take to get here
+	// Memory and Disk are nil unless the broker's clearly rose with this queue's depth.
+	Memory *Footprint `json:"memory,omitempty" merge:"derived"`
+	Disk   *Footprint `json:"disk,omitempty" merge:"derived"`
 
 	Order           int      `json:"order" unit:"plain" merge:"same"` // its place in the scenario
 	Type            string   `json:"type" merge:"same"`

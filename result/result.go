@@ -64,7 +64,7 @@ type Run struct {
 	Allow         []string  `json:"allow,omitempty" merge:"same"`  // the codes of findings that do not decide Verdict
 	Complete      bool      `json:"complete" merge:"all" is:"useful"`
 	Stopped       string    `json:"stopped,omitempty" merge:"any"` // why it is not complete
-	Broker        Broker    `json:"broker" merge:"same"`
+	Broker        Broker    `json:"broker"`
 	Started       time.Time `json:"started" merge:"same"`                                // when the first publish was due
 	StartSkew     float64   `json:"start_skew,omitempty" unit:"seconds" merge:"derived"` // merged: from the first shard's start to the last's
 	MissingShards []int     `json:"missing_shards,omitempty" unit:"plain" merge:"derived"`

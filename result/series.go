@@ -1,5 +1,7 @@
 package result
 
+import "math"
+
 // Sample is one interval of a run. Counts are of the interval; divide by Span for a rate.
 type Sample struct {
 	T         float64                `json:"t" unit:"seconds" merge:"derived"` // its end, since the first publish was due
@@ -15,6 +17,7 @@ type Sample struct {
 	Late      map[string]Percentiles `json:"late,omitempty"`                           // by wait queue
 	Depth     map[string]int64       `json:"depth,omitempty" unit:"count" merge:"sum"` // of the queues that were polled
 	Flows     []int64                `json:"flows,omitempty" unit:"count" merge:"sum"` // by index in Run.Flows; may be shorter
+	Broker    *BrokerSample          `json:"broker,omitempty"`
 }
 
 // Percentiles summarises the timings of one interval.
@@ -71,7 +74,10 @@ func (s Sample) Join(next Sample) Sample {
 		Offered:   joinOptional(s.Offered, next.Offered, func(a, b float64) float64 { return a + b }),
 		Late:      joinMaps(s.Late, next.Late, Percentiles.join),
 		Depth:     joinMaps(s.Depth, next.Depth, func(a, b int64) int64 { return max(a, b) }),
-		Flows:     make([]int64, max(len(s.Flows), len(next.Flows))),
+		Broker: joinOptional(s.Broker, next.Broker, func(a, b BrokerSample) BrokerSample {
+			return a.join(b, next.Span/max(s.Span+next.Span, math.SmallestNonzeroFloat64))
+		}),
+		Flows: make([]int64, max(len(s.Flows), len(next.Flows))),
 	}
 	copy(joined.Flows, s.Flows)
 	for i, n := range next.Flows {

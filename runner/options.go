@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"dlxbench/result"
+	"dlxbench/runner/internal/cost"
 	"dlxbench/runner/internal/fault"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/management"
@@ -27,6 +28,8 @@ type (
 	Trace = observe.Trace
 	// Nodes is a broker that may be hurt.
 	Nodes = fault.Nodes
+	// Meter reads what runs cost a broker.
+	Meter = cost.Meter
 )
 
 // ParseEndpoint reads an AMQP URL. Neither its result nor its error shows the password.
@@ -46,6 +49,11 @@ func BrokerVersion(ctx context.Context, endpoints []Endpoint) (string, error) {
 	}
 	defer l.Close()
 	return l.BrokerVersion(), nil
+}
+
+// MeterProcesses makes a meter for a throwaway broker. It takes a moment, to see the broker idle.
+func MeterProcesses(ctx context.Context, nodes cost.Processes) *Meter {
+	return cost.OfProcesses(ctx, nodes)
 }
 
 // Govern tunes the Go runtime for runs, until stop is called.
@@ -74,6 +82,8 @@ type Options struct {
 	Trace *Trace
 	// Nodes is what broker faults act on; nil for a broker that dlxbench did not start.
 	Nodes Nodes
+	// Meter measures what the run costs the broker; nil leaves that unmeasured, as it must for runs side by side.
+	Meter *Meter
 	// BeforeLeaving, if set, is given a step that must run even if the process leaves at once.
 	BeforeLeaving func(step func() error)
 }

@@ -5,6 +5,7 @@ import (
 
 	"dlxbench/result"
 	"dlxbench/runner/internal/client"
+	"dlxbench/runner/internal/cost"
 	"dlxbench/runner/internal/meter"
 	"dlxbench/runner/internal/usage"
 )
@@ -17,6 +18,7 @@ type progress struct {
 	sampledAt  time.Duration
 	blocked    time.Duration // until then
 	usage      usage.Run
+	cost       *cost.Recording // nil without a meter
 }
 
 // enter begins a phase that lasts for at most limit (0 if that is unknown).
@@ -31,6 +33,7 @@ func (r *run) takeSample() {
 	p, s, blocked := &r.progress, r.Sample(r.clients.DepthsLast()), r.dialer.Blocked.Read()
 	s.Blocked, p.blocked, p.sampledAt = meter.Seconds(blocked-p.blocked), blocked, result.Duration(s.T)
 	p.usage.Sample()
+	s.Broker = p.cost.Sample()
 	if len(r.Plan.Faults) > 0 {
 		left, known := r.WorkLeft(&s)
 		r.faults.FollowRecovery(&s, left, known, client.PollLead)
@@ -54,10 +57,11 @@ func (r *run) report(s *result.Sample) {
 // saturatedDelay is the harness's own delay from which its timings cannot be trusted.
 const saturatedDelay = 20 * time.Millisecond
 
-// complete adds to the observer's totals what it cannot see: faults, alarms and the harness's own cost.
+// complete adds to the observer's totals what it cannot see: faults, alarms, and the cost to the broker and the harness.
 func (r *run) complete(out *result.Run, dist func(*result.Recorder) *result.Dist) *result.Run {
 	out.Faults = r.faults.Totals(dist)
 	out.Publish.Blocked, out.Publish.BlockedBy = meter.Seconds(r.progress.blocked), r.dialer.Blocked.LastReason()
+	r.progress.cost.Complete(out)
 	h := &out.Harness
 	h.CPU, h.MaxRSS, h.Saturated = r.progress.usage.CPU().Seconds(), r.progress.usage.PeakMemory(), h.OwnDelay() > saturatedDelay.Seconds()
 	if out.Deliveries.Count > 0 {

@@ -80,6 +80,9 @@ func newRun(plan *scenarios.Plan, options Options) (r *run, err error) {
 }
 
 func (r *run) execute(ctx context.Context) (outcome *result.Run, err error) {
+	if r.options.StartAt.IsZero() {
+		r.options.Meter.AwaitQuiet(ctx)
+	}
 	if wait := time.Until(r.options.StartAt.Add(-r.setUpLead())); wait > 0 {
 		if r.enter(result.Waiting, wait); !await.Sleep(ctx, wait) {
 			return nil, ctx.Err()
@@ -154,6 +157,7 @@ func (r *run) setUpLead() time.Duration {
 // play takes the run from its first publish to its totals.
 func (r *run) play(interrupt, connected context.Context, brokerVersion string, disconnect func()) (*result.Run, error) {
 	r.progress.usage.Begin()
+	r.progress.cost = r.options.Meter.Start(connected, r.plan.Shard.Count > 1)
 	r.Begin(brokerVersion)
 	r.services.Begin()
 	r.clients.Launch(connected, r.failures.add)
@@ -169,6 +173,7 @@ func (r *run) play(interrupt, connected context.Context, brokerVersion string, d
 	r.progress.usage.StopCPU()
 	r.takeSample()
 	r.services.Freeze()
+	r.progress.cost.Stop()
 
 	r.enter(result.Counting, 0)
 	r.faults.End()
@@ -188,6 +193,7 @@ func (r *run) play(interrupt, connected context.Context, brokerVersion string, d
 	outcome := r.complete(r.FinalTotals(r.clients.Dismiss(disconnect) && censusErr == nil), (*result.Recorder).Dist)
 	r.services.Complete(outcome, true)
 	outcome.Expanded, outcome.Series = r.plan.Whole().Stored().YAML(), r.progress.series.Samples
+	r.progress.cost.Footprints(outcome)
 	if err := r.EndTrace(); err != nil {
 		failure = together(failure, fmt.Errorf("writing the trace: %w", err))
 	}

@@ -67,6 +67,7 @@ func (s *session) onBroker(p play.Player, version string, use func(play.Player) 
 		return failure(err)
 	}
 	p.Options, p.Nodes = runner.Options{Endpoints: endpoints, Management: management, Nodes: cluster}, &s.nodes
+	p.Options.Meter = runner.MeterProcesses(s.Context.Context, cluster)
 	return use(p)
 }
 

@@ -165,6 +165,8 @@ func (c Condition) decide(run *result.Run, m Reading) (verdict result.Verdict, r
 	switch {
 	case uncounted:
 		high, reason = math.Inf(1), censusUnfinished
+	case c.Path.LacksKernelTime(run):
+		high, reason = math.Inf(1), "a lower bound, since the broker's metrics leave out its time in the kernel"
 	case m.LowerBound && up == 0:
 		high, reason = math.Inf(1), "a lower bound, since messages were still waiting or never sent"
 	case down != up:

@@ -35,7 +35,7 @@ func TestEveryNumberHasAUnit(t *testing.T) {
 			t.Errorf("%s (%s) has the unit tag %q: %v", shape, path.leaf, path.Unit(), err)
 		}
 		for _, trait := range path.traits {
-			if !slices.Contains([]string{"", windowed, census, useful, untimed, accrues, waited}, trait) {
+			if !slices.Contains([]string{"", windowed, census, useful, untimed, accrues, waited, cpu}, trait) {
 				t.Errorf("%s has the unknown trait %q", shape, trait)
 			}
 		}

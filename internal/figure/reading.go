@@ -125,7 +125,7 @@ func (p Path) read(run *result.Run, taken []step, v, owner reflect.Value) Readin
 		}
 		out.LowerBound = true
 	}
-	if _, high := doubt(run.Census, p.leaf); high > 0 {
+	if _, high := doubt(run.Census, p.leaf); high > 0 || p.LacksKernelTime(run) {
 		out.LowerBound = true
 	}
 	if p.unit == UnitSeconds {

@@ -31,6 +31,7 @@ const (
 	untimed  = "untimed"  // a setting, or what the harness measures of itself
 	accrues  = "accrues"  // a count that a longer run would raise
 	waited   = "waited"   // a time that includes waits, which a time scale shortens
+	cpu      = "cpu"      // the broker's CPU time, of which its metrics give only a part
 )
 
 func (p Path) is(trait string) bool { return slices.Contains(p.traits, trait) }
@@ -47,6 +48,11 @@ func (p Path) LowerIsWorse() bool {
 	return p.is(useful) && !p.through("poison") || p.String() == "latency.count"
 }
 
+// LacksKernelTime tells whether the path is a CPU time that the run has only the user's part of.
+func (p Path) LacksKernelTime(run *result.Run) bool {
+	return p.is(cpu) && run.Broker.Source == result.FromMetrics
+}
+
 // inLedger tells whether the path is a count of messages, good or poison.
 func (p Path) inLedger() bool { return strings.HasPrefix(p.leaf, "Ledger.") }
 
@@ -55,5 +61,5 @@ func (p Path) growsWithTime(run *result.Run) bool {
 	if p.unit != UnitSeconds {
 		return p.inLedger() || p.is(accrues)
 	}
-	return p.is(waited) || p.through("latency") && (len(run.Faults) > 0 || p.through("good") && len(run.Delays) > 0)
+	return p.is(waited) || p.is(cpu) && p.is(accrues) || p.through("latency") && (len(run.Faults) > 0 || p.through("good") && len(run.Delays) > 0)
 }

@@ -49,6 +49,7 @@ func Shards(parts []result.Named) (*result.Result, error) {
 		}
 		if len(run.MissingShards) > 0 {
 			run.Complete, run.Stopped = false, fmt.Sprintf("of %d shards, these are missing: %s", merged.Shards, strings.Trim(fmt.Sprint(run.MissingShards), "[]"))
+			run.Broker.CPUPerMessage = nil // the broker worked for their messages too
 		}
 		judge.Run(run)
 		merged.Runs = append(merged.Runs, run)

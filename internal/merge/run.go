@@ -44,6 +44,7 @@ func mergeRuns(runs []*result.Run) (*result.Run, error) {
 	if out.Harness.CPUPerDelivery = nil; out.Deliveries.Count > 0 {
 		out.Harness.CPUPerDelivery = new(out.Harness.CPU / float64(out.Deliveries.Count))
 	}
+	m.brokerCost(&out)
 	places := m.places(out.Flows)
 	out.Losses, out.Series = m.losses(places), m.series(len(out.Flows), places)
 	for name, q := range out.Queues {

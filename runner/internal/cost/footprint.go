@@ -1,0 +1,105 @@
+package cost
+
+import (
+	"math"
+	"slices"
+
+	"dlxbench/result"
+	"dlxbench/scenarios"
+)
+
+// What it takes to put the broker's growth down to one queue.
+const (
+	leastReadings    = 5
+	leastCorrelation = 0.95
+	leastShare       = 0.9 // of the rise of all depths
+	// Memory moves by tens of MiB with garbage collection alone, and a queue's files grow in steps.
+	leastMemoryRise, leastDiskRise = 64 << 20, 1 << 20
+	// The write-ahead log holds all that passes through quorum queues, in memory and on disk, until
+	// it has this size. Before it has turned over twice, its growth would pass for a queue's.
+	walSize = 512 << 20
+)
+
+// Footprints gives a dead-letter or wait queue of a finished run what it takes of the broker, if the series shows that.
+func (r *Recording) Footprints(run *result.Run) {
+	if r == nil || r.sharesBroker() || !undisturbed(run) {
+		return
+	}
+	var room reading // on a cluster the sums do not tell which node fills first
+	if len(r.nodes) == 1 && !r.nodes[0].partial {
+		room = r.nodes[0].last
+	}
+	for name, q := range run.Queues {
+		if _, growing := run.Outlook(name); growing && q.Role != result.RoleWork {
+			q.Memory = footprint(run, name, func(s *result.BrokerSample) *int64 { return s.Memory }, leastMemoryRise, room.memoryRoom)
+			q.Disk = footprint(run, name, func(s *result.BrokerSample) *int64 { return s.Disk }, leastDiskRise, room.diskRoom)
+		}
+	}
+}
+
+// undisturbed is false if something other than a backlog moves the broker's memory and disk.
+func undisturbed(run *result.Run) bool {
+	for _, q := range run.Queues {
+		if q.Type == string(scenarios.Quorum) && float64(run.Publish.Count)*run.Publish.MeanSize < 2*walSize {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(run.Faults, func(f result.Fault) bool { return scenarios.FaultKind(f.Do).OnBroker() })
+}
+
+func footprint(run *result.Run, name string, used func(*result.BrokerSample) *int64, leastRise float64, room *int64) *result.Footprint {
+	q := run.Queues[name]
+	var depths, others, bytes []float64
+	for _, s := range run.Series {
+		depth, polled := s.Depth[name]
+		if !polled || s.T < q.Fit.From || s.T > q.Fit.To || s.Broker == nil || used(s.Broker) == nil {
+			continue
+		}
+		// A figure stands in the series until it is read again; only its first sample has the depth that goes with it.
+		if now := float64(*used(s.Broker)); len(bytes) == 0 || now != bytes[len(bytes)-1] {
+			rest := -depth
+			for _, d := range s.Depth {
+				rest += d
+			}
+			depths, others, bytes = append(depths, float64(depth)), append(others, float64(rest)), append(bytes, now)
+		}
+	}
+	if len(bytes) <= leastReadings {
+		return nil
+	}
+	depths, others, bytes = depths[1:], others[1:], bytes[1:] // the first may have been read earlier
+	each, correlation := regress(depths, bytes)
+	alongside, _ := regress(depths, others)
+	rise := each * (slices.Max(depths) - slices.Min(depths))
+	if correlation >= leastCorrelation && rise >= leastRise && 1/(1+math.Abs(alongside)) >= leastShare {
+		return &result.Footprint{PerMessage: math.Round(each), AlarmIn: alarmIn(run, q, each, room)}
+	}
+	return nil
+}
+
+// alarmIn is nil for a queue that stops growing first, and after a fault, since what that parked is no trend.
+func alarmIn(run *result.Run, q *result.Queue, each float64, room *int64) *float64 {
+	if room == nil || q.MaxDepth == nil || len(run.Faults) > 0 {
+		return nil
+	}
+	more := float64(max(*room, 0)) / each
+	seconds, full := more / *q.Growth, run.FullAt(q)
+	expires := q.TTL == nil && q.Role == result.RoleWait || q.TTL != nil && *q.TTL < run.Window+seconds
+	if expires || full > 0 && !q.OverLimit() && full < float64(*q.MaxDepth)+more {
+		return nil
+	}
+	return new(math.Round(seconds))
+}
+
+// regress fits y to x by least squares. Both results are NaN if x does not vary.
+func regress(x, y []float64) (slope, correlation float64) {
+	var meanX, meanY, xx, yy, xy float64
+	for i := range x {
+		meanX, meanY = meanX+x[i]/float64(len(x)), meanY+y[i]/float64(len(x))
+	}
+	for i := range x {
+		dx, dy := x[i]-meanX, y[i]-meanY
+		xx, yy, xy = xx+dx*dx, yy+dy*dy, xy+dx*dy
+	}
+	return xy / xx, xy / math.Sqrt(xx*yy)
+}
