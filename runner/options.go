@@ -51,11 +51,6 @@ func BrokerVersion(ctx context.Context, endpoints []Endpoint) (string, error) {
 	return l.BrokerVersion(), nil
 }
 
-// MeterProcesses makes a meter for a throwaway broker. It takes a moment, to see the broker idle.
-func MeterProcesses(ctx context.Context, nodes cost.Processes) *Meter {
-	return cost.OfProcesses(ctx, nodes)
-}
-
 // Govern tunes the Go runtime for runs, until stop is called.
 func Govern() (stop func()) { return usage.Govern() }
 

@@ -40,6 +40,8 @@ type Options struct {
 	Plugins []string
 	// Management serves the management API on each node, without its statistics.
 	Management bool
+	// Prometheus serves the metrics plugin on each node. Management would turn some of its figures off.
+	Prometheus bool
 	// Installing, if set, is called before a slow install.
 	Installing func(version string)
 	// Booting, if set, is called once before the nodes boot.

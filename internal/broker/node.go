@@ -28,6 +28,9 @@ const managementConfig = `,
 {rabbitmq_management, [{tcp_config, [{ip, "%s"}, {port, %d}]}, {disable_management_stats, true}]},
 {rabbitmq_management_agent, [{disable_metrics_collector, true}]}`
 
+const prometheusConfig = `,
+{rabbitmq_prometheus, [{tcp_config, [{ip, "%s"}, {port, %d}]}]}`
+
 // memberConfig has a node join the first, and puts a replica of each quorum queue on every node.
 const memberConfig = `,
   {cluster_nodes, {['%s'], disc}},
@@ -119,6 +122,9 @@ func (n *node) configure(members []*node, options Options) error {
 	if options.Management {
 		plugins, ofPlugins = append([]string{"rabbitmq_management"}, plugins...), fmt.Sprintf(managementConfig, loopback, n.listen.management)
 	}
+	if options.Prometheus {
+		plugins, ofPlugins = append([]string{"rabbitmq_prometheus"}, plugins...), ofPlugins+fmt.Sprintf(prometheusConfig, loopback, n.listen.prometheus)
+	}
 	return errors.Join(
 		os.WriteFile(n.file("rabbitmq.config"), fmt.Appendf(nil, nodeConfig, loopback, n.listen.amqp, n.clusterName, more, ofPlugins), 0o600),
 		os.WriteFile(n.file("enabled_plugins"), []byte("["+strings.Join(plugins, ",")+"].\n"), 0o600),
@@ -151,7 +157,9 @@ func (n *node) bringUp(ctx context.Context, c *Cluster) error {
 	if err != nil || n.state().ready {
 		return err
 	}
-	booted := func() bool { return n.serves(ctx) && (!c.options.Management || accepts(n.listen.management)) }
+	booted := func() bool {
+		return n.serves(ctx) && (!c.options.Management || accepts(n.listen.management)) && (!c.options.Prometheus || accepts(n.listen.prometheus))
+	}
 	if err := awaitReady(ctx, booted, c.epmd, l.process); err != nil {
 		return err
 	}

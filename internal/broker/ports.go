@@ -14,14 +14,14 @@ type ports struct {
 	nodes []nodePorts
 }
 
-type nodePorts struct{ amqp, distribution, management int }
+type nodePorts struct{ amqp, distribution, management, prometheus int }
 
 // freePorts holds all its listeners until it returns, so the ports differ.
 func freePorts(nodes int) (ports, error) {
 	free := ports{nodes: make([]nodePorts, nodes)}
 	wanted := []*int{&free.epmd}
 	for i := range free.nodes {
-		wanted = append(wanted, &free.nodes[i].amqp, &free.nodes[i].distribution, &free.nodes[i].management)
+		wanted = append(wanted, &free.nodes[i].amqp, &free.nodes[i].distribution, &free.nodes[i].management, &free.nodes[i].prometheus)
 	}
 	for _, port := range wanted {
 		listener, err := net.Listen("tcp", address(0))

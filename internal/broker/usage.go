@@ -29,3 +29,8 @@ func (c *Cluster) AlarmLimits(ctx context.Context, number int) (memory, freeDisk
 	})
 	return memory, freeDisk, err
 }
+
+// PrometheusURL is where a node serves its metrics, if Options.Prometheus was set.
+func (c *Cluster) PrometheusURL(number int) string {
+	return "http://" + address(c.nodes[number-1].listen.prometheus)
+}

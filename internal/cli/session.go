@@ -25,6 +25,7 @@ func sessionFlags(more ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
 		urlFlag(),
 		managementURLFlag(),
+		brokerMetricsURLFlag(),
 		outFolderFlag(),
 		jsonFlag(),
 		&cli.BoolFlag{Name: noTUIFlag, Usage: "print plain progress lines, even on a terminal", DisableDefaultText: true},
@@ -56,6 +57,7 @@ type session struct {
 
 	management *runner.Management // of the given broker; nil if none was named
 	needsVHost bool
+	exporters  []*runner.Exporter // of the given broker
 
 	brokerVersion string          // of the broker in use
 	total         int             // runs to play; 0 if that is not known
@@ -86,6 +88,9 @@ func sessionOf(c *cli.Context, shutdown *shutdown, file *scenarios.File) (s *ses
 		return nil, err
 	}
 	if s.management, err = givenManagement(c, s.endpoints); err != nil {
+		return nil, err
+	}
+	if s.exporters, err = givenExporters(c, s.endpoints); err != nil {
 		return nil, err
 	}
 	if len(s.endpoints) > 0 {
@@ -206,6 +211,9 @@ func (s *session) repeatCommand() []string {
 	}
 	if s.management != nil && s.needsVHost {
 		command = append(command, "--"+managementFlag, s.management.String())
+	}
+	for _, exporter := range s.exporters {
+		command = append(command, "--"+brokerMetricsFlag, exporter.String())
 	}
 	for _, flag := range []string{"variant", "set", "sweep", "try", versionFlag, "trial", "allow"} {
 		for _, value := range s.StringSlice(flag) {

@@ -47,10 +47,14 @@ func parseEndpoints(source string, urls []string) ([]runner.Endpoint, error) {
 // onBroker calls use with a player on the given broker or, if there is none, on a throwaway one of version.
 func (s *session) onBroker(p play.Player, version string, use func(play.Player) error) error {
 	if len(s.endpoints) > 0 {
+		meter, err := s.givenMeter()
+		if err != nil {
+			return failure(err)
+		}
 		s.beforeLeaving(func() {
 			say("left without cleaning up; dlxbench clean removes what remains on the broker")
 		})
-		p.Options = runner.Options{Endpoints: s.endpoints, Management: s.management, Journal: journal()}
+		p.Options = runner.Options{Endpoints: s.endpoints, Management: s.management, Journal: journal(), Meter: meter}
 		return use(p)
 	}
 	cluster, err := startThrowaway(s.Context.Context, s.shutdown, broker.Options{Version: version, Nodes: s.nodes, Management: s.needsVHost})

@@ -41,8 +41,8 @@ type Meter struct {
 }
 
 const (
-	// quietCores is well above what an idle node uses, and well below one that boots or deletes queues.
-	quietCores = 0.02
+	// An idle node uses about 0.15% of a core, and several times that for a moment after it boots.
+	quietCores = 0.004
 	idleLimit  = 2 * time.Second
 	// A glance is too short to even out a node's timers, so it takes more to count as busy.
 	glance, glanceCores, glanceLimit = 20 * time.Millisecond, 0.1, time.Second
