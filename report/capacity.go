@@ -13,6 +13,7 @@ var limitNames = map[result.Limit]string{
 	result.ByConsumers: "the consumers",
 	result.ByHarness:   "dlxbench itself, so the true capacity may be higher",
 	result.ByChecks:    "the scenario's checks or topology",
+	result.ByUnknown:   "not known, since nothing that was measured ran out of room",
 }
 
 // capacityAnswer is the answer of a search, whose trials fail by design.

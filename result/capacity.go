@@ -12,6 +12,8 @@ const (
 	ByHarness   Limit = "harness"
 	// ByChecks is a check or a fault of the topology, with nothing running out of room.
 	ByChecks Limit = "checks"
+	// ByUnknown is where nothing that was measured ran out of room.
+	ByUnknown Limit = "unknown"
 )
 
 // Held is the Trial of a run that sustained its rate.

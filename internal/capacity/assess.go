@@ -53,7 +53,7 @@ func Assess(run *result.Run, cores int) *Failure {
 	} else if i := slices.IndexFunc(run.Findings, func(f result.Finding) bool { return f.Verdict == run.Verdict }); i >= 0 {
 		f.What = run.Findings[i].Code
 	}
-	if f.Undecided && !run.Harness.Saturated || f.Limit == result.ByBroker && !timing {
+	if f.Undecided && !run.Harness.Saturated || (f.Limit == result.ByBroker || f.Limit == result.ByUnknown) && !timing {
 		f.Limit = result.ByChecks
 	}
 	return f
@@ -64,9 +64,11 @@ const (
 	busyHandlers = 0.75
 	busyCores    = 0.85
 	busySlots    = 0.5
+	// A queue is one Erlang process, so a broker can be at its limit on one core, however many it has.
+	busyBroker = 0.75
 )
 
-// bottleneck names what ran out of room: whatever is neither our consumers nor ourselves is the broker.
+// bottleneck names what ran out of room, as far as the run shows it.
 func bottleneck(run *result.Run, cores int) result.Limit {
 	for _, c := range run.Consumers {
 		if c.Busy >= busyHandlers || c.OverCapacity > 0 {
@@ -82,5 +84,23 @@ func bottleneck(run *result.Run, cores int) result.Limit {
 			return result.ByConsumers
 		}
 	}
-	return result.ByBroker
+	if brokerStrained(run, cores) {
+		return result.ByBroker
+	}
+	return result.ByUnknown
+}
+
+// brokerStrained is true if the broker blocked publishers, kept a core busy, or had the most of a machine that was full.
+func brokerStrained(run *result.Run, cores int) bool {
+	var cpu, watched float64
+	for _, s := range run.Series {
+		if s.Broker != nil && s.T-s.Span < run.Window { // the drain would thin it out
+			cpu, watched = cpu+s.Broker.Cores*s.Span, watched+s.Span
+		}
+	}
+	if run.Publish.Blocked > 0 || watched == 0 {
+		return run.Publish.Blocked > 0
+	}
+	broker, harness := cpu/watched, run.Harness.CPU/run.Elapsed
+	return broker >= busyBroker || run.Broker.Source == result.FromProcesses && broker > harness && broker+harness >= busyCores*float64(cores)
 }

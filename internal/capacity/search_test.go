@@ -91,10 +91,21 @@ consumers: {c: {queue: q, fail: {poison: 1%}, strategy: {type: ladder, delays: [
 
 func TestAssessNamesTheLimit(t *testing.T) {
 	growing := []result.Finding{{Code: result.BacklogGrowing}}
+	idle := []result.Consumer{{Busy: 0.2, Slots: 100}}
+	brokerUsed := func(publishing, draining float64) []result.Sample {
+		return []result.Sample{{T: 1, Span: 1, Broker: &result.BrokerSample{Cores: publishing}}, {T: 10, Span: 9, Broker: &result.BrokerSample{Cores: draining}}}
+	}
+	for blocked, want := range map[float64]result.Limit{0: result.ByUnknown, 2: result.ByBroker} {
+		unmetered := result.Run{Complete: true, Elapsed: 10, Findings: growing, Publish: result.Publish{Blocked: blocked}}
+		if got := Assess(&unmetered, 2); got == nil || got.Limit != want {
+			t.Errorf("blocked for %v s: got %+v, want %s", blocked, got, want)
+		}
+	}
 	for want, run := range map[result.Limit]result.Run{
 		result.ByConsumers: {Findings: growing, Consumers: []result.Consumer{{Busy: 0.99}}},
 		result.ByHarness:   {Findings: growing, Harness: result.Harness{CPU: 19}},
-		result.ByBroker:    {Findings: growing, Consumers: []result.Consumer{{Busy: 0.2, Slots: 100}}},
+		result.ByBroker:    {Findings: growing, Consumers: idle, Window: 1, Series: brokerUsed(0.95, 0.01)},
+		result.ByUnknown:   {Findings: growing, Consumers: idle, Window: 1, Series: brokerUsed(0.3, 2)},
 		result.ByChecks:    {Checks: []result.Check{{Check: "messages.parked < 5", Verdict: result.Fail}}},
 	} {
 		run.Complete, run.Elapsed = true, 10

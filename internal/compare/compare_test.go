@@ -80,6 +80,9 @@ func TestGatesDecide(t *testing.T) {
 	search := func(rate float64, by result.Limit) *result.Result {
 		return &result.Result{Capacity: []result.Capacity{{Variant: "a", Rate: &rate, FailedAt: new(rate + 5), Confirmed: true, LimitedBy: by}}}
 	}
+	costing := func(source result.Source, cpu float64) *result.Result {
+		return withEachRun(repeatsOf(1), func(r *result.Run) { r.Broker = result.Broker{Source: source, CPUPerMessage: &cpu} })
+	}
 	recovered := func(r *result.Run) { r.Faults = []result.Fault{{Recovery: new(1.0)}} }
 	for _, test := range []struct {
 		gate        string
@@ -93,6 +96,9 @@ func TestGatesDecide(t *testing.T) {
 		{"latency.p50=10%", repeatsOf(1, 3, 5, 7), repeatsOf(2, 4, 6, 8), "pass: 25.0% worse, which noise can explain"},
 		{"deliveries.goodput=10%", repeatsOf(100), repeatsOf(80), "fail: 20.0% worse"},
 		{"deliveries.goodput=10%", repeatsOf(100), repeatsOf(200), "pass: no worse"},
+		{"broker.cpu_per_message=10%", costing(result.FromProcesses, 1), costing(result.FromProcesses, 2), "fail: 100.0% worse"},
+		{"broker.cpu_per_message=10%", costing(result.FromMetrics, 1), costing(result.FromMetrics, 1), "pass: no worse"},
+		{"broker.cpu_per_message=10%", costing(result.FromProcesses, 2), costing(result.FromMetrics, 1), "unknown: it was not measured"},
 		{"poison.rate=10%", repeatsOf(100), repeatsOf(200), "fail: 100.0% worse"},
 		{"messages.lost=50%", repeatsOf(0, 0, 0, 0), repeatsOf(0, 0, 0, 3), "fail: worse than a baseline of 0 in 1 of 4 runs"},
 		{"messages.lost=0%", repeatsOf(0), repeatsOf(0), "pass: no worse"},

@@ -119,6 +119,9 @@ func differences(base, other *group) []Difference {
 	if a, b := base.setting.Broker.Nodes, other.setting.Broker.Nodes; a != nil && b != nil {
 		note("broker nodes", strconv.Itoa(*a), strconv.Itoa(*b))
 	}
+	if a, b := base.brokerSource(), other.brokerSource(); a != "" && b != "" {
+		note("broker read from", string(a), string(b))
+	}
 	a, b := scenarioKeys(base.setting.Expanded), scenarioKeys(other.setting.Expanded)
 	keys := maps.Clone(a)
 	maps.Copy(keys, b)
@@ -127,6 +130,8 @@ func differences(base, other *group) []Difference {
 	}
 	return found
 }
+
+func (g *group) brokerSource() result.Source { return cmp.Or(g.setting, &result.Run{}).Broker.Source }
 
 func describeMachine(m result.Machine) string {
 	return fmt.Sprintf("%s/%s, %d cores", m.OS, m.Arch, m.Cores)

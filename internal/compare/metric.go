@@ -22,6 +22,7 @@ const capacityRate = "capacity.rate"
 var defaultPaths = []string{
 	"deliveries.goodput", "latency.p50", "latency.p99", "retried_latency.p99", "delays[*].late.p99",
 	"deliveries.amplification", "poison.share", "queues[*].growth", "good.latency.p99", "good.parked", "messages.parked", "messages.lost", "faults[*].recovery",
+	"broker.cpu_per_message", "broker.max_memory",
 }
 
 func parseMetric(text string) (metric, error) {
@@ -63,7 +64,8 @@ func (r *readings) add(v figure.Reading) {
 	}
 }
 
-func (m metric) read(g *group) readings {
+// read leaves out a figure of the broker that was taken another way than in the baseline, since the two differ in what they count.
+func (m metric) read(g, base *group) readings {
 	r := readings{values: map[string][]figure.Reading{}}
 	if m.capacity {
 		for _, search := range g.searches {
@@ -86,8 +88,11 @@ func (m metric) read(g *group) readings {
 			if m.usual && !worthShowing(run, v) {
 				continue
 			}
-			if distorted {
+			if distorted || strings.HasPrefix(v.Path, "broker.") && base.brokerSource() != "" && run.Broker.Source != base.brokerSource() {
 				v.Value = nil
+			}
+			if m.path.LacksKernelTime(run) { // as does the other side
+				v.LowerBound = false
 			}
 			r.add(v)
 		}
@@ -106,7 +111,7 @@ func worthShowing(run *result.Run, v figure.Reading) bool {
 
 // figures has one figure for each path that matched on either side.
 func (m metric) figures(base, other *group) []Figure {
-	a, b := m.read(base), m.read(other)
+	a, b := m.read(base, base), m.read(other, base)
 	unit := m.path.Unit()
 	if m.capacity {
 		unit = figure.UnitRate

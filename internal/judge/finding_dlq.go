@@ -26,6 +26,17 @@ func findDLQGrowing(run evidence) []finding {
 		if outlook.FullIn != nil {
 			message += ", which fills it in " + notation.Span(*outlook.FullIn)
 		}
-		return message + ". Have something drain it, and alert on its depth."
+		return message + footprint("memory", q.Memory) + footprint("disk", q.Disk) + ". Have something drain it, and alert on its depth."
 	})
+}
+
+func footprint(resource string, f *result.Footprint) string {
+	if f == nil {
+		return ""
+	}
+	text := fmt.Sprintf(". Each takes %s of the broker's %s", humanize.IBytes(uint64(f.PerMessage)), resource)
+	if f.AlarmIn != nil {
+		text += ", whose alarm would block publishers in " + notation.Span(*f.AlarmIn)
+	}
+	return text
 }

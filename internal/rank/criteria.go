@@ -13,6 +13,8 @@ const (
 	latencyShare     = 0.25 // of the better p99, or
 	latencySeconds   = 0.02
 	deliveriesShare  = 0.01
+	brokerCPUShare   = 0.5  // of the lesser; the same run varies by a third on a busy machine
+	brokerCPUSeconds = 0.25 // over a whole run
 	roundingOfFloats = 1e-9
 )
 
@@ -35,8 +37,19 @@ var (
 		return *other.deliveries <= *leader.deliveries*(1+deliveriesShare)+roundingOfFloats
 	})
 
-	criteria = []*criterion{byHold, byVerdict, byGood, byPoison, byLatency, byDeliveries}
+	criteria = []*criterion{byHold, byVerdict, byGood, byPoison, byLatency, byDeliveries, byBrokerCPU}
 )
+
+// byBrokerCPU only breaks a tie, so a variant without the figure is not put behind.
+var byBrokerCPU = func() *criterion {
+	c := byFigure(pool.brokerCPUEach, func(leader, other pool) bool {
+		more, messages := *other.brokerCPU-*leader.brokerCPU, float64(other.publishes)/float64(other.runs)
+		return more <= brokerCPUShare**leader.brokerCPU || more*messages <= brokerCPUSeconds
+	})
+	withinNoise := c.ties
+	c.ties = func(leader, other *contender) bool { return other.brokerCPU == nil || withinNoise(leader, other) }
+	return c
+}()
 
 // p99 takes a lower bound for no figure at all, so that it never wins: the truth may be any amount worse.
 func (p pool) p99() float64 {
@@ -47,6 +60,8 @@ func (p pool) p99() float64 {
 }
 
 func (p pool) deliveriesEach() float64 { return *cmp.Or(p.deliveries, &unmeasured) }
+
+func (p pool) brokerCPUEach() float64 { return *cmp.Or(p.brokerCPU, &unmeasured) }
 
 func latenciesAlike(leader, other pool) bool {
 	return other.p99()-leader.p99() <= max(latencyShare*leader.p99(), latencySeconds)+max(leader.ownDelay, other.ownDelay)+roundingOfFloats

@@ -33,7 +33,9 @@ type pool struct {
 	poison     result.Ledger
 	latency    *result.Latency // of good messages
 	deliveries *float64        // a message
-	ownDelay   float64         // of the harness, where it was saturated
+	publishes  int64
+	brokerCPU  *float64 // for each publish
+	ownDelay   float64  // of the harness, where it was saturated
 }
 
 func contenders(all []*result.Run) (field []*contender) {
@@ -78,7 +80,20 @@ func poolOf(runs []*result.Run) pool {
 		}
 	}
 	p.latency, p.deliveries = merge.Latencies(latencies), result.Ratio(deliveries, published)
+	p.brokerCPU, p.publishes = brokerCPUOf(runs)
 	return p
+}
+
+// brokerCPUOf is nil unless every run had the broker to itself, and an undisturbed machine.
+func brokerCPUOf(runs []*result.Run) (each *float64, publishes int64) {
+	var seconds float64
+	for _, run := range runs {
+		if run.Broker.Source != result.FromProcesses || run.Broker.CPUPerMessage == nil || run.Harness.Saturated {
+			return nil, 0
+		}
+		seconds, publishes = seconds+*run.Broker.CPUPerMessage*float64(run.Publish.Count), publishes+run.Publish.Count
+	}
+	return new(seconds / float64(max(publishes, 1))), publishes
 }
 
 // hold is how far up a sweep over a rate a variant held.

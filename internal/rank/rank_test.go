@@ -41,6 +41,12 @@ func parking(parked, of int64) rankEdit {
 
 func delivering(n int64) rankEdit { return func(r *result.Run) { r.Deliveries.Count = n } }
 
+func costing(micros float64) rankEdit {
+	return func(r *result.Run) {
+		r.Publish.Count, r.Broker = 10100, result.Broker{Source: result.FromProcesses, CPUPerMessage: new(micros / 1e6)}
+	}
+}
+
 func inRepeat(n int) rankEdit { return func(r *result.Run) { r.Repeat = n } }
 
 func offering(rate float64) rankEdit {
@@ -64,6 +70,7 @@ func TestRankingOrdersAndTies(t *testing.T) {
 	run, growing := rankedRun, decidedBy(result.Fail, result.BacklogGrowing)
 	lowerBound := func(r *result.Run) { r.Good.Latency.Unfinished, r.Good.Latency.Youngest = 200, new(0.001) }
 	saturated := func(r *result.Run) { r.Harness = result.Harness{Saturated: true, WakeLag: &result.Dist{P99: 0.05}} }
+	tenants := func(r *result.Run) { r.Broker.Source = result.FromMetrics }
 	noHistogram := func(r *result.Run) { r.Good.Latency.Histogram = nil }
 	for _, c := range []struct {
 		name, want string
@@ -89,6 +96,11 @@ func TestRankingOrdersAndTies(t *testing.T) {
 		{"a slow repeat of one message leaves the p99", "1a 2b", []*result.Run{run("a"), run("a", taking(9000, 1)), run("b", taking(100, 1))}},
 		{"no histogram to pool", "1b 2a", []*result.Run{run("a", noHistogram), run("a", inRepeat(2)), run("b", taking(900, 1))}},
 		{"overlapping repeats", "1a 1b", []*result.Run{run("a"), run("b", delivering(11000)), run("a", inRepeat(2), delivering(12000)), run("b", inRepeat(2), delivering(15000))}},
+		{"the broker's CPU", "1a 1c 3b", []*result.Run{run("a", costing(140)), run("b", costing(160)), run("c", costing(100))}},
+		{"too little CPU to tell", "1a 1b", []*result.Run{run("a", costing(30)), run("b", costing(10))}},
+		{"deliveries before CPU", "1b 2a", []*result.Run{run("a", costing(100), delivering(20000)), run("b", costing(900))}},
+		{"CPU of only one", "1a 1b", []*result.Run{run("a"), run("b", costing(900))}},
+		{"CPU with other tenants", "1a 1b", []*result.Run{run("a", costing(900), tenants), run("b", costing(100), tenants)}},
 		{"repeats apart", "1a 2b", []*result.Run{run("a"), run("b", delivering(13000)), run("a", inRepeat(2), delivering(12000)), run("b", inRepeat(2), delivering(15000))}},
 	} {
 		var got []string

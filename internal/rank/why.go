@@ -61,6 +61,8 @@ func (c *contender) standing(field []*contender) string {
 			return "has no deliveries to compare"
 		}
 		return "costs " + percent(*c.deliveries / *c.lostTo.deliveries - 1, 2) + " more deliveries"
+	case byBrokerCPU:
+		return "costs the broker " + percent(*c.brokerCPU / *c.lostTo.brokerCPU - 1, 2) + " more CPU"
 	default:
 		return c.achievement() + c.edge(field)
 	}
@@ -96,6 +98,8 @@ func (c *contender) edge(field []*contender) string {
 		return fmt.Sprintf(", with %.2f deliveries a message", *c.deliveries)
 	case c.wonOn == byDeliveries:
 		return fmt.Sprintf(", with the fewest deliveries (%.2f a message)", *c.deliveries)
+	case c.wonOn == byBrokerCPU:
+		return ", with less of the broker's CPU"
 	default:
 		return ""
 	}
