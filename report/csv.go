@@ -16,6 +16,7 @@ var (
 	csvRunColumns    = []string{"run", "variant", "sweep_path", "sweep_value", "broker", "repeat"}
 	csvSampleColumns = []string{"t", "span", "offered", "published", "delivered", "processed", "failed", "poison", "blocked"}
 	csvTimingColumns = []string{"count", "min", "p50", "p99", "max"}
+	csvBrokerColumns = []string{"broker_cores", "broker_memory", "broker_disk"}
 	negativeNumber   = regexp.MustCompile(`^-[0-9]+(\.[0-9]+)?$`)
 )
 
@@ -28,6 +29,10 @@ func CSV(w io.Writer, r *result.Result) error {
 	polled := namesIn(samples, func(s result.Sample) map[string]int64 { return s.Depth })
 	waits := namesIn(samples, func(s result.Sample) map[string]result.Percentiles { return s.Late })
 	header, totals := csvHeader(polled, waits), csvTotals(r)
+	withBroker := brokerMeasured(r)
+	if withBroker {
+		header = append(header, csvBrokerColumns...)
+	}
 	for _, column := range totals {
 		header = append(header, "run_"+column.name)
 	}
@@ -46,7 +51,10 @@ func CSV(w io.Writer, r *result.Result) error {
 			whole = append(whole, column.cell(run))
 		}
 		for _, sample := range run.Series {
-			cells = append(appendSample(cells[:len(csvRunColumns)], sample, polled, waits), whole...)
+			if cells = appendSample(cells[:len(csvRunColumns)], sample, polled, waits); withBroker {
+				cells = appendBroker(cells, sample.Broker)
+			}
+			cells = append(cells, whole...)
 			if err := out.Write(cells); err != nil {
 				return err
 			}
@@ -96,15 +104,26 @@ func appendTimings(cells []string, p result.Percentiles) []string {
 	return append(cells, csvCount(p.Count), csvNumber(p.Min), csvNumber(p.P50), csvNumber(p.P99), csvNumber(p.Max))
 }
 
+func brokerMeasured(r *result.Result) bool {
+	return slices.ContainsFunc(r.Runs, func(run *result.Run) bool { return run.Broker.Source != "" })
+}
+
+func appendBroker(cells []string, b *result.BrokerSample) []string {
+	if b == nil {
+		return append(cells, make([]string, len(csvBrokerColumns))...)
+	}
+	return append(cells, csvNumber(b.Cores), csvOptional(b.Memory), csvOptional(b.Disk))
+}
+
 func csvCount(n int64) string { return strconv.FormatInt(n, 10) }
 
 func csvNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
-func csvOptional(v *float64) string {
+func csvOptional[N int64 | float64](v *N) string {
 	if v == nil {
 		return ""
 	}
-	return csvNumber(*v)
+	return csvNumber(float64(*v))
 }
 
 // csvText puts an apostrophe before text that a spreadsheet would run as a formula.

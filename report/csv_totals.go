@@ -25,6 +25,10 @@ func csvTotals(r *result.Result) []csvTotal {
 		},
 		goodTotals("", goodOf), ledgerTotals("good_", goodLedger), ledgerTotals("poison_", poisonLedger),
 	)
+	if brokerMeasured(r) {
+		broker := func(run *result.Run) *result.Broker { return &run.Broker }
+		totals = append(totals, total("broker_cpu_per_message", broker, func(b *result.Broker) string { return csvOptional(b.CPUPerMessage) }))
+	}
 	for _, name := range groupNames(r.Runs) {
 		group, suffix := func(run *result.Run) *result.Consumer { return run.Consumer(name) }, "["+Plain(name)+"]"
 		totals = append(totals, total("goodput"+suffix, group, func(c *result.Consumer) string { return csvOptional(c.Goodput) }))

@@ -24,7 +24,7 @@ func Variants(r *result.Result, maxQueues int) Table {
 		faultSections(runs),
 		delaySections(runs, maxQueues),
 		deadQueueSections(runs, maxQueues),
-		[]Section{ledger(runs), judged},
+		[]Section{brokerSection(runs), ledger(runs), judged},
 	))
 }
 

@@ -153,6 +153,8 @@ func TestCheckOfBundledScenarios(t *testing.T) {
 	const loopAndDrop = "requeue: certain poison-loop orders | drop: deliberate failures-dropped orders"
 	want := map[string]string{
 		"all-strategies": loopAndDrop + " | backoff: possible head-of-line orders.retry",
+		"broker-cost": loopAndDrop + " | backoff: possible head-of-line orders.retry | quorum-requeue: certain poison-loop orders | " +
+			"quorum-drop: deliberate failures-dropped orders | quorum-backoff: possible head-of-line orders.retry",
 		"consumer-crash": "auto-ack: possible ack-before-done orders | ack-first: possible ack-before-republish orders",
 		"head-of-line":   "one-queue: possible head-of-line wait",
 		"native-retry":   "delayed-retry: possible unsupported-setting orders (before 4.3)",

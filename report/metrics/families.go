@@ -36,6 +36,9 @@ var (
 	depth          = family{"queue_depth_messages", gauge, "Ready and unacknowledged messages.", []string{"queue", "role"}}
 	runPhase       = family{"phase", gauge, "1 for the phase that the run is in.", []string{"phase"}}
 	saturated      = family{"harness_saturated", gauge, "1 if dlxbench is short of CPU, which distorts timings.", nil}
+	brokerCPU      = family{"broker_cpu_seconds_total", counter, "CPU time of the broker during runs.", nil}
+	brokerMemory   = family{"broker_max_memory_bytes", gauge, "The most resident memory that the broker has had in this run.", nil}
+	brokerDisk     = family{"broker_max_disk_bytes", gauge, "The most that the broker has added to its disk in this run.", nil}
 	latency        = family{"latency_seconds", summary, "Scheduled send to success, for messages that never fail.", nil}
 	retriedLatency = family{"retried_latency_seconds", summary, "Scheduled send to success, for messages that failed first.", nil}
 	lateness       = family{"lateness_seconds", summary, "Actual wait minus nominal.", []string{"queue"}}
@@ -51,6 +54,14 @@ func (all readings) addRun(variant string, run *result.Run) {
 	}
 	all.add(&blocked, run.Publish.Blocked, variant)
 	all.add(&saturated, oneIf(run.Harness.Saturated), variant)
+	if cpu := run.Broker.CPU; cpu != nil {
+		all.add(&brokerCPU, *cpu, variant)
+	}
+	for f, bytes := range map[*family]*int64{&brokerMemory: run.Broker.MaxMemory, &brokerDisk: run.Broker.MaxDisk} {
+		if bytes != nil {
+			all.add(f, float64(*bytes), variant)
+		}
+	}
 	for _, flow := range run.Flows {
 		all.add(&moves, float64(flow.Count), variant, flow.From, string(flow.Move), strings.Join(flow.To, ","), string(flow.DeadEnd))
 	}

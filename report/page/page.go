@@ -102,7 +102,7 @@ func Write(w io.Writer, r *result.Result) error {
 	if note := report.ShardNote(r); note != "" {
 		d.Title += ", " + note
 	}
-	d.Sections = []section{v.capacity(r), v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.topology(), v.figures(), v.method()}
+	d.Sections = []section{v.capacity(r), v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.broker(), v.topology(), v.figures(), v.method()}
 	return d.write(w)
 }
 

@@ -75,6 +75,9 @@ func (v view) header(width int) []string {
 	if version := e.totals.Broker.Version; version != "" {
 		about += " · RabbitMQ " + report.Plain(version)
 	}
+	if use := brokerUse(e.lastSecond().Broker); ansi.StringWidth(title+about+use) < width {
+		about += use
+	}
 	lines := []string{spread(title, v.dim.on(about), width), fit(v.progress(width), width)}
 	if note := report.Summarise(&result.Result{TimeScale: v.TimeScale}).Scale; note != "" {
 		if len(note) > width {
