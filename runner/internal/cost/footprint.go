@@ -30,7 +30,7 @@ func (r *Recording) Footprints(run *result.Run) {
 		room = r.nodes[0].last
 	}
 	for name, q := range run.Queues {
-		if _, growing := run.Outlook(name); growing && q.Role != result.RoleWork {
+		if _, growing := run.Outlook(name); growing && q.Role == result.RoleDead || q.Role == result.RoleWait {
 			q.Memory = footprint(run, name, func(s *result.BrokerSample) *int64 { return s.Memory }, leastMemoryRise, room.memoryRoom)
 			q.Disk = footprint(run, name, func(s *result.BrokerSample) *int64 { return s.Disk }, leastDiskRise, room.diskRoom)
 		}
@@ -49,10 +49,14 @@ func undisturbed(run *result.Run) bool {
 
 func footprint(run *result.Run, name string, used func(*result.BrokerSample) *int64, leastRise float64, room *int64) *result.Footprint {
 	q := run.Queues[name]
-	var depths, others, bytes []float64
+	from, to := 0.0, run.Window // a wait queue has no fit while it fills by design
+	if q.Role == result.RoleDead {
+		from, to = q.Fit.From, q.Fit.To
+	}
+	var times, depths, others, bytes []float64
 	for _, s := range run.Series {
 		depth, polled := s.Depth[name]
-		if !polled || s.T < q.Fit.From || s.T > q.Fit.To || s.Broker == nil || used(s.Broker) == nil {
+		if !polled || s.T < from || s.T > to || s.Broker == nil || used(s.Broker) == nil {
 			continue
 		}
 		// A figure stands in the series until it is read again; only its first sample has the depth that goes with it.
@@ -61,29 +65,31 @@ func footprint(run *result.Run, name string, used func(*result.BrokerSample) *in
 			for _, d := range s.Depth {
 				rest += d
 			}
-			depths, others, bytes = append(depths, float64(depth)), append(others, float64(rest)), append(bytes, now)
+			times, depths = append(times, s.T), append(depths, float64(depth))
+			others, bytes = append(others, float64(rest)), append(bytes, now)
 		}
 	}
 	if len(bytes) <= leastReadings {
 		return nil
 	}
-	depths, others, bytes = depths[1:], others[1:], bytes[1:] // the first may have been read earlier
+	times, depths, others, bytes = times[1:], depths[1:], others[1:], bytes[1:] // the first may have been read earlier
 	each, correlation := regress(depths, bytes)
 	alongside, _ := regress(depths, others)
+	growth, _ := regress(times, depths)
 	rise := each * (slices.Max(depths) - slices.Min(depths))
-	if correlation >= leastCorrelation && rise >= leastRise && 1/(1+math.Abs(alongside)) >= leastShare {
-		return &result.Footprint{PerMessage: math.Round(each), AlarmIn: alarmIn(run, q, each, room)}
+	if growth > 0 && correlation >= leastCorrelation && rise >= leastRise && 1/(1+math.Abs(alongside)) >= leastShare {
+		return &result.Footprint{PerMessage: math.Round(each), AlarmIn: alarmIn(run, q, growth, each, room)}
 	}
 	return nil
 }
 
 // alarmIn is nil for a queue that stops growing first, and after a fault, since what that parked is no trend.
-func alarmIn(run *result.Run, q *result.Queue, each float64, room *int64) *float64 {
+func alarmIn(run *result.Run, q *result.Queue, growth, each float64, room *int64) *float64 {
 	if room == nil || q.MaxDepth == nil || len(run.Faults) > 0 {
 		return nil
 	}
 	more := float64(max(*room, 0)) / each
-	seconds, full := more / *q.Growth, run.FullAt(q)
+	seconds, full := more/growth, run.FullAt(q)
 	expires := q.TTL == nil && q.Role == result.RoleWait || q.TTL != nil && *q.TTL < run.Window+seconds
 	if expires || full > 0 && !q.OverLimit() && full < float64(*q.MaxDepth)+more {
 		return nil

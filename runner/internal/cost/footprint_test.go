@@ -30,7 +30,7 @@ func TestAFootprintNeedsEvidence(t *testing.T) {
 		"a steady rise":       {func(*result.Run) {}, "500 bytes, alarm in 2000"},
 		"a limit comes first": {queue(func(q *result.Queue) { q.MaxLength = new(int64(1e6)) }), "500 bytes"},
 		"a TTL comes first":   {queue(func(q *result.Queue) { q.Role, q.TTL = result.RoleWait, new(600.0) }), "500 bytes"},
-		"a TTL comes later":   {queue(func(q *result.Queue) { q.Role, q.TTL = result.RoleWait, new(3600.0) }), "500 bytes, alarm in 2000"},
+		"a TTL comes later":   {queue(func(q *result.Queue) { q.Role, q.TTL, q.Growth, q.Fit = result.RoleWait, new(3600.0), nil, nil }), "500 bytes, alarm in 2000"},
 		"messages expire":     {queue(func(q *result.Queue) { q.Role = result.RoleWait }), "500 bytes"},
 		"a young quorum log":  {queue(func(q *result.Queue) { q.Type = "quorum" }), ""},
 		"too few readings":    {func(r *result.Run) { r.Series = r.Series[:16] }, ""},

@@ -23,8 +23,8 @@ type Processes interface {
 
 const (
 	processInterval = 250 * time.Millisecond
-	// The data folder is walked every second, and less often once that takes over a 500th of the time.
-	walkEvery, walkAtLeastEvery, walkShare = time.Second, 4 * time.Second, 500
+	// The data folder is walked every second, and less often once it has so many files that this would cost.
+	walkEvery, restPerFile = time.Second, 4 * time.Millisecond
 )
 
 // OfProcesses makes a meter for a broker on this machine, and sees it idle.
@@ -77,22 +77,22 @@ func (g *processGauge) read(ctx context.Context, thorough bool) (reading, error)
 }
 
 func (g *processGauge) readDisk(ctx context.Context) {
-	began, folder := time.Now(), g.nodes.DataFolder(g.number)
-	g.disk, g.diskRoom = folderSize(folder), nil
+	folder := g.nodes.DataFolder(g.number)
+	size, files := folderSize(folder)
+	g.disk, g.diskRoom, g.nextWalk = size, nil, time.Now().Add(max(walkEvery, time.Duration(files)*restPerFile)-processInterval/2)
 	if usage, err := disk.UsageWithContext(ctx, folder); err == nil && g.limits != nil {
 		g.diskRoom = new(int64(usage.Free) - g.limits.freeDisk)
 	}
-	g.nextWalk = began.Add(min(max(walkEvery, walkShare*time.Since(began)), walkAtLeastEvery))
 }
 
-// folderSize passes over what the node deletes meanwhile. It is nil if the folder cannot be read.
-func folderSize(folder string) *int64 {
+// folderSize passes over what the node deletes meanwhile. The size is nil if the folder cannot be read.
+func folderSize(folder string) (_ *int64, files int) {
 	var size int64
 	err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if path == folder {
 			return err
 		}
-		if err == nil && !entry.IsDir() {
+		if files++; err == nil && !entry.IsDir() {
 			if info, err := entry.Info(); err == nil {
 				size += info.Size()
 			}
@@ -100,7 +100,7 @@ func folderSize(folder string) *int64 {
 		return nil
 	})
 	if err != nil {
-		return nil
+		return nil, files
 	}
-	return &size
+	return &size, files
 }

@@ -13,6 +13,8 @@ import (
 const (
 	// A node's last reading stands for this many intervals.
 	standsFor = 4
+	// Readings come this long before the run's samples, which would otherwise race them and miss some.
+	lead = 50 * time.Millisecond
 	// RabbitMQ looks at its free disk every 10 s.
 	diskRefresh = 10 * time.Second
 )
@@ -59,12 +61,14 @@ func (m *Meter) Start(ctx context.Context, shard bool) *Recording {
 }
 
 func (r *Recording) follow(ctx context.Context, node int) {
-	ticker := time.NewTicker(r.meter.interval)
-	defer ticker.Stop()
+	began := time.Now()
+	timer := time.NewTimer(r.meter.interval - lead)
+	defer timer.Stop()
 	for {
 		select {
-		case <-ticker.C:
+		case <-timer.C:
 			r.read(ctx, node, false)
+			timer.Reset(r.meter.interval - (time.Since(began)+lead)%r.meter.interval)
 		case <-r.stop:
 			r.read(ctx, node, true)
 			return
