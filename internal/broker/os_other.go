@@ -15,7 +15,6 @@ var errUnsupported = errors.New("dlxbench cannot start RabbitMQ on " + runtime.G
 
 var freezeSignal, thawSignal os.Signal
 
-func joinGroup(*exec.Cmd, int)          {}
-func killGroup(int)                     {}
-func ownedByUser(fs.FileInfo) bool      { return false }
-func environmentOf(int) ([]byte, error) { return nil, errUnsupported }
+func startInGroup(*exec.Cmd) (func(), error) { return nil, errUnsupported }
+func ownedByUser(fs.FileInfo) bool           { return false }
+func environmentOf(int) ([]byte, error)      { return nil, errUnsupported }

@@ -7,19 +7,21 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"dlxbench/internal/procgroup"
 )
 
 var errUnsupported error
 
 const freezeSignal, thawSignal = syscall.SIGSTOP, syscall.SIGCONT
 
-// joinGroup makes cmd start in leader's process group, or in a new one for 0.
-func joinGroup(cmd *exec.Cmd, leader int) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: leader}
+func startInGroup(cmd *exec.Cmd) (kill func(), err error) {
+	group, err := procgroup.Start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return group.Close, nil
 }
-
-// killGroup has nothing to report: it fails only when the group is already gone.
-func killGroup(leader int) { _ = syscall.Kill(-leader, syscall.SIGKILL) }
 
 func ownedByUser(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)

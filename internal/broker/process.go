@@ -7,38 +7,23 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"sync"
 	"time"
 
 	psutil "github.com/shirou/gopsutil/v4/process"
 )
 
-// process is a child in a process group of its own, out of reach of the
-// terminal's Ctrl-C. The group's leader is a guard: a shell that kills the
-// group when its input closes, as it does even if we die by kill -9.
+// process is a child in a process group of its own.
 type process struct {
-	cmd      *exec.Cmd
-	guard    *exec.Cmd
-	log      logTail
-	done     chan struct{}
-	err      error // valid once done is closed
-	killOnce sync.Once
+	cmd       *exec.Cmd
+	killGroup func()
+	log       logTail
+	done      chan struct{}
+	err       error // valid once done is closed
 }
 
 // startProcess sends the command's output to the log, except a Stdout that is already set.
-func startProcess(cmd *exec.Cmd) (*process, error) {
-	p := &process{cmd: cmd, done: make(chan struct{})}
-	// When we die, the kernel sends SIGHUP to a group that has a frozen member.
-	p.guard = exec.Command("/bin/sh", "-c", "trap '' HUP; read -r line; kill -s KILL 0")
-	joinGroup(p.guard, 0)
-	// The guard's Cmd holds this pipe open until Wait.
-	if _, err := p.guard.StdinPipe(); err != nil {
-		return nil, err
-	}
-	if err := p.guard.Start(); err != nil {
-		return nil, err
-	}
-	joinGroup(cmd, p.guard.Process.Pid)
+func startProcess(cmd *exec.Cmd) (p *process, err error) {
+	p = &process{cmd: cmd, done: make(chan struct{})}
 	cmd.Stderr = &p.log
 	if cmd.Stdout == nil {
 		cmd.Stdout = &p.log
@@ -46,9 +31,7 @@ func startProcess(cmd *exec.Cmd) (*process, error) {
 	// Erlang's erl_child_setup and inet_gethost leave the group, and exit when
 	// the VM does. They share its output pipe, so Wait waits for them too.
 	cmd.WaitDelay = 5 * time.Second
-	if err := cmd.Start(); err != nil {
-		close(p.done)
-		p.kill()
+	if p.killGroup, err = startInGroup(cmd); err != nil {
 		return nil, err
 	}
 	go func() {
@@ -85,7 +68,7 @@ func (p *process) exited() bool {
 	}
 }
 
-// signal reaches the command alone, so that its guard stays awake. One that has ended needs none.
+// signal reaches the command alone, so that its watchdog stays awake. One that has ended needs none.
 func (p *process) signal(sig os.Signal) error {
 	if err := p.cmd.Process.Signal(sig); !errors.Is(err, os.ErrProcessDone) {
 		return err
@@ -103,12 +86,8 @@ func (p *process) awaitStop() {
 	}
 }
 
-// kill ends the whole group and waits for it. The guard is reaped last, so
-// the group's id cannot have passed to a stranger.
+// kill ends the whole group and waits for it.
 func (p *process) kill() {
-	p.killOnce.Do(func() {
-		killGroup(p.guard.Process.Pid)
-		<-p.done
-		_ = p.guard.Wait() // always "killed"
-	})
+	p.killGroup()
+	<-p.done
 }
