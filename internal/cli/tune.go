@@ -96,6 +96,9 @@ func (s *session) objective(round []play.Turn) (figure.Path, error) {
 	if err == nil && !slices.ContainsFunc(round, func(t play.Turn) bool { return t.Plan.Measures(path) == nil }) {
 		err = round[0].Plan.Measures(path)
 	}
+	if err == nil && path.OfBroker() && len(s.endpoints) > 0 && len(s.exporters) == 0 {
+		err = fmt.Errorf("%s is not measured on a given broker; add --%s", path, brokerMetricsFlag)
+	}
 	if err != nil {
 		return path, fmt.Errorf("--%s: %w", flag, err)
 	}

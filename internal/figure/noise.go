@@ -3,6 +3,7 @@ package figure
 import (
 	"math"
 	"strconv"
+	"strings"
 )
 
 // IsCost tells whether the path is what a run cost the broker, the harness or a service. Only a run that plays alone can say.
@@ -18,7 +19,9 @@ func (p Path) IsCost() bool {
 }
 
 // OfBroker tells whether the path needs the broker's own CPU, memory or disk to be measured.
-func (p Path) OfBroker() bool { return p.through("broker") && p.leaf != "Broker.nodes" }
+func (p Path) OfBroker() bool {
+	return p.through("broker") && p.leaf != "Broker.nodes" || strings.HasPrefix(p.leaf, "Footprint.")
+}
 
 // IsRecovery tells whether the path is the time that a fault's effects took to pass.
 func (p Path) IsRecovery() bool { return p.leaf == "Fault.recovery" }
@@ -27,7 +30,7 @@ func (p Path) IsRecovery() bool { return p.leaf == "Fault.recovery" }
 func (p Path) Noise(value float64) float64 {
 	switch value = math.Abs(value); {
 	case p.IsCost():
-		return 0.05 * value
+		return 0.1 * value
 	case p.IsRecovery():
 		return 0.3 // one sample
 	case p.IsTiming():

@@ -23,6 +23,7 @@ type lane struct {
 // is none. It returns those that must still be played alone.
 func (t *Tuning) sideBySide(ctx context.Context, waiting []play.Turn) (alone []play.Turn, err error) {
 	player := t.Player
+	player.Options.Meter = nil // the broker cannot tell what each run cost it
 	room, ended := newRoom(t.Parallel), make(chan *lane)
 	beats := time.NewTicker(beat)
 	defer beats.Stop()
