@@ -21,6 +21,9 @@ func (s *Search) aimedRate() (float64, bool) {
 	}
 	// A trial at the limit itself is a toss-up, and one that fails its repeat costs the most.
 	rate := min(max(s.aim.Rate*(1-s.Precision/4), low), high)
+	if rate > low && rate*math.Sqrt(step) > high {
+		rate = high // which closes the bracket if it holds
+	}
 	switch {
 	case s.aim.Rate == 0, s.narrow(), low > high, step > stride:
 		return 0, false
