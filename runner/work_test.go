@@ -14,15 +14,17 @@ import (
 func TestEachAttemptTakesItsDrawnWork(t *testing.T) {
 	t.Parallel()
 	const (
-		load = "publishers: {shop: {to: orders, template: '{\"order\": \"${id}\"}', stages: [{for: 1s, rate: 40}, {for: 7s, rate: 0}]}}\n"
+		load = "publishers: {shop: {to: orders, template: '{\"order\": \"${id}\"}', stages: [{for: 2s, rate: 0}, {for: 1s, rate: 40}, {for: 7s, rate: 0}]}}\n"
 		work = "queue: orders, work: {p50: 2ms, p99: 30ms}, fail: {transient: 100%}"
 	)
 	imitated := func(fields string) string {
 		return "queues: {orders: {}}\nconsumers: {c: {" + work + ", " + fields + "}}"
 	}
 	atOnce(t, map[string]string{
-		"requeued":  imitated("strategy: requeue"),
-		"delayed":   imitated("count: 3, prefetch: 1, strategy: {type: delay, delay: 20ms}"),
+		"requeued": imitated("strategy: requeue"),
+		"delayed":  imitated("count: 3, prefetch: 1, strategy: {type: delay, delay: 20ms}"),
+		"slowed": "faults: [{at: 0s, for: 9s, do: consumer-slow, work: {p50: 2ms, p99: 30ms}}]\nqueues: {orders: {}}\n" +
+			"consumers: {c: {queue: orders, fail: {transient: 100%}, strategy: requeue}}",
 		"a service": "services: {c: {command: [EXAMPLE], " + work + "}}",
 	}, func(t *testing.T, handlers string) {
 		run := playService(t, load+handlers)

@@ -211,7 +211,7 @@ type faultDoc struct {
 	For     duration    `yaml:"for,omitempty" need:"positive"`
 	Every   duration    `yaml:"every,omitempty" need:"positive"`
 	Target  string      `yaml:"target,omitempty"`
-	Work    duration    `yaml:"work,omitempty" need:"positive"`
+	Work    workDoc     `yaml:"work,omitempty,flow" need:"positive"`
 	Delay   duration    `yaml:"delay,omitempty" need:"positive"`
 	Command []string    `yaml:"command,omitempty,flow"`
 	Undo    []string    `yaml:"undo,omitempty,flow"`

@@ -45,7 +45,7 @@ func (r faultRule) takes(key string) bool {
 func (b *builder) addFault(d *faultDoc) {
 	f := Fault{
 		Do: d.Do, At: b.clockTime(time.Duration(d.At)), For: b.clockTime(time.Duration(d.For)), Every: b.clockTime(time.Duration(d.Every)),
-		Work: time.Duration(d.Work), Delay: time.Duration(d.Delay), Command: d.Command, Undo: d.Undo,
+		Work: d.Work.mean(), Spread: d.Work.spread(), Delay: time.Duration(d.Delay), Command: d.Command, Undo: d.Undo,
 		Path: d.Path, Point: d.Point, Attempt: d.Attempt,
 	}
 	rule := faultRules[f.Do]

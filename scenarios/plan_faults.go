@@ -40,7 +40,8 @@ type Fault struct {
 	Node     int
 	LeaderOf string
 
-	Work          time.Duration
+	Work          time.Duration // the mean, if Spread is set
+	Spread        Spread
 	Delay         time.Duration
 	Command, Undo []string
 

@@ -22,6 +22,9 @@ func TestASpreadIsReadSetAndWritten(t *testing.T) {
 	equal(t, mustPlan(t, spreadOrders, "consumers.workers.work=1ms"), mustPlan(t, orders+"    work: 1ms"))
 	equal(t, mustPlan(t, orders+"    work: 1ms", "consumers.workers.work={p50: 5ms, p99: 80ms}"), plan)
 
+	slowed := mustPlan(t, orders+"faults: [{at: 1s, for: 1s, do: consumer-slow, work: {p50: 5ms, p99: 80ms}}]")
+	equal(t, mustPlan(t, slowed.YAML()).Faults[0].Spread, c.Spread)
+
 	served := mustPlan(t, orders+"services: {s: {listen: '127.0.0.1:5673', queue: other, work: {p50: 5ms, p99: 80ms}}}")
 	equal(t, mustPlan(t, served.YAML()).Services[0].Spread, c.Spread)
 	equal(t, served.Services[0].Work, c.Work)

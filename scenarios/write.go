@@ -158,10 +158,10 @@ func (writer) failures(f Fail) failDoc {
 	return failDoc{Poison: share(f.Poison), Transient: share(f.Transient), Times: f.Times, Random: share(f.Random), OverCapacity: rate(f.OverCapacity)}
 }
 
-func (writer) fault(f Fault) faultDoc {
+func (w writer) fault(f Fault) faultDoc {
 	d := faultDoc{
 		At: duration(f.At), Do: f.Do, For: duration(f.For), Every: duration(f.Every), Target: f.Group,
-		Work: duration(f.Work), Delay: duration(f.Delay), Command: f.Command, Undo: f.Undo,
+		Work: w.work(f.Work, f.Spread), Delay: duration(f.Delay), Command: f.Command, Undo: f.Undo,
 		Path: f.Path, Point: f.Point, Attempt: f.Attempt,
 	}
 	switch {

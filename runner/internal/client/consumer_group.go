@@ -34,10 +34,10 @@ type consumerGroup struct {
 
 	// What faults do to it.
 	outages, pauses, downs atomic.Int32
-	resumedAt, unpausedAt  atomic.Int64 // the latest end of a pause or a slowing, and of a pause
-	slowWork               atomic.Int64 // the longest of slowings; 0 if there is none
+	resumedAt, unpausedAt  atomic.Int64                    // the latest end of a pause or a slowing, and of a pause
+	slowest                atomic.Pointer[scenarios.Fault] // of slowings; nil if there is none
 	slowing                sync.Mutex
-	slowings               []time.Duration
+	slowings               retry.Slowings
 }
 
 func (c *control) newConsumerGroup(observed *observe.Group) *consumerGroup {
@@ -115,21 +115,33 @@ func (g *consumerGroup) Pause() (undo func()) {
 // FailDependency fails every attempt.
 func (g *consumerGroup) FailDependency() (undo func()) { return g.raiseUntil(&g.outages) }
 
-// Slow makes each attempt take work, or as long as an overlapping slowing has it.
-func (g *consumerGroup) Slow(work time.Duration) (undo func()) {
+// Slow makes each attempt take the fault's work, or as long as an overlapping slowing has it.
+func (g *consumerGroup) Slow(f *scenarios.Fault) (undo func()) {
 	change := func(edit func()) {
 		g.slowing.Lock()
 		defer g.slowing.Unlock()
 		edit()
-		longest := int64(slices.Max(append([]time.Duration{0}, g.slowings...)))
-		if longest < g.slowWork.Load() {
+		slowest := g.slowings.Slowest()
+		if g.mayShorten(g.slowest.Load(), slowest) {
 			g.resumedAt.Store(int64(g.now())) // or the slow attempt in hand would turn into several past ones
 		}
-		g.slowWork.Store(longest)
+		g.slowest.Store(slowest)
 		g.wakeAll()
 	}
-	change(func() { g.slowings = append(g.slowings, work) })
-	return func() {
-		change(func() { i := slices.Index(g.slowings, work); g.slowings = slices.Delete(g.slowings, i, i+1) })
+	change(func() { g.slowings = append(g.slowings, f) })
+	return func() { change(func() { g.slowings.Remove(f) }) }
+}
+
+// mayShorten tells whether the attempt in hand can get shorter as one slowing gives way to another. Either may be nil.
+func (g *consumerGroup) mayShorten(from, to *scenarios.Fault) bool {
+	switch {
+	case from == to:
+		return false
+	case to == nil, to.Spread.IsSet():
+		return true
+	case from == nil:
+		return g.Spread.IsSet()
+	default:
+		return from.Spread.IsSet() || to.Work < from.Work
 	}
 }

@@ -18,13 +18,14 @@ func (c *consumer) finishTime(j *job) time.Duration {
 
 // workOn is how long the job's next attempt takes.
 func (c *consumer) workOn(j *job) time.Duration {
-	if slow := c.slowWork.Load(); slow != 0 {
-		return time.Duration(slow)
+	work, spread := c.Work, c.Spread
+	if f := c.slowest.Load(); f != nil {
+		work, spread = f.Work, f.Spread
 	}
-	if c.Spread.IsSet() {
-		return j.Draws().Work(c.Spread, c.report.Attempts(&j.Message)+1)
+	if spread.IsSet() {
+		return j.Draws().Work(spread, c.report.Attempts(&j.Message)+1)
 	}
-	return c.Work
+	return work
 }
 
 func (c *consumer) canWork() bool {

@@ -3,7 +3,6 @@ package fault
 import (
 	"context"
 	"sync"
-	"time"
 
 	"dlxbench/scenarios"
 )
@@ -13,7 +12,7 @@ type Consumers interface {
 	// Crash makes the group drop its connections, soon; awaitDown returns once it has.
 	Crash() (awaitDown func(context.Context), undo func())
 	Pause() (undo func())
-	Slow(work time.Duration) (undo func())
+	Slow(f *scenarios.Fault) (undo func())
 	FailDependency() (undo func())
 }
 

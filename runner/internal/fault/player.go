@@ -30,7 +30,7 @@ var injectors = map[scenarios.FaultKind]injector{
 	scenarios.ChannelClose:     onServices(func(s Service, _ *occurrence) { s.CloseChannels() }),
 	scenarios.CrashPoint:       onServices(func(s Service, b *occurrence) { s.Arm(b.Fault) }),
 	scenarios.ConsumerPause:    onConsumers(func(c Consumers, _ *occurrence) func() { return c.Pause() }),
-	scenarios.ConsumerSlow:     onConsumers(func(c Consumers, b *occurrence) func() { return c.Slow(b.Work) }),
+	scenarios.ConsumerSlow:     onConsumers(func(c Consumers, b *occurrence) func() { return c.Slow(b.Fault) }),
 	scenarios.DependencyOutage: onConsumers(func(c Consumers, _ *occurrence) func() { return c.FailDependency() }),
 	scenarios.ConnectionCut:    onNetworks(func(n *Network, _ *occurrence) func() { return n.cut() }),
 	scenarios.NetworkStall:     onNetworks(func(n *Network, _ *occurrence) func() { return n.stall() }),

@@ -66,11 +66,12 @@ func (in *instance) beginCall(tokens []proxy.Token) (c call) {
 	if len(c.visits) > 0 {
 		c.overCapacity = !in.dependency.Admits(now)
 	}
-	work := in.Work
-	if len(in.slowings) > 0 {
-		work = slices.Max(in.slowings)
-	} else if in.Spread.IsSet() && len(c.visits) > 0 {
-		work = c.visits[0].Draws().Work(in.Spread, c.visits[0].Attempt)
+	work, spread := in.Work, in.Spread
+	if f := in.slowings.Slowest(); f != nil {
+		work, spread = f.Work, f.Spread
+	}
+	if spread.IsSet() && len(c.visits) > 0 {
+		work = c.visits[0].Draws().Work(spread, c.visits[0].Attempt)
 	}
 	in.report.Group().Worked.Add(int64(work))
 	c.work, c.fails = max(c.work, work), c.fails || c.overCapacity || in.outages > 0

@@ -36,7 +36,7 @@ type Group struct {
 	shown          map[string]int64 // the part of them that the observer knows of
 	autoAck        bool
 	downs, outages int
-	slowings       []time.Duration
+	slowings       retry.Slowings
 }
 
 func (g *Group) locked(change func()) {
@@ -122,12 +122,10 @@ func (g *Group) Pause() (undo func()) {
 	}
 }
 
-// Slow makes each call of the dependency take work, or as long as an overlapping slowing has it.
-func (g *Group) Slow(work time.Duration) (undo func()) {
-	g.locked(func() { g.slowings = append(g.slowings, work) })
-	return func() {
-		g.locked(func() { i := slices.Index(g.slowings, work); g.slowings = slices.Delete(g.slowings, i, i+1) })
-	}
+// Slow makes each call of the dependency take the fault's work, or as long as an overlapping slowing has it.
+func (g *Group) Slow(f *scenarios.Fault) (undo func()) {
+	g.locked(func() { g.slowings = append(g.slowings, f) })
+	return func() { g.locked(func() { g.slowings.Remove(f) }) }
 }
 
 // FailDependency fails every call.
