@@ -227,14 +227,15 @@ type Consumer struct {
 	Overrun           int64   `json:"overrun" unit:"count" merge:"sum"`
 	MaxAttempts       int64   `json:"max_attempts" unit:"count" merge:"max"`
 	MaxPoisonAttempts int64   `json:"max_poison_attempts" unit:"count" merge:"max"`
-	Busy              float64 `json:"busy" unit:"share" merge:"mean" is:"windowed"` // the share of Window that its handlers worked or held
-	Held              float64 `json:"held,omitempty" unit:"share" merge:"mean"`     // the part of Busy in which they held a message that fails outside any outage
-	Handlers          int     `json:"handlers,omitempty" unit:"count" merge:"sum"`  // its count
-	Untried           bool    `json:"untried,omitempty" merge:"all"`                // one of its kinds of failure never came up
-	Slots             int     `json:"slots" unit:"count" merge:"sum"`               // its prefetch times its count
-	Endless           bool    `json:"endless" merge:"any"`                          // it met poison, which its steps never put aside
-	DeadEnd           *Route  `json:"dead_end,omitempty" merge:"same"`              // where its steps lose a message that keeps failing
-	Nacks             bool    `json:"nacks,omitempty" merge:"same"`                 // it requeues with basic.nack
+	Busy              float64 `json:"busy" unit:"share" merge:"mean" is:"windowed"`  // the share of Window that its handlers worked or held
+	Held              float64 `json:"held,omitempty" unit:"share" merge:"mean"`      // the part of Busy in which they held a message that fails outside any outage
+	Handlers          int     `json:"handlers,omitempty" unit:"count" merge:"sum"`   // its count
+	Variation         float64 `json:"variation,omitempty" unit:"plain" merge:"same"` // of a spread of work: its standard deviation over its mean
+	Untried           bool    `json:"untried,omitempty" merge:"all"`                 // one of its kinds of failure never came up
+	Slots             int     `json:"slots" unit:"count" merge:"sum"`                // its prefetch times its count
+	Endless           bool    `json:"endless" merge:"any"`                           // it met poison, which its steps never put aside
+	DeadEnd           *Route  `json:"dead_end,omitempty" merge:"same"`               // where its steps lose a message that keeps failing
+	Nacks             bool    `json:"nacks,omitempty" merge:"same"`                  // it requeues with basic.nack
 	AutoAck           bool    `json:"auto_ack,omitempty" merge:"same"`
 	AcksFirst         bool    `json:"acks_first,omitempty" merge:"same"`                              // it acks before a republish
 	LongestHold       float64 `json:"longest_hold,omitempty" unit:"seconds" merge:"max" is:"untimed"` // from a delivery to the end of a hold

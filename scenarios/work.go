@@ -25,6 +25,14 @@ func (s Spread) IsSet() bool { return s.P50 != 0 }
 
 func (s Spread) sigma() float64 { return math.Log(float64(s.P99)/float64(s.P50)) / normalP99 }
 
+// Variation is about the standard deviation as a share of the mean; 0 for work that does not spread.
+func (s Spread) Variation() float64 {
+	if !s.IsSet() {
+		return 0
+	}
+	return math.Sqrt(math.Expm1(s.sigma() * s.sigma()))
+}
+
 func (s Spread) times(factor float64) time.Duration {
 	return time.Duration(math.Round(float64(s.P50) * factor))
 }

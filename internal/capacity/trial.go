@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -55,8 +56,12 @@ func Trial(plan *scenarios.Plan, rate, precision float64) *scenarios.Plan {
 	for _, place := range routing.New(&trial).Survey().Queues {
 		chain = max(chain, place.Chain)
 	}
-	telling := time.Duration(max(tellingPile/rate, tellingTime.Seconds()) / precision * float64(time.Second)).Round(time.Second)
-	trial.Duration = max(plan.Duration, plan.Warmup+2*chain+settled, min(telling, longestTelling))
+	messages := tellingPile / precision
+	for _, c := range plan.Consumers {
+		messages = max(messages, math.Pow(2*c.Spread.Variation()/precision, 2)) // for the drawn work to come near its mean
+	}
+	telling := time.Duration(min(max(messages/rate, tellingTime.Seconds()/precision), longestTelling.Seconds()) * float64(time.Second)).Round(time.Second)
+	trial.Duration = max(plan.Duration, plan.Warmup+2*chain+settled, telling)
 	trial.Drain = max(plan.Drain, chain+settled)
 	return &trial
 }

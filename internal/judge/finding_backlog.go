@@ -115,6 +115,11 @@ func (r evidence) growth(name string, depthIn func(result.Sample) (int64, bool),
 	case lowest[1] > lowest[0] && len(r.Faults) == 0 && !slices.ContainsFunc(r.consumersOf(name), func(c result.Consumer) bool { return c.Busy < alwaysBusy }):
 		least = leastBusyGain
 	}
+	for _, c := range r.consumersOf(name) {
+		if c.Busy < alwaysBusy { // a few slow messages leave a pile that handlers with time to spare work off
+			least = max(least, c.Variation*math.Sqrt(published[2]))
+		}
+	}
 	if gain < least {
 		return 0
 	}

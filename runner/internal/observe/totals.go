@@ -61,6 +61,7 @@ func (o *Observer) Totals(dist func(*result.Recorder) *result.Dist) *result.Run 
 	for i, g := range o.Groups {
 		out.Poison.MaxAttempts = max(out.Poison.MaxAttempts, g.maxPoisonAttempts.Load())
 		c := g.total(inWindow.worked[i].Seconds() / window)
+		c.Variation = g.Spread.Variation()
 		c.Held = time.Duration(g.heldFor.Load()).Seconds() / window / float64(g.Count)
 		if c.Goodput, c.Latency, c.RetriedLatency = new(float64(inWindow.succeeded[i])/window), out.Latency, out.RetriedLatency; len(o.Groups) > 1 {
 			c.Latency, c.RetriedLatency = groupLatencies(dist, g)
