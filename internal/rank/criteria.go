@@ -13,9 +13,14 @@ const (
 	latencyShare     = 0.25 // of the better p99, or
 	latencySeconds   = 0.02
 	deliveriesShare  = 0.01
-	brokerCPUShare   = 0.5  // of the lesser; the same run varies by a third on a busy machine
-	brokerCPUSeconds = 0.25 // over a whole run
 	roundingOfFloats = 1e-9
+)
+
+// What noise can explain of the broker's CPU. Like runs differ by over twice as much if the machine's load changes between them.
+const (
+	cpuTimes, cpuTimesIfRepeated = 3, 1.5
+	cpuRepeats                   = 3
+	cpuSeconds                   = 0.25 // over a whole run
 )
 
 // unmeasured puts a variant behind all that have the figure.
@@ -43,11 +48,16 @@ var (
 // byBrokerCPU only breaks a tie, so a variant without the figure is not put behind.
 var byBrokerCPU = func() *criterion {
 	c := byFigure(pool.brokerCPUEach, func(leader, other pool) bool {
-		more, messages := *other.brokerCPU-*leader.brokerCPU, float64(other.publishes)/float64(other.runs)
-		return more <= brokerCPUShare**leader.brokerCPU || more*messages <= brokerCPUSeconds
+		return (*other.brokerCPU-*leader.brokerCPU)*float64(other.publishes)/float64(other.runs) <= cpuSeconds
 	})
 	withinNoise := c.ties
-	c.ties = func(leader, other *contender) bool { return other.brokerCPU == nil || withinNoise(leader, other) }
+	c.ties = func(leader, other *contender) bool {
+		times := float64(cpuTimes)
+		if min(len(leader.repeats), len(other.repeats)) >= cpuRepeats {
+			times = cpuTimesIfRepeated
+		}
+		return other.brokerCPU == nil || *other.brokerCPU <= times*leader.brokerCPUEach() || withinNoise(leader, other)
+	}
 	return c
 }()
 

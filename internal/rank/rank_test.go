@@ -71,6 +71,12 @@ func TestRankingOrdersAndTies(t *testing.T) {
 	lowerBound := func(r *result.Run) { r.Good.Latency.Unfinished, r.Good.Latency.Youngest = 200, new(0.001) }
 	saturated := func(r *result.Run) { r.Harness = result.Harness{Saturated: true, WakeLag: &result.Dist{P99: 0.05}} }
 	tenants := func(r *result.Run) { r.Broker.Source = result.FromMetrics }
+	thrice := func(variant string, micros ...float64) (runs []*result.Run) {
+		for i, each := range micros {
+			runs = append(runs, run(variant, inRepeat(i+1), costing(each)))
+		}
+		return runs
+	}
 	noHistogram := func(r *result.Run) { r.Good.Latency.Histogram = nil }
 	for _, c := range []struct {
 		name, want string
@@ -96,8 +102,10 @@ func TestRankingOrdersAndTies(t *testing.T) {
 		{"a slow repeat of one message leaves the p99", "1a 2b", []*result.Run{run("a"), run("a", taking(9000, 1)), run("b", taking(100, 1))}},
 		{"no histogram to pool", "1b 2a", []*result.Run{run("a", noHistogram), run("a", inRepeat(2)), run("b", taking(900, 1))}},
 		{"overlapping repeats", "1a 1b", []*result.Run{run("a"), run("b", delivering(11000)), run("a", inRepeat(2), delivering(12000)), run("b", inRepeat(2), delivering(15000))}},
-		{"the broker's CPU", "1a 1c 3b", []*result.Run{run("a", costing(140)), run("b", costing(160)), run("c", costing(100))}},
-		{"too little CPU to tell", "1a 1b", []*result.Run{run("a", costing(30)), run("b", costing(10))}},
+		{"the broker's CPU", "1a 1c 3b", []*result.Run{run("a", costing(290)), run("b", costing(310)), run("c", costing(100))}},
+		{"less CPU in every repeat", "1b 2a", slices.Concat(thrice("a", 160, 170, 180), thrice("b", 90, 100, 110))},
+		{"less CPU in most repeats", "1a 1b", slices.Concat(thrice("a", 105, 200, 200), thrice("b", 90, 100, 110))},
+		{"too little CPU to tell", "1a 1b", []*result.Run{run("a", costing(25)), run("b", costing(5))}},
 		{"deliveries before CPU", "1b 2a", []*result.Run{run("a", costing(100), delivering(20000)), run("b", costing(900))}},
 		{"CPU of only one", "1a 1b", []*result.Run{run("a"), run("b", costing(900))}},
 		{"CPU with other tenants", "1a 1b", []*result.Run{run("a", costing(900), tenants), run("b", costing(100), tenants)}},
