@@ -12,7 +12,7 @@ func auditMarkdown(r *result.Result) string {
 	var out strings.Builder
 	card := NewCard(r.Audit)
 	out.WriteString("# " + markdownText(setting(r)) + "\n\n")
-	writeParagraphs(&out, Description(r), card.Headline, card.Behaviour, scaleNote(r.TimeScale))
+	writeParagraphs(&out, Description(r), card.Headline, card.Behaviour, scaleNote(r))
 	for _, t := range card.Trials {
 		fmt.Fprintf(&out, "- **%s** %s: %s\n", markdownText(t.Mark()), markdownText(t.Name), markdownText(t.Says))
 		for _, d := range t.Defects {

@@ -52,7 +52,7 @@ not tested  restart  add a broker
 
 orders
 `
-	if got := renderedBy(t, Text, auditedResult()); got != want {
+	if got := renderedBy(t, Details, auditedResult()); got != want {
 		t.Errorf("got\n%s", got)
 	}
 }
@@ -84,7 +84,7 @@ func TestALongStoryKeepsItsStartAndItsEnd(t *testing.T) {
 		20: "1. f 2. f … 13 more 16. f 17. f 18. f 19. f 20. f",
 	} {
 		var out strings.Builder
-		writeFrames(&out, slices.Repeat([]string{"f"}, n))
+		writeFrames(&out, tableWidth, slices.Repeat([]string{"f"}, n))
 		if got := strings.Join(strings.Fields(out.String()), " "); got != want {
 			t.Errorf("%d frames: got %s", n, got)
 		}

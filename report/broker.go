@@ -40,8 +40,8 @@ func brokerSection(runs []*result.Run) Section {
 }
 
 func footprintRows(resource, queue string, footprints []*result.Footprint) []Row {
-	return slices.DeleteFunc([]Row{
+	return whereMeasured(
 		row(queue+": "+resource+" a message", footprints, func(f *result.Footprint) string { return Bytes(int64(f.PerMessage)) }),
 		row(queue+": "+resource+" alarm in", footprints, func(f *result.Footprint) string { return Optional(f.AlarmIn, notation.Span) }),
-	}, func(r Row) bool { return !r.measured() })
+	)
 }

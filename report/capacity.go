@@ -18,7 +18,7 @@ var limitNames = map[result.Limit]string{
 
 // capacityAnswer is the answer of a search, whose trials fail by design.
 func capacityAnswer(r *result.Result) Answer {
-	answer := Answer{Choice: recommendation(r), Scale: scaleNote(r.TimeScale)}
+	answer := Answer{Choice: recommendation(r)}
 	var clauses []string
 	for _, c := range r.Capacity {
 		clause := c.Variant + " sustains " + Optional(c.Rate, Rate)
@@ -37,7 +37,7 @@ func capacityAnswer(r *result.Result) Answer {
 		}
 		clauses = append(clauses, clause)
 		if c.FailedAt != nil {
-			answer.Comparison = append(answer.Comparison,
+			answer.Notes = append(answer.Notes,
 				fmt.Sprintf("%s at %s: %s; the limit is %s.", c.Variant, Rate(*c.FailedAt), c.Failure, limitNames[c.LimitedBy]))
 		}
 	}

@@ -3,12 +3,13 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"dlxbench/result"
 )
 
-// Choice builds the table that answers which strategy to use and what it costs: a row for
-// each run. A column that no run measured is left out.
+// Choice builds the lead table: a row for each run, with the worst news first, from the top and
+// from the left. A column in which there is no news is left out.
 func Choice(r *result.Result) Table {
 	if r.Tune != nil {
 		return candidatesTable(r)
@@ -16,36 +17,52 @@ func Choice(r *result.Result) Table {
 	if r.Searched() {
 		return capacityTable(r)
 	}
-	runs := grouped(r.Runs)
-	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Deliveries > 0 })
-	anyBlocked := slices.ContainsFunc(runs, wasBlocked)
-	columns := slices.Concat([]Row{row("verdict", runs, RunVerdict), rankRow(r, runs)}, goodRows(pick(runs, goodOf)), []Row{
-		row("goodput", runs, goodputCell),
-		row("healthy p99", runs, HealthyP99),
-		row("deliveries a message", runs, at("deliveries.amplification")),
-		row("spent on poison", poisoned, at("poison.share")),
-		row("waits late, p99", runs, latenessCell),
-		row("recovery", runs, recovery),
-		row("blocked", only(runs, func(*result.Run) bool { return anyBlocked }), blocked),
-	}, fateRows(runs, messagesOf, "processed", "lost"))
-	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Messages.Duplicates > 0 }) {
-		columns = append(columns, row("duplicates", runs, func(r *result.Run) string { return found(r, r.Messages.Duplicates) }))
+	runs := WorstFirst(r)
+	ifAny := func(news func(*result.Run) bool) []*result.Run {
+		found := slices.ContainsFunc(runs, news)
+		return only(runs, func(*result.Run) bool { return found })
 	}
-	return byRun(runs, Section{}, 0, append(columns, row("lost", runs, lostCell))...)
+	served := only(runs, func(r *result.Run) bool { return r.Good != nil && r.Good.Published > 0 })
+	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Ledger != nil && r.Poison.Published > 0 })
+	return byRun(runs, Section{}, 0, slices.Concat([]Row{
+		row("verdict", runs, RunVerdict),
+		row("lost", ifAny(func(r *result.Run) bool { return r.Lost() == nil || r.Messages.Lost > 0 }), lostCell),
+	}, goodRows(pick(served, goodOf)), []Row{
+		row("all not processed", ifAny(hasUnserved), func(r *result.Run) string { return fatesCell(r, r.Messages) }),
+		row("poison", poisoned, func(r *result.Run) string { return fatesCell(r, *r.Poison.Ledger) }),
+	}, recoveryRows(runs), []Row{
+		row("duplicates", ifAny(func(r *result.Run) bool { return r.Messages.Duplicates > 0 }), at("messages.duplicates")),
+		row("publishers blocked", ifAny(wasBlocked), blocked),
+		row("lateness p99", runs, latenessCell),
+		row("deliveries a message", ifAny(func(r *result.Run) bool { return r.Deliveries.Count > 0 }), at("deliveries.amplification")),
+		row("broker CPU a message", runs, at("broker.cpu_per_message")),
+		row("goodput", ifAny(func(r *result.Run) bool { return r.Deliveries.Count > 0 }), goodputCell),
+		rankRow(r, runs),
+	})...)
 }
 
-// Overview builds a table with a row for each run, for results too large to set side by
-// side. Runs of one variant, and then of one sweep value, are kept together.
-func Overview(r *result.Result) Table {
-	section := Section{Title: "Runs", Note: "p99 is the latency of healthy messages; late p99 is that of the latest wait queue."}
-	runs := grouped(r.Runs)
-	always := []Row{
-		row("goodput", runs, goodputCell), row("p99", runs, HealthyP99), row("late p99", runs, latenessCell),
-		row("parked", runs, func(r *result.Run) string { return found(r, r.Messages.Parked) }),
-		row("pending", runs, func(r *result.Run) string { return found(r, r.Messages.Pending) }),
-		row("lost", runs, lostCell),
+// hasUnserved tells whether some messages that were not processed are counted as neither good nor poison.
+func hasUnserved(run *result.Run) bool {
+	return run.Messages.NotProcessed() > cmp.Or(goodLedger(run), &result.Ledger{}).NotProcessed()+cmp.Or(run.Poison.Ledger, &result.Ledger{}).NotProcessed()
+}
+
+// fatesCell is for a ledger that only a finished census makes final.
+func fatesCell(run *result.Run, ledger result.Ledger) string {
+	if !run.Census.Finished && ledger.Unknown == 0 {
+		return NotMeasured
 	}
-	return byRun(runs, section, len(always), slices.Concat(always, goodRows(pick(runs, goodOf)), []Row{row("verdict", runs, RunVerdict)})...)
+	return unprocessed(ledger)
+}
+
+// unprocessed names the fates of the messages that were not processed, the worst first: "3 lost, 760 parked".
+func unprocessed(ledger result.Ledger) string {
+	var fates []string
+	for _, fate := range slices.Backward(ledger.Fates()[1:]) {
+		if fate.Count > 0 {
+			fates = append(fates, Count(fate.Count)+" "+fate.Name)
+		}
+	}
+	return cmp.Or(strings.Join(fates, ", "), "0")
 }
 
 // WorstLateness is the highest p99 of lateness among a run's queues, or nil.

@@ -72,7 +72,7 @@ func renderAll(w io.Writer, r, baseline *result.Result) error {
 	} else if r.Audit != nil {
 		err = nil // compare refuses an audit
 	}
-	return errors.Join(err, report.Text(w, r), report.Markdown(w, r), report.JUnit(w, r), report.CSV(w, r))
+	return errors.Join(err, report.Summary(w, r, 0), report.Details(w, r), report.Markdown(w, r), report.JUnit(w, r), report.CSV(w, r))
 }
 
 func TestAnyOneOddValueInAResultStillRendersAsText(t *testing.T) {

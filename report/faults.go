@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -96,17 +97,16 @@ func slowestRecovery(run *result.Run, faults []result.Fault) string {
 	return Seconds(slowest)
 }
 
-func recovery(run *result.Run) string { return slowestRecovery(run, run.Faults) }
+func (s *strikes) recovery() string { return slowestRecovery(s.run, s.faults) }
 
 // Faults builds the part of Variants that tells of faults and blocked publishes.
 func Faults(r *result.Result) Table {
 	runs := grouped(r.Runs)
-	return sideBySide(runs, faultSections(runs))
+	return Label(runs).sideBySide(runs, faultSections(runs))
 }
 
-// faultSections go by kind, since a leader's node differs from run to run.
-func faultSections(runs []*result.Run) []Section {
-	var kinds []string
+// faultKinds leave out the targets, since a leader's node differs from run to run.
+func faultKinds(runs []*result.Run) (kinds []string) {
 	for _, run := range runs {
 		for _, f := range run.Faults {
 			if !slices.Contains(kinds, f.Do) && len(kinds) < maxFaultKinds {
@@ -114,15 +114,22 @@ func faultSections(runs []*result.Run) []Section {
 			}
 		}
 	}
-	var sections []Section
-	for _, kind := range kinds {
-		sections = append(sections, faultSection(kind, pick(runs, func(run *result.Run) *strikes {
-			faults := slices.DeleteFunc(slices.Clone(run.Faults), func(f result.Fault) bool { return f.Do != kind })
-			if len(faults) == 0 {
-				return nil
-			}
-			return &strikes{run, faults}
-		})))
+	return kinds
+}
+
+func strikesOf(runs []*result.Run, kind string) []*strikes {
+	return pick(runs, func(run *result.Run) *strikes {
+		faults := slices.DeleteFunc(slices.Clone(run.Faults), func(f result.Fault) bool { return f.Do != kind })
+		if len(faults) == 0 {
+			return nil
+		}
+		return &strikes{run, faults}
+	})
+}
+
+func faultSections(runs []*result.Run) (sections []Section) {
+	for _, kind := range faultKinds(runs) {
+		sections = append(sections, faultSection(kind, strikesOf(runs, kind)))
 	}
 	if slices.ContainsFunc(runs, wasBlocked) {
 		sections = append(sections, Section{Title: "Blocked by the broker", Rows: []Row{row("publishers", runs, blocked)}})
@@ -143,42 +150,31 @@ func faultSection(kind string, each []*strikes) Section {
 	}
 	rows = append(rows,
 		row(when, each, func(s *strikes) string { return Number(s.faults[0].At) + " s" }),
+		row(when+", as written", each, func(s *strikes) string { return AsWritten(s.run, s.faults[0].At) }),
 		row(worst+"length", each, (*strikes).length),
-		row(worst+"recovery", each, func(s *strikes) string { return slowestRecovery(s.run, s.faults) }),
+		row("length, as written", each, func(s *strikes) string { return AsWritten(s.run, FaultEnd(s.run, s.faults[0])-s.faults[0].At) }),
+		row(worst+"recovery", each, (*strikes).recovery),
 		row(worst+"late p99 across it", each, (*strikes).lateness),
 	)
-	return Section{Title: "Fault: " + kind, Rows: slices.DeleteFunc(rows, func(r Row) bool { return !r.measured() })}
+	return Section{Title: "Fault: " + kind, Rows: whereMeasured(rows...)}
 }
 
-func (labels Labels) compareRecovery(runs []*result.Run) string {
-	return labels.sentence("Recovery from faults ", runs, func(run *result.Run) (string, bool) {
-		text, verb := recovery(run), "took "
-		if rest, missed := strings.CutPrefix(text, never); missed {
-			return "never came" + rest, true
-		} else if len(run.Faults) > 1 {
-			verb = "took up to "
+// maxRecoveryColumns is how many kinds of fault get a column each in the lead table.
+const maxRecoveryColumns = 3
+
+// recoveryRows name their faults, since one that lies within another has a recovery of its own.
+func recoveryRows(runs []*result.Run) (rows []Row) {
+	kinds := faultKinds(runs)
+	if len(kinds) <= maxRecoveryColumns {
+		for _, kind := range kinds {
+			rows = append(rows, row("recovery from "+kind, strikesOf(runs, kind), (*strikes).recovery))
 		}
-		return verb + text, text != NotMeasured
-	})
-}
-
-func (labels Labels) compareDuplicates(runs []*result.Run) string {
-	return labels.sentence("Duplicates: ", runs, func(run *result.Run) (string, bool) {
-		return Count(run.Messages.Duplicates), run.Messages.Duplicates != 0
-	})
-}
-
-func (labels Labels) compareBlocked(runs []*result.Run) string {
-	return labels.sentence("The broker blocked publishers for ", runs, func(run *result.Run) (string, bool) { return blocked(run), wasBlocked(run) })
-}
-
-// sentence lists the clause of each run that has one, with its name if there are several.
-func (labels Labels) sentence(opening string, runs []*result.Run, clause func(*result.Run) (string, bool)) string {
-	return listed(opening, runs, ".", func(run *result.Run) (string, bool) {
-		text, applies := clause(run)
-		if len(labels) > 1 {
-			text += " with " + labels[run]
-		}
-		return text, applies
-	})
+		return rows
+	}
+	return []Row{row("slowest recovery", only(runs, func(r *result.Run) bool { return len(r.Faults) > 0 }), func(run *result.Run) string {
+		slowest := slices.MaxFunc(run.Faults, func(a, b result.Fault) int {
+			return cmp.Compare(*cmp.Or(a.Recovery, new(math.Inf(1))), *cmp.Or(b.Recovery, new(math.Inf(1))))
+		})
+		return slowestRecovery(run, []result.Fault{slowest}) + " (" + slowest.Do + ")"
+	})}
 }

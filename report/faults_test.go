@@ -18,13 +18,13 @@ func TestSummaryGivesTheWorstOfRepeatedFaults(t *testing.T) {
 	killed.Faults = []result.Fault{{Do: "broker-kill", Target: "node 2", At: 3, End: new(9.0)}}
 	killed.Publish.Blocked = 4
 	mustSay(t, strings.Join(strings.Fields(summary(t, crashed, killed)), " "),
-		"Duplicates: 7 with a.", "Recovery from faults took up to 1.25 s with a; never came with b.", "blocked publishers for 4 s with b.",
+		"recovery from consumer-crash recovery from broker-kill duplicates publishers blocked", "1.25 s - 7 0 ms", "- never 0 4 s",
 		"Fault: consumer-crash times 2 - first at 2 s - worst length 1 s - worst recovery 1.25 s - worst late p99 across it 400 ms -",
 		"Fault: broker-kill target - node 2 at - 3 s length - 6 s recovery - never")
 }
 
 func TestRunCutShortDoesNotSayNever(t *testing.T) {
-	if got := recovery(&result.Run{Faults: []result.Fault{{Do: "broker-kill"}}}); got != NotMeasured {
+	if got := slowestRecovery(&result.Run{}, []result.Fault{{Do: "broker-kill"}}); got != NotMeasured {
 		t.Errorf("got %q", got)
 	}
 }

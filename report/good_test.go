@@ -22,16 +22,14 @@ func twoGroups(r *result.Run) {
 
 func TestTablesShowGoodPoisonGroupsAndReplays(t *testing.T) {
 	r := &result.Result{Runs: []*result.Run{judged("a", twoGroups), judged("b", losing, meantToFail)}}
-	mustSay(t, exported(t, Text, r),
+	mustSay(t, exported(t, Details, r),
 		"Good messages (all but poison) published 90 90 not processed 20 0 parked 20 0 p99, retries included ≥ 2 s -",
 		"max attempts 0 - dropped 10 -",
-		"Consumer group slow goodput 2/s - good not processed 20 - good p99 ≥ 2 s -",
+		"Consumer group slow goodput 2/s - good not processed 20 parked - good p99 with retries ≥ 2 s -",
 		"Replay redo moved 7 - took unfinished - p99 from the replay 250 ms -",
 		"messages.lost == 0 pass (0) fail (expected) (0) verdict pass fail (expected)")
-	mustSay(t, exported(t, Markdown, r), "| run | verdict | good not processed | good p99 |", "| a | pass | 20 | ≥ 2 s |", "| b | fail (expected) | 0 | - |")
-	if got := strings.Join(Overview(r).Sections[0].Rows[0].Cells[6:], "|"); got != "20|≥ 2 s|pass" {
-		t.Errorf("the overview ends with %q", got)
-	}
+	mustSay(t, exported(t, Markdown, r), "| run | verdict | lost | good not processed | good p99 with retries |",
+		"|--:| | b | fail (expected) | 5 | 0 | - |", "| a | pass | 0 | 20 parked | ≥ 2 s |")
 	if got := groupSections(r.Runs, 1); len(got) != 1 || got[0].Title != "Consumer group slow" {
 		t.Errorf("the worst group is %v", got)
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"dlxbench/result"
@@ -26,20 +25,5 @@ func TestLabelsHoldOnlyWhatDiffers(t *testing.T) {
 		if got := []string{labels[first], labels[c.other]}; !slices.Equal(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
-	}
-}
-
-func TestManyRunsTakeALineEach(t *testing.T) {
-	var runs []*result.Run
-	for repeat := range 12 {
-		for _, run := range []*result.Run{starvedRun(), retryingRun()} {
-			run.Repeat, run.Publish.Rate = repeat+1, 700
-			runs = append(runs, run)
-		}
-	}
-	text := summary(t, runs...)
-	mustSay(t, text, "requeue #12 200/s ≥ 9 s - 0 8,000 0 unknown delay #1 990/s 8 ms 6 ms 100 0 0 unknown delay #2", "rate-not-reached also in: requeue #2;")
-	if lines := strings.Count(text, "\n"); lines > 90 || strings.Contains(text, "SCALED") {
-		t.Errorf("%d lines:\n%s", lines, text)
 	}
 }

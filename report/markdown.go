@@ -17,15 +17,23 @@ func Markdown(w io.Writer, r *result.Result) error {
 	var out strings.Builder
 	answer := Summarise(r)
 	out.WriteString("# " + markdownText(setting(r)) + "\n\n")
-	writeParagraphs(&out, Description(r), answer.Choice, answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "))
+	writeParagraphs(&out, Description(r), answer.Choice)
+	for i, line := range answer.Paste {
+		out.WriteString("    " + Plain(line) + "\n") // indented code, which no text can close
+		if i == len(answer.Paste)-1 {
+			out.WriteString("\n")
+		}
+	}
+	writeParagraphs(&out, answer.Warning, answer.Verdict, answer.Scale)
 	writeMarkdownTable(&out, "run", Choice(r))
+	writeParagraphs(&out, answer.Notes...)
 	if r.Searched() {
 		writeMarkdownTable(&out, "variant", Trials(r))
-		r = r.AtCapacity()
 	}
+	r = r.AtCapacity()
 	title, labels := "## Findings\n\n", Label(r.Runs)
-	for _, finding := range Findings(r.Runs...) {
-		fmt.Fprintf(&out, "%s- **%s** (%s): %s\n", title, markdownText(finding.Heading()), markdownText(labels[finding.Run]), markdownText(finding.Message))
+	for _, finding := range Fold(r.Runs...) {
+		fmt.Fprintf(&out, "%s- **%s** (%s): %s\n", title, markdownText(finding.Heading()), markdownText(labels.where(finding)), markdownText(finding.Message))
 		title = ""
 	}
 	if title == "" {

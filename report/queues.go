@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"dlxbench/result"
 )
@@ -31,9 +32,11 @@ func delaySection(runs []*result.Run, name string) Section {
 	backlog := dists(func(d *result.Delay) *result.Dist { return d.Backlog })
 	p50 := func(d *result.Dist) string { return Seconds(d.P50) }
 	p99 := func(d *result.Dist) string { return Seconds(d.P99) }
-	return Section{Title: "Delay in " + name, Rows: []Row{
+	timed := only(runs, func(r *result.Run) bool { return r.Delays[name] != nil && hasSamples(r.Delays[name].Nominal) })
+	return Section{Title: "Delay in " + name, Rows: slices.Concat([]Row{
 		row("waits timed", late, func(d *result.Dist) string { return Count(d.Count) }),
 		row("nominal", dists(func(d *result.Delay) *result.Dist { return d.Nominal }), Nominal),
+	}, whereMeasured(row("nominal, as written", timed, func(r *result.Run) string { return nominalAsWritten(r, r.Delays[name].Nominal) })), []Row{
 		row("actual p50", dists(func(d *result.Delay) *result.Dist { return d.Actual }), p50),
 		row("late p50", late, p50),
 		row("late p99", late, p99),
@@ -41,7 +44,15 @@ func delaySection(runs []*result.Run, name string) Section {
 		row("backlog part, p50", backlog, p50),
 		row("backlog part, p99", backlog, p99),
 		row("early", delays, func(d *result.Delay) string { return Count(d.Early) }),
-	}}
+	})}
+}
+
+func nominalAsWritten(run *result.Run, d *result.Dist) string {
+	low, high := AsWritten(run, d.Min), AsWritten(run, d.Max)
+	if low == NotMeasured || high == NotMeasured {
+		return NotMeasured // jitter, or a delay that was worked out from others
+	}
+	return strings.Join(slices.Compact([]string{low, high}), " to ")
 }
 
 // Nominal writes the delay that was asked for, or its range.

@@ -61,6 +61,9 @@ func alternatives(ranks []result.Rank) string {
 	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
 }
 
+// maxCosts is how many variants the second sentence of a recommendation speaks of.
+const maxCosts = 3
+
 func costs(ranks []result.Rank) string {
 	var clauses []string
 	var leader result.Rank
@@ -74,7 +77,10 @@ func costs(ranks []result.Rank) string {
 			clauses = append(clauses, rank.Variant+" ties with "+leader.Variant+" and "+rank.Phrase())
 		}
 	}
-	return list(clauses) + "."
+	if len(clauses) > maxCosts {
+		return fmt.Sprintf("%s; the other %d are in the table.", strings.Join(clauses[:maxCosts-1], "; "), len(clauses)-maxCosts+1)
+	}
+	return strings.Join(clauses, "; ") + "."
 }
 
 // rankOf is nil where there was no choice to make.

@@ -14,7 +14,8 @@ func TestRecommendationWordsTheStoredRanking(t *testing.T) {
 	for want, ranking := range map[string][]result.Rank{
 		"":                                      nil,
 		"Use a: it won. b costs 4%; bad fails.": {rank(1, "a", "won"), rank(2, "b", "costs 4%"), rank(3, "bad", "fails")},
-		"The 2 variants tie: each won.":         {rank(1, "a", "won (a tie)"), rank(1, "b", "won (a tie)")},
+		"Use a: it won. b won less; c lost; the other 2 are in the table.": {rank(1, "a", "won"), rank(2, "b", "won less"), rank(3, "c", "lost"), rank(4, "d", "lost"), rank(5, "e", "lost")},
+		"The 2 variants tie: each won.":                                    {rank(1, "a", "won (a tie)"), rank(1, "b", "won (a tie)")},
 		"Use a or b, which tie: a left 9, and noise can explain the difference. c left 90; d ties with c; e ties with c and left 91.": {
 			rank(1, "a", "left 9 (a tie)"), rank(1, "b", "left 8 (a tie)"), rank(3, "c", "left 90 (a tie)"), rank(3, "d", "left 90 (a tie)"), rank(3, "e", "left 91 (a tie)"),
 		},
@@ -36,12 +37,12 @@ func TestReportsOpenWithTheChoice(t *testing.T) {
 		{Variant: "*a*", Rank: 1, Why: "won"}, {Variant: "b", Rank: 2, Why: "lost\x1b"},
 	}}
 	for got, want := range map[string]string{
-		exported(t, Text, r):     "Use *a*: it won. b lost\\x1b.\n\nPASS: ",
+		exported(t, Details, r):  "Use *a*: it won. b lost\\x1b.\n\nPASS: ",
 		exported(t, Markdown, r): "# s\n\nUse \\*a\\*: it won. b lost\\\\x1b.\n\nPASS: ",
 	} {
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("does not start with %q:\n%s", want, got)
 		}
 	}
-	mustSay(t, exported(t, Text, r), "verdict pass pass rank 1 2")
+	mustSay(t, exported(t, Details, r), "b pass 0 2", "verdict pass pass rank 1 2")
 }

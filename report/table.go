@@ -80,8 +80,8 @@ func only[T any](items []*T, test func(*T) bool) []*T {
 }
 
 // sideBySide gives each run a column, and leaves out the sections that measured nothing.
-func sideBySide(runs []*result.Run, sections []Section) Table {
-	return Table{Label(runs).of(runs), sections}.Slice(0, len(runs))
+func (labels Labels) sideBySide(runs []*result.Run, sections []Section) Table {
+	return Table{labels.of(runs), sections}.Slice(0, len(runs))
 }
 
 // byRun turns measurements on their side, into a row for each run. After the first keep,

@@ -5,7 +5,7 @@ package report
 import (
 	"fmt"
 	"io"
-	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -19,52 +19,43 @@ const (
 	tableWidth    = 100
 	maxCellWidth  = 44 // a label and one column always fit
 	textQueues    = 6  // of each kind
-	textFindings  = 5  // of each code in a run
-	overviewAbove = 8  // runs
 	maxSideBySide = 12 // runs
-	findingRuns   = 2  // that spell out each code, in a result with an overview
 	gutter        = "  "
 )
 
-// Text writes the summary of a result: the answer, the variants side by side, the findings.
-// Of an audit it writes the card.
-func Text(w io.Writer, r *result.Result) error {
+// Details writes all that Summary has no room for, too: every run, finding and figure.
+func Details(w io.Writer, r *result.Result) error {
 	if r.Audit != nil {
-		_, err := io.WriteString(w, auditText(r))
-		return err
+		return writeLines(w, auditLines(r, tableWidth, wholeCard))
 	}
 	var out strings.Builder
 	answer := Summarise(r)
-	for _, paragraph := range []string{answer.Choice, answer.Warning, answer.Verdict, answer.Scale, strings.Join(answer.Comparison, " "), setting(r)} {
-		if paragraph != "" {
-			out.WriteString(Wrap(paragraph, "", "") + "\n")
-		}
-	}
-	if r.Tune != nil {
-		for _, line := range answer.Paste {
-			out.WriteString(gutter + Plain(line) + "\n")
-		}
-		out.WriteString("\n")
-		writeTable(&out, Choice(r))
-		for _, rejection := range Rejections(r) {
-			out.WriteString(Wrap(rejection.Sentence(), "", gutter))
-		}
-		r = r.AtCapacity()
+	out.WriteString(strings.Join(answerLines(r, answer, proseWidth, math.MaxInt), "\n") + "\n")
+	writeTable(&out, Choice(r))
+	for _, note := range answer.Notes {
+		out.WriteString(Wrap(note, "", gutter) + "\n")
 	}
 	if r.Searched() {
-		writeTable(&out, Choice(r))
 		writeTable(&out, Trials(r))
-		r = r.AtCapacity()
 		out.WriteString("At capacity:\n\n")
 	}
-	if len(r.Runs) > overviewAbove {
-		writeTable(&out, Overview(r))
+	if r.Tune != nil {
+		out.WriteString("The first candidate:\n\n")
 	}
-	if len(r.Runs) <= maxSideBySide {
-		writeTable(&out, Variants(r, textQueues))
+	r = r.AtCapacity()
+	for runs := range slices.Chunk(grouped(r.Runs), maxSideBySide) {
+		writeTable(&out, variantsOf(r, runs, textQueues))
 	}
-	writeFindings(&out, r.Runs)
-	_, err := io.WriteString(w, strings.TrimRight(out.String(), "\n")+"\n")
+	title, labels := "Findings\n", Label(r.Runs)
+	for _, finding := range Findings(r.Runs...) {
+		out.WriteString(title + Wrap(fmt.Sprintf("%s (%s): %s", finding.Heading(), labels[finding.Run], finding.Message), gutter, gutter+gutter))
+		title = ""
+	}
+	return writeLines(w, []string{out.String()})
+}
+
+func writeLines(w io.Writer, lines []string) error {
+	_, err := io.WriteString(w, strings.TrimRight(strings.Join(lines, "\n"), "\n")+"\n")
 	return err
 }
 
@@ -94,40 +85,6 @@ func ShardNote(r *result.Result) string {
 	}
 }
 
-func writeFindings(out *strings.Builder, runs []*result.Run) {
-	title, omitted := "Findings\n", 0
-	labels := Label(runs)
-	raisedBy := map[string][]string{}
-	type topic struct {
-		run  *result.Run
-		code string
-	}
-	shown, spelt := map[topic]int{}, map[topic]bool{}
-	for _, finding := range Findings(runs...) {
-		at := topic{finding.Run, finding.Code}
-		if shown[at] == 0 {
-			if len(runs) > overviewAbove {
-				raisedBy[at.code] = append(raisedBy[at.code], labels[at.run])
-			}
-			spelt[at] = len(raisedBy[at.code]) <= findingRuns
-		}
-		if shown[at]++; shown[at] > textFindings || !spelt[at] {
-			omitted++
-			continue
-		}
-		out.WriteString(title + Wrap(fmt.Sprintf("%s (%s): %s", finding.Heading(), labels[at.run], finding.Message), gutter, gutter+gutter))
-		title = ""
-	}
-	for _, code := range slices.Sorted(maps.Keys(raisedBy)) {
-		if names := raisedBy[code]; len(names) > findingRuns {
-			out.WriteString(Wrap(code+" also in: "+list(names[findingRuns:])+".", gutter, gutter+gutter))
-		}
-	}
-	if omitted > 0 {
-		fmt.Fprintf(out, "%sresult.json has %d more with these codes.\n", gutter, omitted)
-	}
-}
-
 // Wrap makes text plain and breaks it into lines of 80 columns, the first starting
 // with first and the others with indent.
 func Wrap(text, first, indent string) string { return wrapAt(proseWidth, text, first, indent) }
@@ -146,4 +103,13 @@ func wrapAt(width int, text, first, indent string) string {
 		}
 	}
 	return out.String() + line + "\n"
+}
+
+// wrapped is wrapAt as a list of at most limit lines, the last of which shows if it was cut.
+func wrapped(width, limit int, text, first, indent string) []string {
+	lines := strings.Split(strings.TrimRight(wrapAt(width, text, first, indent), " \n"), "\n")
+	if len(lines) > limit {
+		lines = append(lines[:limit-1], runewidth.Truncate(lines[limit-1], width-2, "")+" …")
+	}
+	return lines
 }

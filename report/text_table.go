@@ -53,14 +53,15 @@ func writeColumns(out *strings.Builder, table Table, labelWidth int, widths []in
 	out.WriteString("\n")
 }
 
-// cell cuts long text in the middle, since generated names differ at their ends.
-func cell(text string) string {
+func cell(text string) string { return shortened(text, maxCellWidth) }
+
+// shortened cuts long text in the middle, since generated names differ at their ends.
+func shortened(text string, limit int) string {
 	text = Plain(text)
-	width := runewidth.StringWidth(text)
-	if width <= maxCellWidth {
+	width, half := runewidth.StringWidth(text), limit/2
+	if width <= limit {
 		return text
 	}
-	const half = maxCellWidth / 2
 	return runewidth.Truncate(text, half, "…") + runewidth.TruncateLeft(text, width-half, "")
 }
 

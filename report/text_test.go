@@ -53,7 +53,7 @@ func summary(t *testing.T, runs ...*result.Run) string {
 		judge.Run(run)
 	}
 	var out strings.Builder
-	if err := Text(&out, &result.Result{Scenario: "orders", Runs: runs}); err != nil {
+	if err := Details(&out, &result.Result{Scenario: "orders", Runs: runs}); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -72,11 +72,7 @@ func mustSay(t *testing.T, text string, phrases ...string) {
 
 func TestSummarySetsVariantsSideBySide(t *testing.T) {
 	mustSay(t, summary(t, starvedRun(), retryingRun()),
-		"PASS: every check holds, and no message was lost. "+
-			"Goodput was 200/s (healthy p99 ≥ 9 s) with requeue, against 990/s (healthy p99 8 ms) with delay. "+
-			"Of the messages, 80% were pending with requeue; 1% were parked with delay. "+
-			"Poison took 95% of the deliveries with requeue, and 3.88% with delay. "+
-			"Waits in orders.retry (delay) ended 2 ms late at the median and 6 ms at p99.",
+		"PASS: every check holds, and no message was lost.",
 		"requeue delay Throughput goodput 200/s 990/s",
 		"p50 500 ms 2 ms p99 ≥ 9 s 8 ms max ≥ 9.5 s 20 ms starved 7,900 0",
 		"deliveries 3,800/s 40/s share of all deliveries 95% 3.88% max attempts 2,100 4",

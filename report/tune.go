@@ -16,7 +16,7 @@ import (
 
 // tuneAnswer names the winner with the flags that choose it, or else what came nearest.
 func tuneAnswer(r *result.Result) Answer {
-	answer, leader := Answer{Scale: scaleNote(r.TimeScale)}, r.Leader()
+	answer, leader := Answer{Notes: rejections(r)}, r.Leader()
 	if leader == nil {
 		answer.Verdict = "UNKNOWN: nothing was run."
 		return answer
@@ -92,34 +92,24 @@ func candidatesTable(r *result.Result) Table {
 	return turned(section, 0, slices.Concat([]Row{place, goal}, goodRows(pick(runs, goodOf)), []Row{row("deliveries a message", runs, at("deliveries.amplification"))})...)
 }
 
-// Rejection is a reason for which some candidates of a tuning are out.
-type Rejection struct {
-	Why   string
-	Names []string // the nearest first
-}
-
-// Rejections groups the candidates that did not meet the checks by their reason.
-func Rejections(r *result.Result) (all []Rejection) {
-	if r.Tune == nil {
-		return nil
-	}
+// rejections has a sentence for each reason for which candidates are out. It names the nearest first.
+func rejections(r *result.Result) (sentences []string) {
+	var reasons []string
+	names := map[string][]string{}
 	for _, rank := range r.Ranking {
-		if runs := r.RunsOf(rank); len(runs) == 0 || runs[0].Standing() == result.Pass {
-			continue
+		if runs := r.RunsOf(rank); len(runs) > 0 && runs[0].Standing() != result.Pass {
+			if names[rank.Why] == nil {
+				reasons = append(reasons, rank.Why)
+			}
+			names[rank.Why] = append(names[rank.Why], r.NameOf(rank))
 		}
-		i := slices.IndexFunc(all, func(known Rejection) bool { return known.Why == rank.Why })
-		if i < 0 {
-			i, all = len(all), append(all, Rejection{Why: rank.Why})
+	}
+	for _, why := range reasons {
+		if out := names[why]; len(out) == 1 {
+			sentences = append(sentences, out[0]+" "+why+".")
+		} else {
+			sentences = append(sentences, fmt.Sprintf("%d %s: %s.", len(out), why, list(out)))
 		}
-		all[i].Names = append(all[i].Names, r.NameOf(rank))
 	}
-	return all
-}
-
-// Sentence names the first few.
-func (r Rejection) Sentence() string {
-	if len(r.Names) == 1 {
-		return r.Names[0] + " " + r.Why + "."
-	}
-	return fmt.Sprintf("%d %s: %s.", len(r.Names), r.Why, list(r.Names))
+	return sentences
 }

@@ -9,14 +9,17 @@ import (
 // Variants builds the table of a result's runs. It details at most maxQueues wait queues,
 // and as many dead-letter queues and consumer groups, the worst of each.
 func Variants(r *result.Result, maxQueues int) Table {
-	runs := grouped(r.Runs)
+	return variantsOf(r, grouped(r.Runs), maxQueues)
+}
+
+func variantsOf(r *result.Result, runs []*result.Run, maxQueues int) Table {
 	judged := checks(runs)
 	if r.Audit != nil { // the card has the verdict, which need not be the run's
 		judged.Rows = judged.Rows[:len(judged.Rows)-1]
 	} else if ranks := rankRow(r, runs); ranks.measured() {
 		judged.Rows = append(judged.Rows, ranks)
 	}
-	return sideBySide(runs, slices.Concat(
+	return Label(r.Runs).sideBySide(runs, slices.Concat(
 		[]Section{throughput(runs), goodSection(runs), healthyLatency(runs), poisonLoop(runs)},
 		groupSections(runs, maxQueues),
 		serviceSections(runs),
@@ -144,7 +147,7 @@ func latencyP99(l *result.Latency) string {
 
 // goodRows are the two figures of good messages that a choice rests on.
 func goodRows(goods []*result.Good) []Row {
-	return []Row{row("good not processed", goods, notProcessed), row("good p99", goods, goodP99)}
+	return []Row{row("good not processed", goods, func(g *result.Good) string { return unprocessed(g.Ledger) }), row("good p99 with retries", goods, goodP99)}
 }
 
 func goodSection(runs []*result.Run) Section {

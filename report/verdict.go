@@ -32,7 +32,7 @@ func verdictText(verdict, outcome result.Verdict) string {
 
 // verdict is the PASS, FAIL or UNKNOWN line, followed by what a pass could hide.
 func (labels Labels) verdict(r *result.Result) string {
-	sentences := []string{strings.ToUpper(string(r.Verdict())) + ": " + labels.reasons(r) + ".", labels.keptAside(r.Runs), labels.allowed(r.Runs)}
+	sentences := []string{strings.ToUpper(string(r.Verdict())) + ": " + labels.reasons(r) + ".", labels.keptAside(WorstFirst(r)), labels.allowed(r.Runs)}
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 }
 
@@ -41,7 +41,7 @@ func (labels Labels) reasons(r *result.Result) string {
 		return "nothing was run"
 	}
 	clauses := map[result.Verdict][]string{}
-	for _, run := range r.Runs {
+	for _, run := range WorstFirst(r) {
 		if RunVerdict(run) != string(result.Pass) {
 			clauses[run.Outcome()] = append(clauses[run.Outcome()], labels[run]+" "+shortcoming(run))
 		}
@@ -49,13 +49,16 @@ func (labels Labels) reasons(r *result.Result) string {
 	if len(r.NotPlayed) > 0 {
 		clauses[result.Unknown] = append(clauses[result.Unknown], "not played: "+list(r.NotPlayed))
 	}
-	expected := clauses[result.Pass]
+	expected, others := clauses[result.Pass], len(r.Runs)-len(clauses[result.Pass])
+	if len(expected) > 2 { // the findings say how
+		expected = []string{Count(int64(len(expected))) + " runs failed as expected"}
+	}
 	switch {
 	case r.Verdict() != result.Pass:
 		return list(slices.Concat(clauses[result.Fail], clauses[result.Unknown], expected))
 	case len(expected) == 0:
 		return "every check holds" + lossClause(r.Runs)
-	case len(expected) == len(r.Runs):
+	case others == 0:
 		return list(expected)
 	default:
 		return list(expected) + "; every other run passes" + lossClause(r.Runs)
@@ -120,44 +123,4 @@ func (labels Labels) allowed(runs []*result.Run) string {
 		codes := slices.DeleteFunc(slices.Clone(run.Allow), func(code string) bool { return !run.Has(code) })
 		return strings.Join(codes, " and ") + " with " + labels[run], len(codes) > 0
 	})
-}
-
-// Finding is a finding with its run, and its part in the verdict.
-type Finding struct {
-	result.Finding
-	Run  *result.Run
-	Mark string // one of marks
-}
-
-const allowedMark = "allowed"
-
-// marks are in the order of a report. A finding that only explains has none.
-var marks = []string{string(result.Fail), string(result.Unknown), ExpectedFailure, allowedMark, ""}
-
-// Findings lists those of all the runs, with the ones that decide a verdict first.
-func Findings(runs ...*result.Run) (all []Finding) {
-	for _, run := range runs {
-		for _, f := range run.Findings {
-			mark := ""
-			switch {
-			case f.Verdict == result.Fail && run.Expect == result.Fail:
-				mark = ExpectedFailure
-			case f.Verdict == result.Fail, f.Verdict == result.Unknown:
-				mark = string(f.Verdict)
-			case slices.Contains(run.Allow, f.Code):
-				mark = allowedMark
-			}
-			all = append(all, Finding{f, run, mark})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b Finding) int { return slices.Index(marks, a.Mark) - slices.Index(marks, b.Mark) })
-	return all
-}
-
-// Heading is the code behind its mark: "[fail] poison-loop".
-func (f Finding) Heading() string {
-	if f.Mark == "" {
-		return f.Code
-	}
-	return "[" + f.Mark + "] " + f.Code
 }

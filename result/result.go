@@ -52,26 +52,27 @@ const (
 
 // Run is one variant played once.
 type Run struct {
-	Variant       string    `json:"variant" merge:"same"`
-	Sweep         *Sweep    `json:"sweep,omitempty" merge:"same"`
-	Trial         string    `json:"trial,omitempty" merge:"same"`                   // in a capacity search: Held, or what failed; in a tuning, the check that stopped it
-	Set           Set       `json:"set,omitempty" merge:"same"`                     // the values of --try, or of each --sweep but the one in Sweep
-	SideBySide    bool      `json:"side_by_side,omitempty" merge:"same"`            // other candidates played at the same time
-	Repeat        int       `json:"repeat,omitempty" unit:"plain" merge:"same"`     // from 1; 0 if the run was played only once
-	TimeScale     float64   `json:"time_scale,omitempty" unit:"plain" merge:"same"` // as in Result
-	Verdict       Verdict   `json:"verdict" merge:"derived"`
-	Expect        Verdict   `json:"expect,omitempty" merge:"same"` // Fail for a variant that is there to show a fault
-	Allow         []string  `json:"allow,omitempty" merge:"same"`  // the codes of findings that do not decide Verdict
-	Complete      bool      `json:"complete" merge:"all" is:"useful"`
-	Stopped       string    `json:"stopped,omitempty" merge:"any"` // why it is not complete
-	Broker        Broker    `json:"broker"`
-	Started       time.Time `json:"started" merge:"same"`                                // when the first publish was due
-	StartSkew     float64   `json:"start_skew,omitempty" unit:"seconds" merge:"derived"` // merged: from the first shard's start to the last's
-	MissingShards []int     `json:"missing_shards,omitempty" unit:"plain" merge:"derived"`
-	Expanded      string    `json:"expanded" merge:"same"`                                     // the scenario as played, in YAML
-	Window        float64   `json:"window" unit:"seconds" merge:"latest"`                      // how long publishers sent; rates are taken over it
-	Warmup        float64   `json:"warmup,omitempty" unit:"seconds" merge:"same" is:"untimed"` // the start of Window that the distributions leave out
-	Elapsed       float64   `json:"elapsed" unit:"seconds" merge:"latest"`                     // from the first publish to the start of the census
+	Variant       string       `json:"variant" merge:"same"`
+	Sweep         *Sweep       `json:"sweep,omitempty" merge:"same"`
+	Trial         string       `json:"trial,omitempty" merge:"same"`                   // in a capacity search: Held, or what failed; in a tuning, the check that stopped it
+	Set           Set          `json:"set,omitempty" merge:"same"`                     // the values of --try, or of each --sweep but the one in Sweep
+	SideBySide    bool         `json:"side_by_side,omitempty" merge:"same"`            // other candidates played at the same time
+	Repeat        int          `json:"repeat,omitempty" unit:"plain" merge:"same"`     // from 1; 0 if the run was played only once
+	TimeScale     float64      `json:"time_scale,omitempty" unit:"plain" merge:"same"` // as in Result
+	Scaled        []ScaledTime `json:"scaled,omitempty" merge:"same" is:"untimed"`
+	Verdict       Verdict      `json:"verdict" merge:"derived"`
+	Expect        Verdict      `json:"expect,omitempty" merge:"same"` // Fail for a variant that is there to show a fault
+	Allow         []string     `json:"allow,omitempty" merge:"same"`  // the codes of findings that do not decide Verdict
+	Complete      bool         `json:"complete" merge:"all" is:"useful"`
+	Stopped       string       `json:"stopped,omitempty" merge:"any"` // why it is not complete
+	Broker        Broker       `json:"broker"`
+	Started       time.Time    `json:"started" merge:"same"`                                // when the first publish was due
+	StartSkew     float64      `json:"start_skew,omitempty" unit:"seconds" merge:"derived"` // merged: from the first shard's start to the last's
+	MissingShards []int        `json:"missing_shards,omitempty" unit:"plain" merge:"derived"`
+	Expanded      string       `json:"expanded" merge:"same"`                                     // the scenario as played, in YAML
+	Window        float64      `json:"window" unit:"seconds" merge:"latest"`                      // how long publishers sent; rates are taken over it
+	Warmup        float64      `json:"warmup,omitempty" unit:"seconds" merge:"same" is:"untimed"` // the start of Window that the distributions leave out
+	Elapsed       float64      `json:"elapsed" unit:"seconds" merge:"latest"`                     // from the first publish to the start of the census
 
 	Messages       Ledger             `json:"messages"`
 	Good           *Good              `json:"good,omitempty" merge:"every"` // nil until the census

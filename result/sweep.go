@@ -42,3 +42,9 @@ func candidate(variant string, set Set) string { return strings.TrimSpace(varian
 func SweepsLoad(path string) bool {
 	return strings.HasPrefix(path, "publishers") && PathEnd(path) == "rate"
 }
+
+// ScaledTime is a time of the scenario under a time scale.
+type ScaledTime struct {
+	Written float64 `json:"written" unit:"seconds"`
+	Played  float64 `json:"played" unit:"seconds"`
+}

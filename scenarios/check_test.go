@@ -28,6 +28,7 @@ func TestChecksAndWarmupReachThePlanAndItsYAML(t *testing.T) {
 	for i, want := range [][]string{shared, shared, {"messages.lost <= 5"}, nil} {
 		equal(t, plans[i].Checks, want)
 		equal(t, plans[i].Warmup, time.Second)
+		plans[i].Scaled = nil // it is written as played
 		equal(t, mustPlan(t, plans[i].YAML()), plans[i])
 	}
 	if _, err := expandText(gated, Options{Variants: []string{"requeue"}}); err != nil {

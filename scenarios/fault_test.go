@@ -56,7 +56,7 @@ replays: {Back: {from: orders.dlq, to: orders, at: 8s, rate: 50, headers: copy}}
 	if !reflect.DeepEqual(plan.Faults, faults) || !reflect.DeepEqual(plan.Replays, replays) {
 		t.Errorf("got %+v and %+v", plan.Faults, plan.Replays)
 	}
-	options.TimeScale = 0
+	options.TimeScale, plan.Scaled = 0, nil
 	if again, err := faultPlan(t, plan.YAML(), options); err != nil || !reflect.DeepEqual(again, plan) {
 		t.Errorf("read back as %+v, %v from\n%s", again, err, plan.YAML())
 	}

@@ -32,10 +32,11 @@ type Plan struct {
 	Services    []Service
 	Faults      []Fault
 	Replays     []Replay
-	Warmup      time.Duration  // the start of Duration that the distributions leave out
-	Checks      []string       // as result.ParseCheck reads them
-	Allow       []string       // the codes of findings that do not decide the verdict
-	Expect      result.Verdict // result.Fail for a variant that is there to show a fault; else ""
+	Warmup      time.Duration       // the start of Duration that the distributions leave out
+	Checks      []string            // as result.ParseCheck reads them
+	Allow       []string            // the codes of findings that do not decide the verdict
+	Scaled      []result.ScaledTime // what a time scale made of the times that the user wrote
+	Expect      result.Verdict      // result.Fail for a variant that is there to show a fault; else ""
 
 	DefinitionsFile string // as the scenario names it; "" for none
 	Definitions     []byte // that file's content

@@ -2,8 +2,11 @@ package scenarios
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"dlxbench/result"
 )
 
 // outline writes a plan's queues and its first consumer's steps on one line.
@@ -63,6 +66,10 @@ consumers: {c: {queue: q, work: 1s, fail: {over_capacity: 50}, on_failure: {step
 	if err != nil {
 		t.Fatal(err)
 	}
+	if !slices.Contains(plans[0].Scaled, result.ScaledTime{Written: 300, Played: 5}) {
+		t.Errorf("5m is not among %v", plans[0].Scaled)
+	}
+	plans[0].Scaled = nil
 	equal(t, plans[0], mustPlan(t, strings.ReplaceAll(text, "T", "s")))
 }
 

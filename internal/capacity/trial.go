@@ -52,10 +52,7 @@ func Trial(plan *scenarios.Plan, rate, precision float64) *scenarios.Plan {
 		p.Rate = rate * ownRate(p) / total
 		p.Max, p.Stages, p.Messages = false, nil, 0
 	}
-	var chain time.Duration
-	for _, place := range routing.New(&trial).Survey().Queues {
-		chain = max(chain, place.Chain)
-	}
+	chain := routing.New(&trial).Survey().LongestChain()
 	messages := tellingPile / precision
 	for _, c := range plan.Consumers {
 		messages = max(messages, math.Pow(2*c.Spread.Variation()/precision, 2)) // for the drawn work to come near its mean

@@ -74,6 +74,7 @@ func auditService(c *cli.Context, shutdown *shutdown) error {
 	turnOf := func(plan *scenarios.Plan) play.Turn {
 		return play.Turn{Plan: plan, Label: plan.Variant, Heading: &result.Run{Variant: plan.Variant}}
 	}
+	s.outlook = "each trial takes a few seconds, and as long again as the service's retries, up to " + s.String("budget")
 	return s.conduct([]play.Turn{turnOf(a.Next())}, nil, func(ctx context.Context, p play.Player, _ int) error {
 		note := func(r *result.Result) { r.Audit = a.Outcome() }
 		note(p.Record.Result)

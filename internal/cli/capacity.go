@@ -61,6 +61,8 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 	for i, v := range variants {
 		searches[i] = &capacity.Search{Variant: v.Plan.Variant, Start: capacity.OwnRate(v.Plan), Precision: precision, AtLeast: c.Float64("at-least"), Expect: v.Plan.Expect}
 	}
+	first := trialAt(variants[0], searches[0].Start, precision)
+	s.outlook = fmt.Sprintf("usually 4 to 8 trials for each variant, the first of about %s", eachTakes([]play.Turn{first}))
 	return s.conduct(variants, nil, func(ctx context.Context, p play.Player, _ int) error {
 		note := func(r *result.Result) {
 			r.Capacity = nil

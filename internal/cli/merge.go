@@ -20,7 +20,7 @@ checks and findings again. A run's folder stands for its result.
 Examples:
   dlxbench merge shard-0 shard-1 shard-2 shard-3 --out whole
   dlxbench merge shard-0/result.json shard-1/result.json --json`,
-		Flags:  []cli.Flag{outFolderFlag(), jsonFlag()},
+		Flags:  []cli.Flag{outFolderFlag(), jsonFlag(), detailsFlag()},
 		Action: mergeShards,
 	}
 }

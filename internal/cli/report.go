@@ -26,7 +26,7 @@ var reportFormats = map[string]renderer{
 	"csv":      report.CSV,
 	"junit":    report.JUnit,
 	"markdown": report.Markdown,
-	"text":     report.Text,
+	"text":     func(w io.Writer, r *result.Result) error { return report.Summary(w, r, widthOf(w)) },
 }
 
 func reportCommand() *cli.Command {
@@ -42,13 +42,25 @@ Examples:
   dlxbench report results/before/result.json --format text
   dlxbench report results/before/result.json --format junit --out junit.xml
   dlxbench report results/before/result.json --out before.html`,
-		Flags:  []cli.Flag{formatFlag("html", reportFormats), outFileFlag()},
+		Flags:  []cli.Flag{formatFlag("html", reportFormats), outFileFlag(), detailsFlag()},
 		Action: renderResult,
 	}
 }
 
 func formatFlag[T any](fallback string, formats map[string]T) cli.Flag {
 	return &cli.StringFlag{Name: "format", Value: fallback, Usage: "the `FORMAT`: " + formatNames(formats)}
+}
+
+func detailsFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "details", Usage: "print every run, finding and figure as text, not only the first screen", DisableDefaultText: true}
+}
+
+// widthOf is 0 for what is no terminal.
+func widthOf(w io.Writer) (columns int) {
+	if file, ok := w.(*os.File); ok {
+		columns, _, _ = term.GetSize(int(file.Fd()))
+	}
+	return max(columns, 0)
 }
 
 func outFileFlag() cli.Flag {
@@ -75,13 +87,17 @@ func renderResult(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	format := strings.ToLower(c.String("format"))
+	if c.Bool("details") && (format == "text" || !c.IsSet("format")) {
+		format, render = "text", report.Details
+	}
 	path := resultFile(c.Args().First())
 	stored, err := result.Read(path)
 	if err != nil {
 		return err
 	}
 	out := c.String("out")
-	if out == "" && strings.EqualFold(c.String("format"), "html") && term.IsTerminal(int(os.Stdout.Fd())) {
+	if out == "" && format == "html" && term.IsTerminal(int(os.Stdout.Fd())) {
 		out = play.ReportBeside(path)
 	}
 	return writeOutput(c, out, func(w io.Writer) error { return render(w, stored) })

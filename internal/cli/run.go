@@ -55,6 +55,7 @@ func runScenario(c *cli.Context, shutdown *shutdown) error {
 	for _, t := range slices.Concat(turns...) {
 		labels = append(labels, t.Label)
 	}
+	s.outlook = outlookOf(slices.Concat(turns...))
 	foretell := sync.OnceFunc(func() {
 		version := s.brokerVersion
 		if len(s.versions) > 1 {

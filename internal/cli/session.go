@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"runtime"
 	"strings"
 	"sync"
@@ -28,6 +27,7 @@ func sessionFlags(more ...cli.Flag) []cli.Flag {
 		brokerMetricsURLFlag(),
 		outFolderFlag(),
 		jsonFlag(),
+		detailsFlag(),
 		&cli.BoolFlag{Name: noTUIFlag, Usage: "print plain progress lines, even on a terminal", DisableDefaultText: true},
 		&cli.StringSliceFlag{Name: "variant", Usage: "play only the variant `NAME`; repeat it for several"},
 		&cli.StringSliceFlag{Name: "set", Usage: "change a value of the scenario, as `PATH=VALUE`; repeat it for several"},
@@ -60,6 +60,7 @@ type session struct {
 	exporters  []*runner.Exporter // of the given broker
 
 	brokerVersion string          // of the broker in use
+	outlook       string          // how long it will take
 	total         int             // runs to play; 0 if that is not known
 	metrics       *metrics.Server // nil unless asked for
 }
@@ -159,6 +160,9 @@ func (s *session) conduct(round []play.Turn, expected []string, playAll func(ctx
 			} else if err = cmp.Or(failure(err), playableOn(s.brokerVersion, round)); err != nil {
 				return err
 			}
+			if v == 0 && s.outlook != "" {
+				say("%s", s.outlook)
+			}
 			s.beforeLeaving(abandon) // for each broker, so that it comes before that one's stop
 			return failure(playAll(s.Context.Context, p, v))
 		})
@@ -231,21 +235,24 @@ func (s *session) repeatCommand() []string {
 	return append(command, program...)
 }
 
-func printResult(w io.Writer, r *result.Result, asJSON bool) error {
-	if !asJSON {
-		return report.Text(w, r)
-	}
-	data, err := result.Encode(r)
-	if err != nil {
+func printResult(c *cli.Context, r *result.Result) error {
+	switch w := c.App.Writer; {
+	case c.Bool("json"):
+		data, err := result.Encode(r)
+		if err == nil {
+			_, err = w.Write(data)
+		}
 		return err
+	case c.Bool("details"):
+		return report.Details(w, r)
+	default:
+		return report.Summary(w, r, widthOf(w))
 	}
-	_, err = w.Write(data)
-	return err
 }
 
 // conclude prints the result, and turns its verdict into an exit code unless err already gives one.
 func conclude(c *cli.Context, r *play.Record, err error) error {
-	err = cmp.Or(err, failure(printResult(c.App.Writer, r.Result, c.Bool("json"))))
+	err = cmp.Or(err, failure(printResult(c, r.Result)))
 	if r.Saved {
 		announce(r)
 	}

@@ -73,9 +73,11 @@ func tuneScenario(c *cli.Context, shutdown *shutdown) error {
 	for _, t := range tuning.Candidates {
 		goal.Candidates, labels = append(goal.Candidates, t.Heading.Candidate()), append(labels, t.Label)
 	}
+	if s.outlook = outlookOf(round); tuning.Parallel != 1 {
+		s.outlook = fmt.Sprintf("%d candidates of about %s each, side by side, and then the winner alone", len(round), eachTakes(round))
+	}
 	return s.conduct(round, labels, func(ctx context.Context, p play.Player, _ int) error {
 		sayFindings(round, s.brokerVersion)
-		say("trying %d candidates", len(round))
 		p.Record.Result.Tune, tuning.Player = goal, p
 		return tuning.Play(ctx)
 	})

@@ -10,7 +10,7 @@ import (
 )
 
 func findDLQGrowing(run evidence) []finding {
-	return perQueue(run, func(name string, q *result.Queue) string {
+	findings := perQueue(run, func(name string, q *result.Queue) string {
 		outlook, growing := run.Outlook(name)
 		if !growing || q.Role != result.RoleDead || run.consumed(name) {
 			return ""
@@ -28,6 +28,24 @@ func findDLQGrowing(run evidence) []finding {
 		}
 		return message + footprint("memory", q.Memory) + footprint("disk", q.Disk) + ". Have something drain it, and alert on its depth."
 	})
+	for i := range findings {
+		findings[i].Message = whatWasParked(run) + findings[i].Message
+	}
+	return findings
+}
+
+// whatWasParked sets parked poison, which is the queue's job, apart from good messages that someone must replay.
+func whatWasParked(run evidence) string {
+	switch {
+	case run.Good == nil || run.Poison.Ledger == nil:
+		return ""
+	case run.Good.Parked > 0:
+		return "The run parked " + notation.Counted(run.Good.Parked, "good message") + ", which more or later retries would have got through. "
+	case run.Poison.Parked > 0:
+		return "The run parked " + notation.Counted(run.Poison.Parked, "poison message") + " and no good one. "
+	default:
+		return ""
+	}
 }
 
 func footprint(resource string, f *result.Footprint) string {

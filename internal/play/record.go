@@ -63,7 +63,7 @@ func (r *Record) forget(number int) {
 func (r *Record) finish(outcome *result.Result, number int, t Turn, run *result.Run) {
 	h := t.Heading
 	run.Sweep, run.Set, run.Repeat, run.TimeScale, run.SideBySide = h.Sweep, h.Set, h.Repeat, h.TimeScale, h.SideBySide
-	if run.SideBySide { // the process cannot tell what each of its runs cost
+	if run.Scaled = t.Plan.Scaled; run.SideBySide { // the process cannot tell what each of its runs cost
 		run.Harness.CPUPerDelivery, run.Harness.MaxRSS = nil, nil
 	}
 	judge.Run(run)

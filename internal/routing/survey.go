@@ -142,3 +142,11 @@ func (t *Topology) describe(queue *scenarios.Queue, place *Place) {
 		place.Role = scenarios.Dead
 	}
 }
+
+// LongestChain is the longest that retries take to reach any queue.
+func (s *Survey) LongestChain() (chain time.Duration) {
+	for _, place := range s.Queues {
+		chain = max(chain, place.Chain)
+	}
+	return chain
+}

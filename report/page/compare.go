@@ -13,7 +13,7 @@ import (
 // WriteComparison renders a comparison, with a section for each pair.
 func WriteComparison(w io.Writer, c *compare.Comparison) error {
 	headline, notes := report.ComparisonAnswer(c)
-	d := document{Title: "Comparison", Verdict: c.Verdict, Answer: report.Answer{Verdict: headline, Comparison: notes}}
+	d := document{Title: "Comparison", Verdict: c.Verdict, Answer: report.Answer{Verdict: headline, Notes: notes}}
 	var gates []fact
 	for _, decision := range c.Gates {
 		gates = append(gates, fact{string(decision.Verdict), fmt.Sprintf("%s (%s, %s): %s", decision.Gate, decision.Of, cmp.Or(decision.Path, "all"), decision.Reason)})

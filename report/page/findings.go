@@ -2,33 +2,21 @@ package page
 
 import (
 	"dlxbench/report"
-	"dlxbench/result"
 )
 
 type finding struct {
 	report.Finding
-	Run heading
-	// Others raised the same code for the same queue, to the same effect; their words are folded away.
-	Others []finding
-	// Notice is true for what is expected of a working topology.
-	Notice bool
+	Run    heading
+	Others []finding // their words are folded away
 }
 
-func (v *view) findings() []finding {
-	type topic struct{ code, queue, mark string }
-	var list, notices []finding
-	first := map[topic]int{}
-	for _, f := range report.Findings(v.Runs...) {
-		item, into := finding{Finding: f, Run: v.heading(f.Run), Notice: f.Code == result.DeadLettersGrowing && f.Mark == ""}, &list
-		if item.Notice {
-			into = &notices
+func (v *view) findings() (list []finding) {
+	for _, f := range report.Fold(v.Runs...) {
+		item := finding{Finding: f.Finding, Run: v.heading(f.Run)}
+		for _, other := range f.Others {
+			item.Others = append(item.Others, finding{Finding: other, Run: v.heading(other.Run)})
 		}
-		about := topic{f.Code, f.Queue, f.Mark}
-		if at, seen := first[about]; seen {
-			(*into)[at].Others = append((*into)[at].Others, item)
-		} else {
-			first[about], *into = len(*into), append(*into, item)
-		}
+		list = append(list, item)
 	}
-	return append(list, notices...)
+	return list
 }
