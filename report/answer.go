@@ -15,7 +15,7 @@ type Answer struct {
 	Warning string   // a rate that was not reached, which puts every other figure in doubt
 	Verdict string   // with its reason
 	Scale   string   // that time was scaled, if it was; every report must show it
-	Notes   []string // to follow the table: how far a sweep holds, what limits a capacity, why candidates are out
+	Notes   []string // to follow the table: how far a sweep holds, what limits a capacity, why candidates are out, the broker's cost
 }
 
 // maxNamed is how many variants one sentence names.
@@ -37,6 +37,9 @@ func Summarise(r *result.Result) (answer Answer) {
 			lead := min(len(answer.Notes), maxCosts)
 			answer.Choice, answer.Notes = strings.Join(answer.Notes[:lead], " "), answer.Notes[lead:]
 		}
+	}
+	if cost := costNote(r.AtCapacity().Runs); cost != "" && r.Audit == nil {
+		answer.Notes = append(answer.Notes, cost)
 	}
 	answer.Scale = scaleNote(r)
 	return answer

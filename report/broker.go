@@ -1,8 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"dlxbench/internal/figure"
 	"dlxbench/internal/notation"
@@ -18,6 +21,22 @@ func BrokerNote(runs []*result.Run) string {
 		return "From the broker's metrics: other tenants are included, and CPU time in the kernel is not."
 	}
 	return ""
+}
+
+// costNote gives the most that any of the runs cost the broker.
+func costNote(runs []*result.Run) string {
+	var parts []string
+	for _, cost := range [][2]string{{"broker.cpu_per_message", " of CPU a message"}, {"broker.max_memory", " of memory"}, {"broker.max_disk", " of disk"}} {
+		path := figure.MustParsePath(cost[0])
+		value := func(run *result.Run) float64 { return *cmp.Or(path.Values(run)[0].Value, new(-1.0)) }
+		if most := Highest(runs, 1, value); len(most) > 0 && value(most[0]) >= 0 {
+			parts = append(parts, at(cost[0])(most[0])+cost[1])
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return strings.TrimSpace("The broker's peak cost was " + english.WordSeries(parts, "and") + ". " + BrokerNote(runs))
 }
 
 // brokerSection has the footprint of each queue that showed one.

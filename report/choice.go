@@ -36,10 +36,15 @@ func Choice(r *result.Result) Table {
 		row("lateness p99", runs, latenessCell),
 		row("deliveries a message", ifAny(func(r *result.Run) bool { return r.Deliveries.Count > 0 }), at("deliveries.amplification")),
 		row("broker CPU a message", runs, at("broker.cpu_per_message")),
+		row("broker memory", ifAny(piledUp), at("broker.max_memory")),
+		row("broker disk", ifAny(piledUp), at("broker.max_disk")),
 		row("goodput", ifAny(func(r *result.Run) bool { return r.Deliveries.Count > 0 }), goodputCell),
 		rankRow(r, runs),
 	})...)
 }
+
+// piledUp tells whether a run left enough in its queues for that to show in the broker's memory and disk.
+func piledUp(run *result.Run) bool { return run.Messages.Pending+run.Messages.Parked >= 10_000 }
 
 // hasUnserved tells whether some messages that were not processed are counted as neither good nor poison.
 func hasUnserved(run *result.Run) bool {
@@ -62,7 +67,7 @@ func unprocessed(ledger result.Ledger) string {
 			fates = append(fates, Count(fate.Count)+" "+fate.Name)
 		}
 	}
-	return cmp.Or(strings.Join(fates, ", "), "0")
+	return cmp.Or(strings.Join(fates, ", "), Count(ledger.NotProcessed()))
 }
 
 // WorstLateness is the highest p99 of lateness among a run's queues, or nil.

@@ -18,7 +18,7 @@ func TestSummaryGivesTheWorstOfRepeatedFaults(t *testing.T) {
 	killed.Faults = []result.Fault{{Do: "broker-kill", Target: "node 2", At: 3, End: new(9.0)}}
 	killed.Publish.Blocked = 4
 	mustSay(t, strings.Join(strings.Fields(summary(t, crashed, killed)), " "),
-		"recovery from consumer-crash recovery from broker-kill duplicates publishers blocked", "1.25 s - 7 0 ms", "- never 0 4 s",
+		"recovery from consumer-crash recovery from broker-kill duplicates", "1.25 s - 7", "- never 0", "publishers 0 ms 4 s",
 		"Fault: consumer-crash times 2 - first at 2 s - worst length 1 s - worst recovery 1.25 s - worst late p99 across it 400 ms -",
 		"Fault: broker-kill target - node 2 at - 3 s length - 6 s recovery - never")
 }

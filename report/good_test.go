@@ -25,7 +25,7 @@ func TestTablesShowGoodPoisonGroupsAndReplays(t *testing.T) {
 	mustSay(t, exported(t, Details, r),
 		"Good messages (all but poison) published 90 90 not processed 20 0 parked 20 0 p99, retries included ≥ 2 s -",
 		"max attempts 0 - dropped 10 -",
-		"Consumer group slow goodput 2/s - good not processed 20 parked - good p99 with retries ≥ 2 s -",
+		"Consumer group slow goodput 2/s - good not processed 20 - good p99 with retries ≥ 2 s -",
 		"Replay redo moved 7 - took unfinished - p99 from the replay 250 ms -",
 		"messages.lost == 0 pass (0) fail (expected) (0) verdict pass fail (expected)")
 	mustSay(t, exported(t, Markdown, r), "| run | verdict | lost | good not processed | good p99 with retries |",

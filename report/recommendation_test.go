@@ -44,5 +44,5 @@ func TestReportsOpenWithTheChoice(t *testing.T) {
 			t.Errorf("does not start with %q:\n%s", want, got)
 		}
 	}
-	mustSay(t, exported(t, Details, r), "b pass 0 2", "verdict pass pass rank 1 2")
+	mustSay(t, exported(t, Details, r), "verdict pass pass rank 1 2")
 }

@@ -40,7 +40,7 @@ func whatWasParked(run evidence) string {
 	case run.Good == nil || run.Poison.Ledger == nil:
 		return ""
 	case run.Good.Parked > 0:
-		return "The run parked " + notation.Counted(run.Good.Parked, "good message") + ", which more or later retries would have got through. "
+		return "The run parked " + notation.Counted(run.Good.Parked, "good message") + ", which someone must replay. "
 	case run.Poison.Parked > 0:
 		return "The run parked " + notation.Counted(run.Poison.Parked, "poison message") + " and no good one. "
 	default:

@@ -33,10 +33,11 @@ type criterion struct {
 }
 
 var (
-	byHold       = exactly(func(c *contender) float64 { return -cmp.Or(c.hold, &hold{}).upTo })
-	byVerdict    = exactly(func(c *contender) float64 { return float64(c.worst.Verdict.Severity()) })
-	byGood       = byShare(unmeasured, func(p pool) (int64, int64) { return p.good.NotProcessed(), p.good.Published })
-	byPoison     = byShare(0, func(p pool) (int64, int64) { return p.poison.Discarded(), p.poison.Published })
+	byHold    = exactly(func(c *contender) float64 { return -cmp.Or(c.hold, &hold{}).upTo })
+	byVerdict = exactly(func(c *contender) float64 { return float64(c.worst.Verdict.Severity()) })
+	// A few unknown ones are the publishes that a fault happened to catch unconfirmed.
+	byGood       = byShare(unmeasured, func(p pool) (int64, int64) { return p.good.NotProcessed(), p.good.Published }, func(p pool) int64 { return p.good.Unknown })
+	byPoison     = byShare(0, func(p pool) (int64, int64) { return p.poison.Discarded(), p.poison.Published }, func(pool) int64 { return 0 })
 	byLatency    = byFigure(pool.p99, latenciesAlike)
 	byDeliveries = byFigure(pool.deliveriesEach, func(leader, other pool) bool {
 		return *other.deliveries <= *leader.deliveries*(1+deliveriesShare)+roundingOfFloats
@@ -110,7 +111,7 @@ func (c *contender) spread(value func(pool) float64) (low, high float64) {
 }
 
 // byShare compares counts as shares, since variants may publish different numbers. ofNothing is the share where none were published.
-func byShare(ofNothing float64, count func(pool) (part, whole int64)) *criterion {
+func byShare(ofNothing float64, count func(pool) (part, whole int64), byChance func(pool) int64) *criterion {
 	share := func(p pool) float64 { return *cmp.Or(result.Ratio(count(p)), &ofNothing) }
 	c := byFigure(share, func(leader, other pool) bool {
 		a, ofA := count(leader)
@@ -120,7 +121,7 @@ func byShare(ofNothing float64, count func(pool) (part, whole int64)) *criterion
 	})
 	withinNoise := c.ties
 	c.ties = func(leader, other *contender) bool {
-		if share(leader.pool) == 0 { // none against some is never noise
+		if some, whole := count(other.pool); share(leader.pool) == 0 && (whole == 0 || some > byChance(other.pool)) { // none against some is never noise
 			return share(other.pool) == 0
 		}
 		return withinNoise(leader, other)

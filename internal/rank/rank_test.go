@@ -216,3 +216,11 @@ func TestTheTrialsOfAnAuditAreNotRanked(t *testing.T) {
 		t.Errorf("got %v", Variants(r))
 	}
 }
+
+func TestAPublishThatARestartCaughtDecidesNothing(t *testing.T) {
+	caught := func(r *result.Run) { r.Good.Processed, r.Good.Unknown = 9998, 2 }
+	ranking := Variants(&result.Result{Runs: []*result.Run{rankedRun("a"), rankedRun("b", caught), rankedRun("c", parking(2, 10000))}})
+	if got := fmt.Sprint(ranking[0].Rank, ranking[1].Rank, ranking[2].Rank, ranking[2].Variant); got != "1 1 3c" {
+		t.Errorf("got %v", ranking)
+	}
+}
