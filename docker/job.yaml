@@ -1,4 +1,4 @@
-# Plays one scenario as four shards; see docs/kubernetes.md. For another number,
+# Plays one scenario as four shards; see docs/reference/shards.md. For another number,
 # change completions, parallelism and the N of --shard together.
 apiVersion: batch/v1
 kind: Job

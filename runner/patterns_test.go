@@ -170,7 +170,7 @@ func TestEveryBundledScenarioExpands(t *testing.T) {
 }
 
 func TestFrameworkImitationsInTheManualExpand(t *testing.T) {
-	page, err := os.ReadFile("../docs/frameworks.md")
+	page, err := os.ReadFile("../docs/reference/frameworks.md")
 	must(t, err)
 	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(page, -1)
 	lines := regexp.MustCompile("`((?:strategy|on_failure): [^`]+)`").FindAllSubmatch(page, -1)

@@ -20,7 +20,7 @@ type traced struct {
 	Dropped                       bool
 }
 
-// recount does the arithmetic again from a trace alone, as docs/trace.md describes it.
+// recount does the arithmetic again from a trace alone, as docs/reference/reports.md describes it.
 func recount(events []traced) (ledger result.Ledger, late map[string][]float64, lostIDs int64) {
 	slices.SortStableFunc(events, func(a, b traced) int { return cmp.Compare(a.T, b.T) })
 	facts, waits := map[string]map[string]int64{}, map[[2]string]traced{}

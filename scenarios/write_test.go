@@ -72,7 +72,7 @@ func TestYAMLParsesBackToTheSamePlan(t *testing.T) {
 }
 
 func TestScenariosInTheReferenceAreValid(t *testing.T) {
-	page, err := os.ReadFile("../docs/scenarios.md")
+	page, err := os.ReadFile("../docs/reference/scenarios.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,16 +26,7 @@ import (
 	"dlxbench/scenarios"
 )
 
-// assumed makes the files that a page takes its reader to have already.
-var assumed = map[string]string{
-	"gate.md": "dlxbench run gate.yaml --json >baseline.json",
-}
-
-const exportedDefinitions = `{"queues": [
-	{"name": "orders", "arguments": {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "orders.dlq"}},
-	{"name": "orders.dlq"}]}`
-
-// desk is a reader's folder, with the README's scenario as orders.yaml and a definitions.json.
+// desk is a reader's folder, with the files of a clone that the manual's commands read.
 // It runs no program but dlxbench, and that only against the test's broker.
 type desk struct {
 	*testing.T
@@ -44,16 +35,12 @@ type desk struct {
 	env         []string
 }
 
-func newDesk(t *testing.T, url string, readme manualPage) desk {
+func newDesk(t *testing.T, url string) desk {
 	d := desk{T: t, folder: t.TempDir(), url: url}
 	d.env = []string{"PWD=" + d.folder, "HOME=" + d.folder, "TMPDIR=" + t.TempDir(), "URL=" + url, urlVariable + "=" + url}
-	for _, block := range readme.blocks {
-		if block.language == "yaml" {
-			d.orders = cmp.Or(d.orders, block.text)
-		}
-	}
-	d.save("orders.yaml", d.orders)
-	d.save("definitions.json", exportedDefinitions)
+	d.must(os.Mkdir(filepath.Join(d.folder, "examples"), 0o700), "examples")
+	d.orders = d.copy("examples/orders.yaml")
+	d.copy("examples/definitions.json")
 	return d
 }
 
@@ -68,9 +55,17 @@ func (d desk) save(name, content string) {
 	d.must(os.WriteFile(filepath.Join(d.folder, name), []byte(content), 0o600), name)
 }
 
+// copy brings a file of the repository to the desk, and returns its content.
+func (d desk) copy(name string) string {
+	content, err := os.ReadFile(filepath.Join("../..", name))
+	d.must(err, name)
+	d.save(name, string(content))
+	return string(content)
+}
+
 // follow saves a page's scenarios, and then runs its commands in order.
 func (d desk) follow(page manualPage) {
-	scripts := []string{assumed[filepath.Base(page.path)]}
+	var scripts []string
 	for _, block := range page.blocks {
 		switch block.language {
 		case "yaml":
@@ -98,7 +93,7 @@ func (d desk) follow(page manualPage) {
 }
 
 // readYAML returns the commands of a CI workflow. Anything else is a scenario, which is saved
-// under its name and checked; the keys of a fragment replace those of orders.yaml.
+// under its name and checked; the keys of a fragment replace those of examples/orders.yaml.
 func (d desk) readYAML(block fencedBlock) (scripts []string) {
 	var document struct {
 		Name       string
@@ -193,6 +188,8 @@ func (d desk) shorten(args []string) (_ []string, obstacle string) {
 	case c.Command.Name == "capacity":
 		// A poison loop fails at any rate, which ends the search after one trial.
 		args = append(args, "--set", "consumers.workers.strategy=requeue", "--set", "checks=null")
+	case c.Command.Name == "tune":
+		return append(args, "--time-scale", "20"), ""
 	case c.Command.Name != "run":
 		return args, ""
 	}

@@ -40,7 +40,11 @@ func readManual(t *testing.T) (pages []manualPage) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no pages in docs: %v", err)
 	}
-	for _, path := range append([]string{"../../README.md", "../../CHANGELOG.md"}, paths...) {
+	reference, err := filepath.Glob("../../docs/reference/*.md")
+	if err != nil || len(reference) == 0 {
+		t.Fatalf("no pages in docs/reference: %v", err)
+	}
+	for _, path := range slices.Concat([]string{"../../README.md", "../../CHANGELOG.md"}, paths, reference) {
 		page, err := readPage(path)
 		if err != nil {
 			t.Fatal(err)

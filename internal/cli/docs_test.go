@@ -30,7 +30,7 @@ func TestManualExamplesWork(t *testing.T) {
 	readers.SetLimit(6) // they mostly wait, so t.Parallel's one for each core would be too few
 	for _, page := range pages {
 		readers.Go(func() error {
-			t.Run(filepath.Base(page.path), func(t *testing.T) { newDesk(t, url, pages[0]).follow(page) })
+			t.Run(filepath.Base(page.path), func(t *testing.T) { newDesk(t, url).follow(page) })
 			return nil
 		})
 	}
@@ -102,8 +102,8 @@ func TestManualMistakesAreCaught(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", line, err, want)
 		}
 	}
-	for _, link := range []string{"nowhere.md", "commands.md#nowhere", "#nowhere"} {
-		if _, err := (manualPage{path: "../../docs/gate.md"}).follow(link); err == nil {
+	for _, link := range []string{"nowhere.md", "reference/commands.md#nowhere", "#nowhere"} {
+		if _, err := (manualPage{path: "../../docs/capacity.md"}).follow(link); err == nil {
 			t.Errorf("the link %s was accepted", link)
 		}
 	}
