@@ -26,6 +26,8 @@ func recommendation(r *result.Result) string {
 	switch {
 	case len(r.Ranking) == 1: // a sweep over a rate
 		return costs(append(chosen, others...))
+	case len(r.NotPlayed) > 0:
+		return fmt.Sprintf("Not every run was played, so none is recommended. So far %s is first.", r.NameOf(r.Ranking[0]))
 	case len(others) == 0:
 		return fmt.Sprintf("The %d variants tie: %s.", len(chosen), merits(chosen))
 	case len(chosen) == 1:

@@ -46,3 +46,10 @@ func TestReportsOpenWithTheChoice(t *testing.T) {
 	}
 	mustSay(t, exported(t, Details, r), "verdict pass pass rank 1 2")
 }
+
+func TestNothingIsRecommendedUntilAllWasPlayed(t *testing.T) {
+	r := &result.Result{Runs: []*result.Run{judged("a"), judged("b")}, NotPlayed: []string{"c"}, Ranking: []result.Rank{{Variant: "b", Rank: 1}, {Variant: "a", Rank: 2}}}
+	if got := Summarise(r).Choice; got != "Not every run was played, so none is recommended. So far b is first." {
+		t.Errorf("got %q", got)
+	}
+}

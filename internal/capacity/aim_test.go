@@ -119,7 +119,7 @@ func TestAimIsThePublishRateThatUsesUpTheConsumers(t *testing.T) {
 			Complete: true, Window: 1, Findings: c.findings, Consumers: []result.Consumer{{Name: "c", Busy: 0.8, Attempts: 500, Retries: 100}},
 			Series: []result.Sample{{T: 1, Span: 1, Processed: 80, Failed: 20}, {T: 2, Span: 1, Processed: 1}},
 		}
-		if got := AimFrom(Trial(plans[0], 40, 0.05), run, c.failure); math.Round(got.Rate) != c.want.Rate || got.Safe != c.want.Safe {
+		if got := AimFrom(Trial(plans[0], 40, 0.05, false), run, c.failure); math.Round(got.Rate) != c.want.Rate || got.Safe != c.want.Safe {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 	}

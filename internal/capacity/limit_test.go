@@ -57,7 +57,7 @@ func search(t *testing.T, endpoint runner.Endpoint, text string) result.Capacity
 	}
 	s := capacity.Search{Start: capacity.OwnRate(plans[0]), Precision: 0.5}
 	for rate, more := s.Next(); more; rate, more = s.Next() {
-		trial := capacity.Trial(plans[0], rate, s.Precision)
+		trial := capacity.Trial(plans[0], rate, s.Precision, s.Confirms(rate))
 		run, err := runner.Run(t.Context(), trial, runner.Options{Endpoints: []runner.Endpoint{endpoint}})
 		if err != nil {
 			t.Fatal(err)

@@ -66,6 +66,9 @@ func (s *Search) Next() (float64, bool) {
 	}
 }
 
+// Confirms tells whether a rate has held before.
+func (s *Search) Confirms(rate float64) bool { return s.passes[rate] > 0 }
+
 func (s *Search) nothingHolds() bool {
 	return s.failure.AtAnyRate || s.failedAt > 0 && s.failedAt <= lowestRate
 }

@@ -83,7 +83,10 @@ consumers: {c: {queue: q, fail: {poison: 1%}, strategy: {type: ladder, delays: [
 	if err != nil {
 		t.Fatal(err)
 	}
-	trial := Trial(plans[0], 40, 0.05)
+	if first, again := Trial(plans[0], 1, 0.05, false), Trial(plans[0], 1, 0.05, true); first.Duration >= time.Minute || again.Duration != 3*time.Minute {
+		t.Errorf("1/s is tried for %v and confirmed for %v", first.Duration, again.Duration)
+	}
+	trial := Trial(plans[0], 40, 0.05, false)
 	if a, b := trial.Publishers[0], trial.Publishers[1]; a.Rate != 30 || a.Messages != 0 || b.Rate != 10 || b.Stages != nil || trial.Duration != 24*time.Second {
 		t.Errorf("got %v with %+v", trial.Duration, trial.Publishers)
 	}

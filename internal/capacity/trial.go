@@ -43,7 +43,8 @@ func OwnRate(plan *scenarios.Plan) (total float64) {
 
 // Trial is the plan at a steady total rate, shared among its publishers as their own rates are.
 // It lasts long enough for the last retries to arrive, and for a rate that is too high by the share precision to show.
-func Trial(plan *scenarios.Plan, rate, precision float64) *scenarios.Plan {
+// At a very low rate only the trial that confirms it is given all the time that this takes.
+func Trial(plan *scenarios.Plan, rate, precision float64, confirming bool) *scenarios.Plan {
 	trial := *plan
 	trial.Publishers = slices.Clone(plan.Publishers)
 	total := OwnRate(plan)
@@ -57,7 +58,11 @@ func Trial(plan *scenarios.Plan, rate, precision float64) *scenarios.Plan {
 	for _, c := range plan.Consumers {
 		messages = max(messages, math.Pow(2*c.Spread.Variation()/precision, 2)) // for the drawn work to come near its mean
 	}
-	telling := time.Duration(min(max(messages/rate, tellingTime.Seconds()/precision), longestTelling.Seconds()) * float64(time.Second)).Round(time.Second)
+	seconds := min(max(messages/rate, tellingTime.Seconds()/precision), longestTelling.Seconds())
+	if confirming {
+		seconds = max(seconds, tellingPile/precision/rate)
+	}
+	telling := result.Duration(seconds).Round(time.Second)
 	trial.Duration = max(plan.Duration, plan.Warmup+2*chain+settled, telling)
 	trial.Drain = max(plan.Drain, chain+settled)
 	return &trial

@@ -61,7 +61,7 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 	for i, v := range variants {
 		searches[i] = &capacity.Search{Variant: v.Plan.Variant, Start: capacity.OwnRate(v.Plan), Precision: precision, AtLeast: c.Float64("at-least"), Expect: v.Plan.Expect}
 	}
-	first := trialAt(variants[0], searches[0].Start, precision)
+	first := trialAt(variants[0], searches[0].Start, searches[0])
 	s.outlook = fmt.Sprintf("usually 4 to 8 trials for each variant, the first of about %s", eachTakes([]play.Turn{first}))
 	return s.conduct(variants, nil, func(ctx context.Context, p play.Player, _ int) error {
 		note := func(r *result.Result) {
@@ -73,7 +73,7 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 		note(p.Record.Result)
 		for i, search := range searches {
 			for rate, more := search.Next(); more; rate, more = search.Next() {
-				t := trialAt(variants[i], rate, precision)
+				t := trialAt(variants[i], rate, search)
 				watch := capacity.Watch{Plan: t.Plan, Rate: rate}
 				run, err := p.Play(ctx, t, watch.Hopeless)
 				if err != nil {
@@ -95,8 +95,8 @@ func searchCapacity(c *cli.Context, shutdown *shutdown) error {
 	})
 }
 
-func trialAt(variant play.Turn, rate, precision float64) play.Turn {
+func trialAt(variant play.Turn, rate float64, search *capacity.Search) play.Turn {
 	heading := *variant.Heading
 	heading.Sweep = &result.Sweep{Path: "rate", Value: strconv.FormatFloat(rate, 'f', -1, 64), Number: &rate}
-	return play.Turn{Plan: capacity.Trial(variant.Plan, rate, precision), Label: heading.Variant + " at " + report.Rate(rate), Heading: &heading}
+	return play.Turn{Plan: capacity.Trial(variant.Plan, rate, search.Precision, search.Confirms(rate)), Label: heading.Variant + " at " + report.Rate(rate), Heading: &heading}
 }

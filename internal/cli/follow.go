@@ -16,7 +16,7 @@ var screenTaken atomic.Bool
 // Follow shows a run on the screen, or in plain lines while there is none, and in the metrics.
 func (s *session) Follow(t play.Turn, begun int) (show func(result.Progress), finish func(*result.Run)) {
 	label := t.Label
-	if s.total > 1 && s.Command.Name != tuneName { // which plays a candidate again where it has to
+	if s.total > 1 {
 		label = fmt.Sprintf("[%d/%d] %s", begun+1, s.total, label)
 	}
 	lines, onShow := report.NewProgressLines(os.Stderr, label), false

@@ -113,7 +113,9 @@ func (s *session) conduct(round []play.Turn, expected []string, playAll func(ctx
 		return err
 	}
 	outcome := s.newResult()
-	outcome.NotPlayed, s.total = expected, len(expected)
+	if outcome.NotPlayed = expected; s.Command.Name != tuneName { // which plays a candidate again where it has to
+		s.total = len(expected)
+	}
 	if shard, _ := givenShard(s.Context); shard.Count > 0 {
 		outcome.Shard = new(result.Shard(shard))
 	}
@@ -149,7 +151,7 @@ func (s *session) conduct(round []play.Turn, expected []string, playAll func(ctx
 		}
 	})
 	if wantsScreen(s.Context) {
-		openScreen(s.shutdown, outcome, len(expected), s.Command.Name == auditName)
+		openScreen(s.shutdown, outcome, s.total, s.Command.Name == auditName)
 		defer console.restore() // after a panic
 	}
 	for v := 0; v < len(s.versions) && err == nil; v++ {
