@@ -14,7 +14,7 @@ import (
 	"dlxbench/result"
 )
 
-//go:embed page.html page.css page.js uplot
+//go:embed page.html page.css chart.css page.js uplot
 var assets embed.FS
 
 // layout is parsed on first use, so that other commands do not pay for it.
