@@ -6,6 +6,19 @@ type Fate struct {
 	Count int64
 }
 
+var fateMeanings = map[string]string{
+	"processed": "a handler succeeded",
+	"parked":    "kept in a dead-letter queue",
+	"pending":   "still in a work or wait queue at the end",
+	"dropped":   "discarded as the scenario asks, or poison that a service threw away",
+	"refused":   "the broker returned or nacked its publish, so it was never queued",
+	"unknown":   "not found, but not shown to be lost: it was never confirmed, the broker may still hold it, or the evidence is incomplete",
+	"lost":      "accepted by the broker, and found nowhere",
+}
+
+// Meaning defines the fate for the reader of a report.
+func (f Fate) Meaning() string { return fateMeanings[f.Name] }
+
 // Fates lists the ledger in the order in which a message takes the first that fits.
 func (m Ledger) Fates() []Fate {
 	return []Fate{

@@ -28,8 +28,6 @@ func (v *view) ledger() section {
 		bars = append(bars, bar)
 	}
 	return section{
-		ID: "ledger", Title: "Fate of every message", Parts: []part{{Bars: bars}},
-		Intro: "Parked messages are in a dead-letter queue, and pending ones still in a work or wait queue. " +
-			"Dropped ones were discarded as the scenario asks, or are poison that a service threw away. Lost ones were accepted by the broker and found nowhere.",
+		ID: "ledger", Title: "Fate of every message", Parts: []part{{Bars: bars, Fates: fatesMet(v.Runs)}},
 	}
 }

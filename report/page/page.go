@@ -15,6 +15,7 @@ import (
 )
 
 //go:embed page.html page.css chart.css page.js uplot
+//go:embed print.css print.js scroll.js
 var assets embed.FS
 
 // layout is parsed on first use, so that other commands do not pay for it.
@@ -39,6 +40,7 @@ type document struct {
 	Answer             report.Answer
 	Card               *card
 	Lead               *table
+	Scope              string // which runs the findings and sections are of, if not of all
 	Findings           []finding
 	Sections           []section
 	Charts             []*chart
@@ -57,6 +59,7 @@ type part struct {
 	Bars        []ledgerBar
 	Charts      []*chart
 	Diagrams    []diagram
+	Fates       []result.Fate // to be defined
 	Facts       []fact
 	Sources     []fact
 }
@@ -97,10 +100,13 @@ func Write(w io.Writer, r *result.Result) error {
 	v := newView(r.AtCapacity())
 	d := document{
 		Title: r.Scenario, Description: report.Description(r), Verdict: r.Verdict(),
-		Answer: report.Summarise(r), Lead: v.newTable("variant", report.Choice(v.Result)), Findings: v.findings(),
+		Answer: report.Summarise(r), Lead: v.lead(r), Findings: v.findings(),
 	}
 	if note := report.ShardNote(r); note != "" {
 		d.Title += ", " + note
+	}
+	if r.Tune != nil && r.Leader() != nil {
+		d.Scope = "The findings, charts and figures below are those of " + r.NameOf(r.Ranking[0]) + " alone."
 	}
 	d.Sections = []section{v.capacity(r), v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.broker(), v.topology(), v.figures(), v.method()}
 	return d.write(w)

@@ -11,8 +11,45 @@ import (
 // table is one of report's, in which the headings that name a run have its colour.
 type table struct {
 	report.Table
-	Corner  string
+	Corner  string          // what the rows are; "" if they are measures, and the columns runs
 	colours map[string]*int // by label
+}
+
+// measure names what a cell measures.
+func (t *table) measure(row report.Row, column int) string {
+	if t.Corner == "" {
+		return row.Label
+	}
+	return t.Columns[column]
+}
+
+// longCell is the length from which a cell may wrap.
+const longCell = 28
+
+// Class is for the template: the tone of a cell, and whether it may wrap.
+func (t *table) Class(row report.Row, column int) string {
+	class := cellTone(t.measure(row, column), row.Cells[column])
+	if len(row.Cells[column]) >= longCell {
+		class += " long"
+	}
+	return strings.TrimSpace(class)
+}
+
+// Span is for the template: the number of columns, with that of the row headings.
+func (t *table) Span() int { return len(t.Columns) + 1 }
+
+// Fates is for the template: those that the table names, to be defined under it.
+func (t *table) Fates() []result.Fate {
+	var words []string
+	for _, s := range t.Sections {
+		for _, row := range s.Rows {
+			for i, cell := range row.Cells {
+				measure := t.measure(row, i)
+				words = append(append(words, measure[strings.LastIndexAny(measure, ". ")+1:]), fatesCountedIn(cell)...)
+			}
+		}
+	}
+	return fatesAmong(words)
 }
 
 // Heading is for the template.
@@ -33,9 +70,23 @@ func (v *view) newTable(corner string, from report.Table) *table {
 	if !slices.ContainsFunc(from.Sections, func(s report.Section) bool { return len(s.Rows) > 0 }) {
 		return nil
 	}
-	t := &table{from, corner, map[string]*int{}}
+	t := &table{Table: from, Corner: corner, colours: map[string]*int{}}
 	for run, label := range v.labels {
 		t.colours[label] = v.heading(run).Colour
+	}
+	return t
+}
+
+// lead is the table of the whole result, though the view may be of only its best runs.
+func (v *view) lead(whole *result.Result) *table {
+	if whole.Tune != nil { // its sections have one candidate, so colours would tell nothing apart
+		return new(view).newTable("candidate", report.Choice(whole))
+	}
+	t := v.newTable("variant", report.Choice(whole))
+	if t != nil && whole.Searched() {
+		for _, run := range v.Runs {
+			t.colours[run.Variant] = v.heading(run).Colour
+		}
 	}
 	return t
 }
@@ -45,19 +96,4 @@ const maxTabled = 24
 
 func (v *view) figures() section {
 	return section{ID: "figures", Title: "All figures", Parts: []part{{Table: v.newTable("", report.Variants(v.Result, maxTabled))}}}
-}
-
-// tone is the class of a cell that begins with a verdict.
-func tone(cell string) string {
-	switch {
-	case strings.HasPrefix(cell, report.ExpectedFailure):
-		return "expected"
-	case cell == report.UnexpectedPass:
-		return string(result.Fail)
-	}
-	word, _, _ := strings.Cut(cell, " ")
-	if verdict := result.Verdict(word); verdict == result.Pass || verdict == result.Fail || verdict == result.Unknown {
-		return word
-	}
-	return ""
 }
