@@ -29,11 +29,16 @@ func compareCommand() *cli.Command {
 		Description: `The first result is the baseline; given only one, its first variant is. A folder stands
 for its result. Telling a change from noise takes 4 runs a side: see run --repeat.
 
+With --by, the runs of all the results are paired so that only the broker's version, the
+variant or a sweep's value differs within a pair. The first of them is the baseline.
+
 Examples:
   dlxbench compare results/before results/after
   dlxbench compare results/before results/after --fail-on latency.p99=10% --fail-on deliveries.goodput=5%
+  dlxbench compare results/versions --by broker-version
   dlxbench compare results/before --format html --out variants.html`,
 		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "by", Usage: "pair the runs that differ only in `WHAT`: broker-version, variant or sweep"},
 			&cli.StringSliceFlag{Name: "fail-on", Usage: "exit with 1 if `PATH=PCT` got worse by more than PCT, or cannot be decided; may be repeated"},
 			formatFlag("text", compareFormats),
 			outFileFlag(),
@@ -65,11 +70,19 @@ func compareResults(c *cli.Context) error {
 		}
 		gates = append(gates, gate)
 	}
+	pair := compare.Results
+	if c.IsSet("by") {
+		dimension, err := compare.ParseDimension(c.String("by"))
+		if err != nil {
+			return fmt.Errorf("--by: %w", err)
+		}
+		pair = dimension.Compare
+	}
 	results, err := readResults(c)
 	if err != nil {
 		return err
 	}
-	comparison, err := compare.Results(results, gates)
+	comparison, err := pair(results, gates)
 	if err != nil {
 		return err
 	}

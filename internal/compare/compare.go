@@ -15,6 +15,7 @@ import (
 type Comparison struct {
 	Format    int            `json:"format"`
 	Verdict   result.Verdict `json:"verdict,omitempty"` // the worst of Gates; empty without any
+	Scenarios []string       `json:"scenarios"`         // of the results, each once
 	Pairs     []Pair         `json:"pairs"`
 	Unmatched []string       `json:"unmatched"`
 	LeftOut   []string       `json:"left_out"`
@@ -30,7 +31,7 @@ type Pair struct {
 	Figures     []Figure     `json:"figures"`
 }
 
-// Side is a file or, within one file, a variant or broker version.
+// Side is a file or, within one file, a variant, broker version or value of a sweep.
 type Side struct {
 	Name      string `json:"name"`
 	Runs      int    `json:"runs"`      // complete ones, or capacity searches
@@ -46,8 +47,8 @@ func (p Pair) Title() string {
 	return p.Name + ": " + title
 }
 
-// Results sets each result against the first or, given only one, its variants against the first.
-func Results(results []result.Named, gates []Gate) (*Comparison, error) {
+// newComparison has no pairs yet. It refuses results that cannot be compared.
+func newComparison(results []result.Named) (*Comparison, error) {
 	for _, r := range results {
 		// Its trials fit their load and waits to the service, so two audits did not play the same runs.
 		if r.Audit != nil {
@@ -57,12 +58,25 @@ func Results(results []result.Named, gates []Gate) (*Comparison, error) {
 			return nil, fmt.Errorf("only one of %s and %s is a capacity search; compare searches with searches, and runs with runs", results[0].Name, r.Name)
 		}
 	}
-	c := &Comparison{Format: result.Format, Pairs: []Pair{}, Unmatched: []string{}, LeftOut: []string{}, Gates: []Decision{}}
+	c := &Comparison{Format: result.Format, Scenarios: []string{}, Pairs: []Pair{}, Unmatched: []string{}, LeftOut: []string{}, Gates: []Decision{}}
+	for _, r := range results {
+		if c.noteLeftOut(r); r.Scenario != "" && !slices.Contains(c.Scenarios, r.Scenario) {
+			c.Scenarios = append(c.Scenarios, r.Scenario)
+		}
+	}
+	return c, nil
+}
+
+// Results sets each result against the first or, given only one, its variants against the first.
+func Results(results []result.Named, gates []Gate) (*Comparison, error) {
+	c, err := newComparison(results)
+	if err != nil {
+		return nil, err
+	}
 	byVersion := slices.ContainsFunc(results, func(r result.Named) bool { return len(r.BrokerVersions()) > 1 })
 	files := make([][]*group, len(results))
 	for i, r := range results {
 		files[i] = groupRuns(r, byVersion)
-		c.noteLeftOut(r)
 	}
 	if len(results) == 1 {
 		if err := c.matchWithin(results[0], files[0], gates); err != nil {
@@ -72,13 +86,18 @@ func Results(results []result.Named, gates []Gate) (*Comparison, error) {
 	for i := 1; i < len(results); i++ {
 		c.matchFiles(files[0], files[i], results[0].Name, results[i].Name, gates)
 	}
+	c.decide(gates, results[0].Name)
+	return c, nil
+}
+
+// decide gives the verdict, once every pair is in.
+func (c *Comparison) decide(gates []Gate, baseline string) {
 	if len(c.Gates) == 0 {
-		c.undecided(gates, results[0].Name, "it has no runs to compare")
+		c.undecided(gates, baseline, "it has no runs to compare")
 	}
 	for _, decision := range c.Gates {
 		c.Verdict = result.Worst(cmp.Or(c.Verdict, result.Pass), decision.Verdict)
 	}
-	return c, nil
 }
 
 func (c *Comparison) noteLeftOut(r result.Named) {
@@ -110,34 +129,23 @@ func (c *Comparison) matchFiles(baselines, others []*group, baseName, otherName 
 
 // matchWithin sets a file's variants against the first or, if it has only one, its broker versions.
 func (c *Comparison) matchWithin(r result.Named, groups []*group, gates []Gate) error {
-	varies := func(part func(*point) *string) bool {
-		return slices.ContainsFunc(groups, func(g *group) bool { return *part(&g.point) != *part(&groups[0].point) })
-	}
-	part := func(p *point) *string { return &p.variant }
-	if !varies(part) {
-		part = func(p *point) *string { return &p.version }
-	}
-	if !varies(part) {
-		return errors.New(r.Name + " has no two variants to compare; name a second result")
-	}
-	first := *part(&groups[0].point)
-	for _, other := range groups {
-		name, at, shared := *part(&other.point), other.point, other.point
-		if name == first {
-			continue
+	for _, along := range []axis{candidateAxis, versionAxis} {
+		if len(along.values(groups)) > 1 {
+			c.matchAlong([]axis{along}, groups, gates)
+			c.noteNotPlayed(r, gates)
+			return nil
 		}
-		*part(&at), *part(&shared) = first, ""
-		if base := groupAt(groups, at); base != nil {
-			c.addPair(Pair{Name: shared.String(), Baseline: base.side(first), Other: other.side(name)}, base, other, gates)
-			continue
-		}
-		c.Unmatched = append(c.Unmatched, fmt.Sprintf("%s has no %s to match", other, at))
-		c.undecided(gates, other.String(), "it has no baseline")
 	}
+	if len(Sweep.axes(groups)) > 0 {
+		return errors.New(r.Name + " has no two variants to compare; name a second result, or compare its sweep with --by sweep")
+	}
+	return errors.New(r.Name + " has no two variants to compare; name a second result")
+}
+
+func (c *Comparison) noteNotPlayed(r result.Named, gates []Gate) {
 	if len(r.NotPlayed) > 0 {
 		c.undecided(gates, r.Name, "some of its runs were not played")
 	}
-	return nil
 }
 
 func (c *Comparison) addPair(pair Pair, base, other *group, gates []Gate) {

@@ -110,6 +110,11 @@ func (f *Figure) judge() {
 	}
 }
 
+// MedianIsWorse tells which way the medians point, whether or not noise can explain it.
+func (f *Figure) MedianIsWorse() bool {
+	return f.Baseline.Median != nil && f.Other.Median != nil && f.worsening(*f.Other.Median) > 0
+}
+
 func (f *Figure) significant() bool {
 	return f.P != nil && *f.P < benchmath.DefaultThresholds.CompareAlpha
 }

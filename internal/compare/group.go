@@ -35,6 +35,7 @@ func (p point) String() string {
 type group struct {
 	point
 	file     result.Named
+	origin   *result.Run // has the variant and the swept values, even if no run is complete
 	setting  *result.Run // the run that shows what was played; may be nil
 	runs     []*result.Run
 	searches []result.Capacity
@@ -45,21 +46,24 @@ func groupRuns(r result.Named, byVersion bool) []*group {
 	var groups []*group
 	for _, search := range r.Capacity {
 		at := point{variant: cmp.Or(search.Variant, "run")}
+		var trial *result.Run
+		if i := slices.IndexFunc(r.Runs, func(run *result.Run) bool { return run.Variant == search.Variant }); i >= 0 {
+			if trial = r.Runs[i]; byVersion {
+				at.version = trial.Broker.Version
+			}
+		}
 		if groupAt(groups, at) == nil {
-			groups = append(groups, &group{point: at, file: r})
+			groups = append(groups, &group{point: at, file: r, origin: &result.Run{Variant: search.Variant}, setting: trial})
 		}
 		g := groupAt(groups, at)
 		g.searches = append(g.searches, search)
-		if i := slices.IndexFunc(r.Runs, func(trial *result.Run) bool { return trial.Variant == search.Variant }); i >= 0 {
-			g.setting = r.Runs[i]
-		}
 	}
 	if r.Searched() {
 		return groups
 	}
 	for _, repeats := range result.GroupRuns(r.Runs, func(run *result.Run) point { return pointOf(run, byVersion) }) {
 		whole := slices.DeleteFunc(slices.Clone(repeats), func(run *result.Run) bool { return !run.Complete })
-		groups = append(groups, &group{point: pointOf(repeats[0], byVersion), file: r, setting: cmp.Or(whole...), runs: whole, cutShort: len(whole) < len(repeats)})
+		groups = append(groups, &group{point: pointOf(repeats[0], byVersion), file: r, origin: repeats[0], setting: cmp.Or(whole...), runs: whole, cutShort: len(whole) < len(repeats)})
 	}
 	return groups
 }

@@ -20,7 +20,7 @@ func balanceOf(run *result.Run, name string) (b balance) {
 	var nacked int64
 	queue := run.Queues[name]
 	for _, flow := range run.Flows {
-		if stays(flow) {
+		if flow.Kept { // the queue goes on holding them
 			continue
 		}
 		if flow.From == name && flow.Move != result.MovePublish {
@@ -42,11 +42,6 @@ func balanceOf(run *result.Run, name string) (b balance) {
 	b.refused = max(min(nacked, rest), 0)
 	b.unseenIn, b.unseenOut = max(-rest, 0), max(rest-b.refused, 0)
 	return b
-}
-
-// stays tells whether a move leaves its messages where they are.
-func stays(flow result.Flow) bool {
-	return flow.Kept || len(flow.To) == 0 && (flow.Move == result.MoveHold || flow.Move == result.MoveCrash)
 }
 
 // sum writes a ledger as an equation: "1,500 published = 803 processed + 697 refused".

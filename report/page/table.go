@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"dlxbench/internal/compare"
 	"dlxbench/report"
 	"dlxbench/result"
 )
@@ -11,8 +12,10 @@ import (
 // table is one of report's, in which the headings that name a run have its colour.
 type table struct {
 	report.Table
-	Corner  string          // what the rows are; "" if they are measures, and the columns runs
-	colours map[string]*int // by label
+	Corner   string                    // what the rows are; "" if they are measures, and the columns runs
+	colours  map[string]*int           // by label
+	figures  map[string]compare.Figure // by label, in the table of a pair
+	allWorse bool                      // every row is one of a pair's that got worse
 }
 
 // measure names what a cell measures.
@@ -23,12 +26,26 @@ func (t *table) measure(row report.Row, column int) string {
 	return t.Columns[column]
 }
 
+// sides is the number of columns of a pair's table that come before its change and outcome.
+const sides = 2
+
+// Drawn is for the template: whether a last column has intervals.
+func (t *table) Drawn() bool { return len(t.figures) > 0 }
+
+// Intervals is for the template.
+func (t *table) Intervals(row report.Row) []interval { return intervalsOf(t.figures[row.Label]) }
+
 // longCell is the length from which a cell may wrap.
 const longCell = 28
 
 // Class is for the template: the tone of a cell, and whether it may wrap.
 func (t *table) Class(row report.Row, column int) string {
 	class := cellTone(t.measure(row, column), row.Cells[column])
+	if f, compared := t.figures[row.Label]; compared && column >= sides {
+		class = changeTone(f)
+	} else if t.allWorse && column >= sides {
+		class = bad
+	}
 	if len(row.Cells[column]) >= longCell {
 		class += " long"
 	}

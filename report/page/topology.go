@@ -145,8 +145,8 @@ func exitOf(flow result.Flow, lost int64) exit {
 // ending says where a move leads that has no arrow to a box.
 func ending(flow result.Flow) string {
 	switch {
-	case stays(flow):
-		return "stays"
+	case flow.Kept:
+		return string(flow.DeadEnd) + ", so kept"
 	case flow.Move == result.MoveAck:
 		return "done"
 	case flow.Move == result.MoveDrop, flow.DeadEnd == result.NoDeadLetter:
