@@ -11,7 +11,8 @@ import (
 // card is an audit's, with the runs behind it.
 type card struct {
 	report.Card
-	Runs []trialRun
+	Runs  []trialRun
+	Fates []result.Fate // that its lines may name
 }
 
 // trialRun is one run by itself: trials differ by design, so they share no chart or table.
@@ -32,7 +33,7 @@ func (c *card) Anchor(trial string) string {
 func auditDocument(r *result.Result) *document {
 	d := &document{
 		Title: r.Scenario, Description: report.Description(r), Verdict: r.Audit.Verdict(),
-		Answer: report.Summarise(r), Card: &card{Card: report.NewCard(r.Audit)},
+		Answer: report.Summarise(r), Card: &card{Card: report.NewCard(r.Audit), Fates: fatesMet(r.Runs)},
 	}
 	for i, run := range r.Runs {
 		alone := *r

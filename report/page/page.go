@@ -86,10 +86,23 @@ func newView(r *result.Result) *view {
 		v.colours[runs[0].Candidate()] = i % colours
 	}
 	if len(v.charted) > maxCharted {
-		v.charted = slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return run.Repeat > 1 })
+		v.charted = chartedOf(r)
 	}
-	v.charted = v.charted[max(len(v.charted)-maxCharted, 0):]
 	return v
+}
+
+// chartedOf gives up to half the room to the worst runs that did not pass,
+// and the rest to the last, which in a sweep have the highest values.
+func chartedOf(r *result.Result) []*result.Run {
+	worst := slices.DeleteFunc(report.WorstFirst(r), func(run *result.Run) bool { return run.Verdict == result.Pass })
+	worst = worst[:min(len(worst), maxCharted/2)]
+	runs := slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return run.Repeat > 1 && !slices.Contains(worst, run) })
+	return report.Highest(runs, maxCharted, func(run *result.Run) int {
+		if slices.Contains(worst, run) {
+			return len(runs)
+		}
+		return slices.Index(runs, run)
+	})
 }
 
 // Write renders the report of a result.
@@ -98,15 +111,17 @@ func Write(w io.Writer, r *result.Result) error {
 		return auditDocument(r).write(w)
 	}
 	v := newView(r.AtCapacity())
+	var scope string
+	if r.Tune != nil && r.Leader() != nil {
+		v.labels[r.Leader()] = r.NameOf(r.Ranking[0])
+		scope = "The findings, charts and figures below are those of " + v.labels[r.Leader()] + " alone."
+	}
 	d := document{
 		Title: r.Scenario, Description: report.Description(r), Verdict: r.Verdict(),
-		Answer: report.Summarise(r), Lead: v.lead(r), Findings: v.findings(),
+		Answer: report.Summarise(r), Lead: v.lead(r), Scope: scope, Findings: v.findings(),
 	}
 	if note := report.ShardNote(r); note != "" {
 		d.Title += ", " + note
-	}
-	if r.Tune != nil && r.Leader() != nil {
-		d.Scope = "The findings, charts and figures below are those of " + r.NameOf(r.Ranking[0]) + " alone."
 	}
 	d.Sections = []section{v.capacity(r), v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.broker(), v.topology(), v.figures(), v.method()}
 	return d.write(w)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -103,21 +104,22 @@ func checkFigures(t *testing.T, page tab, r *result.Result) {
 	if len(rows) != len(r.Runs) {
 		t.Fatalf("%d rows for %d runs", len(rows), len(r.Runs))
 	}
-	for i, run := range r.Runs {
+	for _, run := range r.Runs {
+		i := slices.IndexFunc(rows, func(row map[string]string) bool { return row["variant"] == run.Variant })
+		if i < 0 || rows[i]["verdict"] != string(run.Verdict) {
+			t.Fatalf("%s, %s, is not in %v", run.Variant, run.Verdict, rows)
+		}
 		want := map[string]float64{
-			"goodput": run.Deliveries.Goodput, "healthy p99": run.Latency.P99,
-			"parked": float64(run.Messages.Parked), "pending": float64(run.Messages.Pending), "lost": float64(run.Messages.Lost),
+			"goodput": run.Deliveries.Goodput, "good p99 with retries": run.Good.Latency.P99,
+			"good not processed": float64(run.Good.NotProcessed()), "lost": float64(run.Messages.Lost),
 		}
 		for _, delay := range run.Delays {
-			want["waits late, p99"] = delay.Late.P99
+			want["lateness p99"] = delay.Late.P99
 		}
 		for column, value := range want {
 			if got := parse(rows[i][column]); !(math.Abs(got-value) <= 0.006*math.Abs(value)) {
 				t.Errorf("%s of %s reads %q, and the result has %v", column, run.Variant, rows[i][column], value)
 			}
-		}
-		if rows[i]["variant"] != run.Variant || rows[i]["verdict"] != string(run.Verdict) {
-			t.Errorf("the row of %s is %v", run.Variant, rows[i])
 		}
 	}
 }
@@ -156,6 +158,8 @@ func TestReportInABrowser(t *testing.T) {
 			}
 		})
 	}
+
+	checkLayout(browser, t, r)
 
 	t.Run("figures equal the result's, without JavaScript", func(t *testing.T) {
 		page := open(browser, t, r, 1300, false)

@@ -36,7 +36,7 @@ func (t *table) Drawn() bool { return len(t.figures) > 0 }
 func (t *table) Intervals(row report.Row) []interval { return intervalsOf(t.figures[row.Label]) }
 
 // longCell is the length from which a cell may wrap.
-const longCell = 28
+const longCell = 22
 
 // Class is for the template: the tone of a cell, and whether it may wrap.
 func (t *table) Class(row report.Row, column int) string {
@@ -62,7 +62,7 @@ func (t *table) Fates() []result.Fate {
 		for _, row := range s.Rows {
 			for i, cell := range row.Cells {
 				measure := t.measure(row, i)
-				words = append(append(words, measure[strings.LastIndexAny(measure, ". ")+1:]), fatesCountedIn(cell)...)
+				words = append(append(words, result.PathEnd(measure)), fatesCountedIn(cell)...)
 			}
 		}
 	}
@@ -112,5 +112,9 @@ func (v *view) lead(whole *result.Result) *table {
 const maxTabled = 24
 
 func (v *view) figures() section {
-	return section{ID: "figures", Title: "All figures", Parts: []part{{Table: v.newTable("", report.Variants(v.Result, maxTabled))}}}
+	figures := report.Variants(v.Result, maxTabled)
+	if len(v.Runs) == 1 { // a tuning's winner is named by its values
+		figures.Columns = []string{v.labels[v.Runs[0]]}
+	}
+	return section{ID: "figures", Title: "All figures", Parts: []part{{Table: v.newTable("", figures)}}}
 }

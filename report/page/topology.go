@@ -70,7 +70,7 @@ func (v *view) topology() section {
 	return section{
 		ID: "topology", Title: "Where the messages went", Parts: []part{{Diagrams: diagrams, Fates: fatesMet(v.charted)}},
 		Intro: "Each arrow has the number of moves seen on it, so a message that is retried counts each time. What goes into a queue leaves it or is held there. " +
-			"“Not seen” is what the counted moves leave unexplained, as when a message is lost, or delivered twice after a crash. " +
+			"“Not seen” is what the counted moves leave unexplained: a lost message, one delivered twice after a crash, or a move of the broker's that nobody witnessed. " +
 			"✕ marks the last known move of lost messages." + v.chartedNote(),
 	}
 }
@@ -105,7 +105,7 @@ func (v *view) diagram(run *result.Run) diagram {
 				e.Path += fmt.Sprintf("M%d %dH%dV%dH%d", boxWidth, y, x, entry, boxWidth) + "m8 -4l-7 4l7 4"
 			}
 			if len(out.to) == 0 {
-				e.Path = fmt.Sprintf("M%d %dh%d", boxWidth, y, labelWidth-laneWidth) + "m0 -3v6"
+				e.Path = fmt.Sprintf("M%d %dh%d", boxWidth, y, labelsEnd-boxWidth+4) + "m0 -3v6"
 			}
 			d.Edges = append(d.Edges, e)
 		}
@@ -158,6 +158,18 @@ func ending(flow result.Flow) string {
 	}
 }
 
+// nameLines breaks a name after a separator where it can.
+func nameLines(name string) (lines []string) {
+	for runewidth.StringWidth(name) > nameWidth {
+		line := runewidth.Truncate(name, nameWidth, "")
+		if at := strings.LastIndexAny(line, ".-_/: "); at > 0 {
+			line = line[:at+1]
+		}
+		lines, name = append(lines, line), name[len(line):]
+	}
+	return append(lines, name)
+}
+
 // newBox wraps its name, since names often differ only at the end.
 func newBox(name, kind string, details ...string) *box {
 	b := &box{Kind: kind}
@@ -166,7 +178,7 @@ func newBox(name, kind string, details ...string) *box {
 			b.Lines = append(b.Lines, boxLine{text, class, lineHeight*(len(b.Lines)+1) + 2})
 		}
 	}
-	add("name", strings.Split(runewidth.Wrap(report.Plain(name), nameWidth), "\n"))
+	add("name", nameLines(report.Plain(name)))
 	add("detail", details)
 	return b
 }
