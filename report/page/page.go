@@ -114,7 +114,7 @@ func Write(w io.Writer, r *result.Result) error {
 	var scope string
 	if r.Tune != nil && r.Leader() != nil {
 		v.labels[r.Leader()] = r.NameOf(r.Ranking[0])
-		scope = "The findings, charts and figures below are those of " + v.labels[r.Leader()] + " alone."
+		scope = "The findings, and the sections from “Fate of every message” on, are those of " + v.labels[r.Leader()] + " alone."
 	}
 	d := document{
 		Title: r.Scenario, Description: report.Description(r), Verdict: r.Verdict(),

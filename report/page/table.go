@@ -90,6 +90,9 @@ func (v *view) newTable(corner string, from report.Table) *table {
 	t := &table{Table: from, Corner: corner, colours: map[string]*int{}}
 	for run, label := range v.labels {
 		t.colours[label] = v.heading(run).Colour
+		if len(v.labels) == 1 && corner == "" && len(t.Columns) == 1 { // a tuning's winner is named by its values
+			t.Columns = []string{label}
+		}
 	}
 	return t
 }
@@ -112,9 +115,5 @@ func (v *view) lead(whole *result.Result) *table {
 const maxTabled = 24
 
 func (v *view) figures() section {
-	figures := report.Variants(v.Result, maxTabled)
-	if len(v.Runs) == 1 { // a tuning's winner is named by its values
-		figures.Columns = []string{v.labels[v.Runs[0]]}
-	}
-	return section{ID: "figures", Title: "All figures", Parts: []part{{Table: v.newTable("", figures)}}}
+	return section{ID: "figures", Title: "All figures", Parts: []part{{Table: v.newTable("", report.Variants(v.Result, maxTabled))}}}
 }
