@@ -8,9 +8,9 @@ import (
 )
 
 func (v *view) broker() section {
-	cpu := timeChart("CPU", axis{Label: "share of one core", Unit: unitShare}, v.charted...)
-	memory := timeChart("Resident memory", axis{Label: "MB", Unit: unitCount}, v.charted...)
-	disk := timeChart("Disk added", axis{Label: "kB", Unit: unitCount}, v.charted...)
+	cpu := v.timeChart("CPU", axis{Label: "share of one core", Unit: unitShare}, v.charted...)
+	memory := v.timeChart("Resident memory", sizeAxis("MB"), v.charted...)
+	disk := v.timeChart("Disk added", sizeAxis("kB"), v.charted...)
 	for _, run := range v.charted {
 		cpu.add(overTime(v.lineOf(run), run, func(s *result.Sample) (float64, bool) {
 			if s.Broker == nil {
@@ -25,6 +25,10 @@ func (v *view) broker() section {
 		ID: "broker", Title: "What it cost the broker", Parts: []part{{Charts: []*chart{cpu, memory, disk}}},
 		Intro: strings.TrimSpace("All nodes together. Memory starts from what earlier runs left. "+report.BrokerNote(v.charted)) + v.chartedNote(),
 	}
+}
+
+func sizeAxis(unit string) axis {
+	return axis{Label: unit, Unit: unitCount, format: func(v float64) string { return report.Number(v) + " " + unit }}
 }
 
 func sizeIn(unit float64, size func(*result.BrokerSample) *int64) func(*result.Sample) (float64, bool) {

@@ -18,7 +18,7 @@ func (v *view) poison() section {
 	}
 	latency := axis{Label: "latency", Unit: unitSeconds, Log: true}
 	tail := &chart{Title: "Healthy latency by percentile", X: percentileAxis, Y: latency}
-	history := timeChart("Healthy latency over time, p99", latency, v.charted...)
+	history := v.timeChart("Healthy latency over time, p99", latency, v.charted...)
 	var waste []*chart
 	for _, run := range v.charted {
 		if run.Latency != nil && run.Latency.Count > 0 {
@@ -45,7 +45,7 @@ func (v *view) poison() section {
 }
 
 func (v *view) usefulAgainstWasted(run *result.Run) *chart {
-	c := timeChart(v.labels[run], axis{Label: "attempts a second", Unit: unitRate}, run)
+	c := v.timeChart(v.labels[run], axis{Label: "attempts a second", Unit: unitRate}, run)
 	c.add(overTime(line{Label: "useful", Colour: v.colours[run.Candidate()], Style: area}, run, goodputIn))
 	c.add(overTime(line{Label: "wasted", Colour: neutral, Style: area}, run, func(s *result.Sample) (float64, bool) {
 		return float64(s.Failed) / s.Span, true
@@ -82,6 +82,9 @@ func (v *view) attempts() *chart {
 		c.X.Ticks = append(c.X.Ticks, tick{float64(i), labels[key]})
 	}
 	for _, run := range v.charted {
+		if len(run.Attempts) == 0 {
+			continue
+		}
 		messages := map[int64]int64{}
 		for _, a := range run.Attempts {
 			key, _ := barOf(a)
@@ -90,9 +93,7 @@ func (v *view) attempts() *chart {
 		l := v.lineOf(run)
 		l.Style = bars
 		for i, key := range keys {
-			if messages[key] > 0 {
-				l.add(float64(i), float64(messages[key]))
-			}
+			l.add(float64(i), float64(messages[key]))
 		}
 		c.add(l)
 	}

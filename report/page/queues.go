@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"dlxbench/internal/notation"
 	"dlxbench/report"
@@ -15,11 +16,11 @@ import (
 // maxQueues is how many queues of a kind get charts.
 const maxQueues = 8
 
-// worstQueues names the charted runs' queues that have a score, the highest maxQueues of
+// worstQueues names the runs' queues that have a score, the highest maxQueues of
 // them in the scenario's order, with a note if that leaves any out.
-func (v *view) worstQueues(score func(run *result.Run, name string) (float64, bool)) (names []string, note string) {
+func worstQueues(runs []*result.Run, score func(run *result.Run, name string) (float64, bool)) (names []string, note string) {
 	scores := map[string]float64{}
-	for _, run := range v.charted {
+	for _, run := range runs {
 		for name := range run.QueuesInOrder() {
 			if s, ok := score(run, name); ok {
 				if _, seen := scores[name]; !seen {
@@ -41,7 +42,7 @@ func timed(run *result.Run, queue string) bool {
 }
 
 func (v *view) delays() section {
-	names, note := v.worstQueues(func(run *result.Run, name string) (float64, bool) {
+	names, note := worstQueues(v.Runs, func(run *result.Run, name string) (float64, bool) {
 		if !timed(run, name) {
 			return 0, false
 		}
@@ -55,38 +56,69 @@ func (v *view) delays() section {
 		runs := slices.DeleteFunc(slices.Clone(v.charted), func(run *result.Run) bool { return !timed(run, name) })
 		lateness := axis{Label: "lateness", Unit: unitSeconds}
 		tail := &chart{Title: "Lateness by percentile", X: percentileAxis, Y: lateness}
-		history := timeChart("Lateness over time, p99", lateness, runs...)
-		var nominals []string
+		history := v.timeChart("Lateness over time, p99", lateness, runs...)
 		for _, run := range runs {
 			tail.add(percentiles(v.lineOf(run), run.Delays[name].Late, math.Inf(-1)))
 			history.add(overTime(v.lineOf(run), run, func(s *result.Sample) (float64, bool) {
 				late, ok := s.Late[name]
 				return late.P99, ok
 			}))
-			if nominal := report.Nominal(run.Delays[name].Nominal); !slices.Contains(nominals, nominal) {
-				nominals = append(nominals, nominal)
-			}
 		}
-		nominal := "nominal"
-		if len(nominals) == 1 {
-			nominal += " " + nominals[0]
+		p := part{Title: name, Table: v.waits(name), Charts: []*chart{v.distribution(runs, name), tail, history}}
+		if nominal, shared := v.sharedNominal(name); shared {
+			p.Title += " (nominal " + nominal + ")"
 		}
-		s.Parts = append(s.Parts, part{Title: name + " (" + nominal + ")", Charts: []*chart{v.distribution(runs, name, nominal), tail, history}})
+		s.Parts = append(s.Parts, p)
 	}
 	return s
 }
 
-func (v *view) chartedNote() string {
-	if len(v.charted) == len(v.Runs) {
-		return ""
+// nominalOf gives a wait as it was played and, under a time scale, as it was written.
+func nominalOf(run *result.Run, queue string) string {
+	d := run.Delays[queue].Nominal
+	low, high := report.AsWritten(run, d.Min), report.AsWritten(run, d.Max)
+	if low == report.NotMeasured || high == report.NotMeasured {
+		return report.Nominal(d)
 	}
-	return fmt.Sprintf(" The charts show %d of the %d runs.", len(v.charted), len(v.Runs))
+	return report.Nominal(d) + ", written as " + strings.Join(slices.Compact([]string{low, high}), " to ")
+}
+
+// sharedNominal is the wait in a queue, if all the runs agree on it.
+func (v *view) sharedNominal(queue string) (string, bool) {
+	var nominals []string
+	for _, run := range v.Runs {
+		if timed(run, queue) {
+			nominals = append(nominals, nominalOf(run, queue))
+		}
+	}
+	return nominals[0], len(slices.Compact(nominals)) == 1
+}
+
+// waits has a row for every run that timed the queue, charted or not.
+func (v *view) waits(queue string) *table {
+	var rows []report.Row
+	for _, run := range v.Runs {
+		if !timed(run, queue) {
+			continue
+		}
+		d := run.Delays[queue]
+		actual := []string{report.NotMeasured, report.NotMeasured}
+		if d.Actual != nil && d.Actual.Count > 0 {
+			actual = []string{report.Seconds(d.Actual.P50), report.Seconds(d.Actual.P99)}
+		}
+		rows = append(rows, report.Row{Label: v.labels[run], Cells: slices.Concat(
+			[]string{report.Seconds(d.Late.P50), report.Seconds(d.Late.P99), nominalOf(run, queue)}, actual, []string{report.Count(d.Late.Count)},
+		)})
+	}
+	return v.newTable("variant", report.Table{
+		Columns: []string{"late p50", "late p99", "nominal", "actual p50", "actual p99", "waits timed"}, Sections: []report.Section{{Rows: rows}},
+	})
 }
 
 const bins = 48
 
 // distribution always shows some of the early side, and ends soon after p99 so that one straggler does not flatten it.
-func (v *view) distribution(runs []*result.Run, queue, nominal string) *chart {
+func (v *view) distribution(runs []*result.Run, queue string) *chart {
 	lowest, highest, latest := 0.0, 0.001, 0.0
 	for _, run := range runs {
 		late := run.Delays[queue].Late
@@ -95,9 +127,12 @@ func (v *view) distribution(runs []*result.Run, queue, nominal string) *chart {
 	width := (highest - lowest) / bins
 	// Bins start at the nominal, so that none mixes early with late.
 	first, last := min(int(math.Floor(lowest/width))-1, -bins/6), int(highest/width)+1
+	x := axis{Label: "actual minus nominal", Unit: unitSeconds, Bin: width, format: func(from float64) string {
+		return report.Seconds(from) + " to " + report.Seconds(from+width)
+	}}
 	c := &chart{
-		Title: "Distribution", X: axis{Label: "actual minus nominal", Unit: unitSeconds}, Y: axis{Label: "share of waits", Unit: unitShare},
-		Marks: []mark{{float64(first) * width, 0, "early"}, {0, 0, nominal}},
+		Title: "Distribution", X: x, Y: axis{Label: "share of waits", Unit: unitShare},
+		Marks: []mark{{Label: "early", Colour: neutral, Shaded: true, Spans: []stretch{{float64(first) * width, 0}}}},
 	}
 	if latest >= float64(last+1)*width {
 		c.Note = "Under 1% lie beyond the right edge, up to " + report.Seconds(latest) + "."
@@ -124,14 +159,14 @@ func (v *view) distribution(runs []*result.Run, queue, nominal string) *chart {
 
 func (v *view) depths() section {
 	dead, deadNote := v.depthCharts(true)
+	if len(dead) > 0 {
+		deadNote = "A pale band is a line fitted from the end of the longest retry chain to the end of publishing." + deadNote
+	}
 	others, othersNote := v.depthCharts(false)
 	return section{
 		ID: "depths", Title: "Queue growth", Intro: v.chartedNote(),
 		Parts: []part{
-			{
-				Title: "Dead-letter queues", Table: v.outlooks(), Charts: dead,
-				Note: "The thin line is fitted from the end of the longest retry chain to the end of publishing." + deadNote,
-			},
+			{Title: "Dead-letter queues", Table: v.outlooks(), Note: deadNote, Charts: dead},
 			{Title: "Work and wait queues", Note: othersNote, Charts: others},
 		},
 	}
@@ -141,29 +176,28 @@ func (v *view) depthCharts(dead bool) (charts []*chart, note string) {
 	ofKind := func(q *result.Queue) bool {
 		return q != nil && (q.Role == result.RoleDead) == dead && q.MaxDepth != nil
 	}
-	names, note := v.worstQueues(func(run *result.Run, name string) (float64, bool) {
+	names, note := worstQueues(v.charted, func(run *result.Run, name string) (float64, bool) {
 		if q := run.Queues[name]; ofKind(q) && *q.MaxDepth > 0 {
 			return float64(*q.MaxDepth), true
 		}
 		return 0, false
 	})
 	for _, name := range names {
-		c := timeChart(name, axis{Label: "messages in the queue", Unit: unitCount}, v.charted...)
-		for _, run := range v.charted {
+		runs := slices.DeleteFunc(slices.Clone(v.charted), func(run *result.Run) bool { return !ofKind(run.Queues[name]) })
+		c := v.timeChart(name, axis{Label: "messages in the queue", Unit: unitCount}, runs...)
+		for _, run := range runs {
 			q := run.Queues[name]
-			if !ofKind(q) {
-				continue
-			}
 			c.add(overTime(v.lineOf(run), run, func(s *result.Sample) (float64, bool) {
 				depth, polled := s.Depth[name]
 				return float64(depth), polled
 			}))
 			if dead && q.Fit != nil && q.Growth != nil {
 				fit := v.lineOf(run)
-				fit.Label, fit.Style = "fit "+report.Growth(*q.Growth), fitted
-				fit.add(q.Fit.From, q.Fit.Depth)
-				fit.add(q.Fit.To, q.Fit.Depth+*q.Growth*(q.Fit.To-q.Fit.From))
-				c.add(fit)
+				fit.Label, fit.Style = fit.Label+", fitted "+report.Growth(*q.Growth), fitted
+				c.add(overTime(fit, run, func(s *result.Sample) (float64, bool) {
+					t := momentOf(s)
+					return q.Fit.Depth + *q.Growth*(t-q.Fit.From), t >= q.Fit.From && t <= q.Fit.To
+				}))
 			}
 		}
 		charts = append(charts, c)
@@ -174,10 +208,15 @@ func (v *view) depthCharts(dead bool) (charts []*chart, note string) {
 func (v *view) outlooks() *table {
 	t := report.Table{Columns: []string{"queue", "depth at the end", "growth", "messages an hour", "bodies an hour", "full after"}}
 	var rows []report.Row
-	for _, run := range v.charted {
+	leftOut := 0
+	for _, run := range v.Runs {
 		shown := 0
 		for name, q := range run.QueuesInOrder() {
-			if q.Role != result.RoleDead || shown == maxTabled {
+			if q.Role != result.RoleDead {
+				continue
+			}
+			if shown == maxTabled {
+				leftOut++
 				continue
 			}
 			shown++
@@ -195,5 +234,8 @@ func (v *view) outlooks() *table {
 		}
 	}
 	t.Sections = []report.Section{{Rows: rows}}
+	if leftOut > 0 {
+		t.Sections[0].Note = fmt.Sprintf("These are the first %d such queues of each run; result.json has the other %d.", maxTabled, leftOut)
+	}
 	return v.newTable("variant", t)
 }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -16,24 +17,40 @@ type plotted struct {
 	title string
 	axis  axis
 	of    func(*result.Run) *float64
+	// atLeast tells whether a run's true value may be higher; nil if it never is.
+	atLeast func(*result.Run) bool
+}
+
+// p99Of plots a latency, which a run may lack.
+func p99Of(title string, latency func(*result.Run) *result.Latency) plotted {
+	return plotted{
+		title: title, axis: axis{Label: "latency", Unit: unitSeconds, Log: true},
+		of: func(r *result.Run) *float64 {
+			if l := latency(r); l != nil && l.Count > 0 {
+				return new(max(l.P99, fastest))
+			}
+			return nil
+		},
+		atLeast: func(r *result.Run) bool { return latency(r).LowerBound(latency(r).P99) },
+	}
 }
 
 var (
-	goodputFigure = plotted{"Goodput", axis{Label: "first successes a second", Unit: unitRate}, reading("deliveries.goodput")}
-	latencyFigure = plotted{"Healthy latency, p99", axis{Label: "latency", Unit: unitSeconds, Log: true}, func(r *result.Run) *float64 {
-		if r.Latency == nil || r.Latency.Count == 0 {
+	unservedFigure = plotted{title: "Good messages not processed", axis: axis{Label: "messages", Unit: unitCount}, of: func(r *result.Run) *float64 {
+		if r.Good == nil {
 			return nil
 		}
-		return new(max(r.Latency.P99, fastest))
+		return new(float64(r.Good.NotProcessed()))
 	}}
-	latenessFigure = plotted{"Lateness of waits, p99", axis{Label: "lateness", Unit: unitSeconds}, report.WorstLateness}
-	wasteFigure    = plotted{"Deliveries a message", axis{Label: "deliveries", Unit: unitCount}, reading("deliveries.amplification")}
-	failedFigure   = plotted{"Not processed", axis{Label: "share of messages", Unit: unitShare}, func(r *result.Run) *float64 {
-		if r.Messages.Published == 0 {
-			return nil
-		}
-		return new(1 - float64(r.Messages.Processed)/float64(r.Messages.Published))
+	// failedFigure stands in where no message is a good one, as when there is no consumer.
+	failedFigure = plotted{title: "Messages not processed", axis: axis{Label: "messages", Unit: unitCount}, of: func(r *result.Run) *float64 {
+		return new(float64(r.Messages.NotProcessed()))
 	}}
+	goodLatencyFigure = p99Of("Good p99 with retries", func(r *result.Run) *result.Latency { return cmp.Or(r.Good, &result.Good{}).Latency })
+	latencyFigure     = p99Of("Healthy latency, p99", func(r *result.Run) *result.Latency { return r.Latency })
+	goodputFigure     = plotted{title: "Goodput", axis: axis{Label: "first successes a second", Unit: unitRate}, of: reading("deliveries.goodput")}
+	latenessFigure    = plotted{title: "Lateness of waits, p99", axis: axis{Label: "lateness", Unit: unitSeconds}, of: report.WorstLateness}
+	wasteFigure       = plotted{title: "Deliveries a message", axis: axis{Label: "deliveries", Unit: unitCount}, of: reading("deliveries.amplification")}
 )
 
 func (v *view) sweep() section {
@@ -56,10 +73,33 @@ func (v *view) sweep() section {
 		}
 	}
 	var charts []*chart
-	for _, f := range []plotted{goodputFigure, latencyFigure, latenessFigure, wasteFigure, failedFigure} {
-		charts = append(charts, v.curves(runs, f, x, func(run *result.Run) float64 { return place[run.Sweep.Value] }))
+	marks, first := v.holdMarks(place), failedFigure
+	if slices.ContainsFunc(runs, func(run *result.Run) bool { return run.Good != nil && run.Good.Published > 0 }) {
+		first = unservedFigure
 	}
-	return section{ID: "sweep", Title: "Sweep", Intro: "Each point is a run, or the median of its repeats.", Parts: []part{{Charts: charts}}}
+	for _, f := range []plotted{first, goodLatencyFigure, goodputFigure, latencyFigure, latenessFigure, wasteFigure} {
+		c := v.curves(runs, f, x, func(run *result.Run) float64 { return place[run.Sweep.Value] })
+		c.Marks, charts = marks, append(charts, c)
+	}
+	intro := "Each point is a run, or the median of its repeats."
+	if len(runs) < len(v.Runs) {
+		intro += fmt.Sprintf(" The charts leave out %d of the %d runs, for being cut short.", len(v.Runs)-len(runs), len(v.Runs))
+	}
+	return section{ID: "sweep", Title: "Sweep", Intro: intro, Parts: []part{{Charts: charts}}}
+}
+
+// holdMarks says at which values each variant holds, with a line at the last of them if there is such a one.
+func (v *view) holdMarks(place map[string]float64) []mark {
+	var own []ownMark
+	holds := report.Holds(v.Result)
+	for _, h := range holds {
+		m := ownMark{what: h.Phrase, owner: h.Name, colour: v.colours[h.Candidate]}
+		if at, ok := place[h.Edge]; ok && h.Edge != "" {
+			m.spans = []stretch{{at, at}}
+		}
+		own = append(own, m)
+	}
+	return joinMarks(own, 0)
 }
 
 // curves draws a figure over x, with a line for each variant and broker version.
@@ -74,15 +114,15 @@ func (v *view) curves(runs []*result.Run, f plotted, x axis, at func(*result.Run
 			l.Label += " " + report.Plain(version)
 			l.Dash = slices.IndexFunc(versions, func(runs []*result.Run) bool { return runs[0].Broker.Version == version })
 		}
-		values := map[float64][]float64{}
+		values, atLeast := map[float64][]float64{}, map[float64]bool{}
 		for _, run := range curve {
 			values[at(run)] = append(values[at(run)], *f.of(run))
-			if f.title == latencyFigure.title && run.Latency.LowerBound(run.Latency.P99) {
-				c.Note = "Where messages starved, the true value is higher."
+			if f.atLeast != nil && f.atLeast(run) {
+				atLeast[at(run)], c.Note = true, "Where messages were left unprocessed, the point is a lower bound and reads ≥."
 			}
 		}
 		for _, x := range slices.Sorted(maps.Keys(values)) {
-			l.add(x, compare.Median(values[x]))
+			l.addBound(x, compare.Median(values[x]), atLeast[x])
 		}
 		c.add(l)
 	}
@@ -102,14 +142,17 @@ func (v *view) capacity(search *result.Result) section {
 		c := v.curves(search.Runs, f, axis{Label: "offered rate", Unit: unitRate}, (*result.Run).Offered)
 		for _, found := range search.Capacity {
 			if found.Rate != nil && *found.Rate > 0 && found.FailedAt != nil {
-				c.Marks = append(c.Marks, mark{From: *found.Rate, To: *found.FailedAt, Label: report.Plain(found.Variant) + " " + report.Rate(*found.Rate)})
+				c.Marks = append(c.Marks, mark{
+					Label:  report.Plain(found.Variant) + ": holds " + report.Rate(*found.Rate) + ", fails at " + report.Rate(*found.FailedAt),
+					Colour: v.colours[found.Variant], Shaded: true, Spans: []stretch{{*found.Rate, *found.FailedAt}},
+				})
 			}
 		}
 		charts = append(charts, c)
 	}
 	return section{
 		ID: "capacity", Title: "The search", Parts: []part{{Charts: charts}, {Table: v.newTable("variant", report.Trials(search))}},
-		Intro: "Each point is a trial, and the band is the final bracket. A trial that had plainly failed was stopped early, " +
+		Intro: "Each point is a trial, or the median of those at one rate, and the band is the final bracket. A trial that had plainly failed was stopped early, " +
 			"so its latency would have risen further. The sections below show each variant at its capacity.",
 	}
 }
