@@ -52,7 +52,9 @@ func (f Finding) gravity() int {
 
 // Findings lists those of all the runs by harm: first the ones that decide a verdict.
 func Findings(runs ...*result.Run) (all []Finding) {
-	for _, run := range slices.SortedStableFunc(slices.Values(runs), byHarm) {
+	for _, run := range slices.SortedStableFunc(slices.Values(runs), func(a, b *result.Run) int {
+		return cmp.Or(byHarm(a, b), cmp.Compare(b.Messages.NotProcessed(), a.Messages.NotProcessed()))
+	}) {
 		for _, f := range run.Findings {
 			mark := ""
 			switch {

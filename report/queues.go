@@ -36,7 +36,7 @@ func delaySection(runs []*result.Run, name string) Section {
 	return Section{Title: "Delay in " + name, Rows: slices.Concat([]Row{
 		row("waits timed", late, func(d *result.Dist) string { return Count(d.Count) }),
 		row("nominal", dists(func(d *result.Delay) *result.Dist { return d.Nominal }), Nominal),
-	}, whereMeasured(row("nominal, as written", timed, func(r *result.Run) string { return nominalAsWritten(r, r.Delays[name].Nominal) })), []Row{
+	}, whereMeasured(row("nominal, as written", timed, func(r *result.Run) string { return NominalAsWritten(r, r.Delays[name].Nominal) })), []Row{
 		row("actual p50", dists(func(d *result.Delay) *result.Dist { return d.Actual }), p50),
 		row("late p50", late, p50),
 		row("late p99", late, p99),
@@ -47,7 +47,8 @@ func delaySection(runs []*result.Run, name string) Section {
 	})}
 }
 
-func nominalAsWritten(run *result.Run, d *result.Dist) string {
+// NominalAsWritten is Nominal before the time scale, or NotMeasured.
+func NominalAsWritten(run *result.Run, d *result.Dist) string {
 	low, high := AsWritten(run, d.Min), AsWritten(run, d.Max)
 	if low == NotMeasured || high == NotMeasured {
 		return NotMeasured // jitter, or a delay that was worked out from others

@@ -14,8 +14,7 @@ import (
 	"dlxbench/result"
 )
 
-//go:embed page.html page.css chart.css page.js uplot
-//go:embed print.css print.js scroll.js
+//go:embed page.html *.css *.js uplot
 var assets embed.FS
 
 // layout is parsed on first use, so that other commands do not pay for it.
@@ -123,7 +122,7 @@ func Write(w io.Writer, r *result.Result) error {
 	if note := report.ShardNote(r); note != "" {
 		d.Title += ", " + note
 	}
-	d.Sections = []section{v.capacity(r), v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.broker(), v.topology(), v.figures(), v.method()}
+	d.Sections = []section{v.tuning(r), v.capacity(r), v.sweep(), v.ledger(), v.faults(), v.delays(), v.poison(), v.depths(), v.broker(), v.topology(), v.figures(), v.method()}
 	return d.write(w)
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"dlxbench/internal/notation"
 	"dlxbench/report"
@@ -76,11 +75,10 @@ func (v *view) delays() section {
 // nominalOf gives a wait as it was played and, under a time scale, as it was written.
 func nominalOf(run *result.Run, queue string) string {
 	d := run.Delays[queue].Nominal
-	low, high := report.AsWritten(run, d.Min), report.AsWritten(run, d.Max)
-	if low == report.NotMeasured || high == report.NotMeasured {
-		return report.Nominal(d)
+	if written := report.NominalAsWritten(run, d); written != report.NotMeasured {
+		return report.Nominal(d) + ", written as " + written
 	}
-	return report.Nominal(d) + ", written as " + strings.Join(slices.Compact([]string{low, high}), " to ")
+	return report.Nominal(d)
 }
 
 // sharedNominal is the wait in a queue, if all the runs agree on it.
