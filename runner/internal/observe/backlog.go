@@ -56,7 +56,7 @@ func (o *Observer) prepareBacklog() {
 }
 
 // move notes that a message was sent along a flow.
-func (o *Observer) move(id ledger.ID, c *ledger.Cell, f *flow) {
+func (o *Observer) move(id ledger.ID, c ledger.Cell, f *flow) {
 	if before := c.Move(f.index); o.Backlog.locates && !before.Has(ledger.Closed) {
 		o.locate(id, before.Flow(), -1)
 		o.locate(id, f.index, 1)
@@ -67,7 +67,7 @@ func (o *Observer) move(id ledger.ID, c *ledger.Cell, f *flow) {
 }
 
 // settle takes a message out of the backlog with these facts, and returns its entry as it was before.
-func (o *Observer) settle(id ledger.ID, c *ledger.Cell, facts ledger.Entry) ledger.Entry {
+func (o *Observer) settle(id ledger.ID, c ledger.Cell, facts ledger.Entry) ledger.Entry {
 	before := c.Mark(facts | ledger.Closed)
 	if !before.Has(ledger.Closed) {
 		if o.Backlog.bytes.Add(-int64(o.sizeOf(id))); o.Backlog.locates {

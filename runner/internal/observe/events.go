@@ -274,7 +274,7 @@ func (r *Reporter) Republished(m *Move, a ledger.Answer, lastCopy bool) {
 
 // RepublishReturned takes a republish that reached no queue. Any goroutine may call it.
 func (o *Observer) RepublishReturned(m ledger.Marker) {
-	if c := o.Ledger.Cell(m.ID); c != nil {
+	if c := o.Ledger.Cell(m.ID); c.Exists() {
 		o.flows.all()[c.Read().Flow()].returned.Add(1)
 		o.stamps.Delete(m.ID)
 	}

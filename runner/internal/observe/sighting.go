@@ -40,7 +40,7 @@ type Message struct {
 	label    routing.Label
 	source   *Source
 	in       *Queue // that delivered it
-	cell     *ledger.Cell
+	cell     ledger.Cell
 	lastFlow *flow
 	// diedIn is the queue that dead-lettered it since its last publish; nil if none did.
 	diedIn *Queue
@@ -66,7 +66,7 @@ func (r *Reporter) identify(m *Message, d *Delivery, in *Queue) bool {
 		// Copies share a body, and differ in the queue that they first entered.
 		m.ID = m.ID.WithCopy(r.copyOf(m, r.Queue(d.FirstDiedIn), in))
 	}
-	if m.cell = r.Ledger.Cell(m.ID); m.cell == nil {
+	if m.cell = r.Ledger.Cell(m.ID); !m.cell.Exists() {
 		return false
 	}
 	known := m.cell.Read()
@@ -107,7 +107,7 @@ func (o *Observer) copySentTo(m *Message, q *Queue) int {
 	sent := -1
 	for i := 0; q != nil && i < m.source.copies; i++ {
 		c := o.Ledger.Cell(m.ID.WithCopy(i))
-		if c == nil || c.Read().Flow() < 0 {
+		if !c.Exists() || c.Read().Flow() < 0 {
 			continue
 		}
 		if last := o.flows.all()[c.Read().Flow()]; last.Move != result.MovePublish && slices.Contains(last.Reached, q.Name) {

@@ -34,7 +34,7 @@ func (s stamp) nominal(wait routing.Wait) time.Duration {
 // Move is a message on its way along a flow.
 type Move struct {
 	ID   ledger.ID
-	cell *ledger.Cell
+	cell ledger.Cell
 	stamp
 	delay, scheduled time.Duration // of a delayed retry
 }
