@@ -11,6 +11,7 @@ import (
 	"dlxbench/internal/rabbit"
 	"dlxbench/runner/internal/await"
 	"dlxbench/runner/internal/envelope"
+	"dlxbench/runner/internal/field"
 	"dlxbench/runner/internal/fifo"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/meter"
@@ -51,8 +52,9 @@ type consumer struct {
 	batch     batch
 
 	// Reused for every republish, since the client has encoded them when it returns.
-	outgoing   amqp.Publishing
-	ownHeaders amqp.Table
+	outgoing amqp.Publishing
+	draft    field.Draft
+	carrier  amqp.Table
 }
 
 // job is a delivery that waits for the handler.
@@ -63,7 +65,7 @@ type job struct {
 	holds       int64
 	busy        bool // counted in its group's busy
 	redelivered bool
-	headers     amqp.Table
+	headers     field.Table
 	forwarded   *amqp.Publishing // kept only to republish
 }
 
@@ -213,7 +215,7 @@ func (c *consumer) receive(d *amqp.Delivery, open bool) error {
 		c.batch.settle(d.DeliveryTag, ack)
 		return nil
 	}
-	j := job{Message: m, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, headers: d.Headers}
+	j := job{Message: m, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, headers: link.HeadersIn(d.Headers)}
 	if c.republishes {
 		j.forwarded = new(envelope.Forwarded(d))
 	}

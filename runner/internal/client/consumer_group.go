@@ -58,7 +58,7 @@ func (c *control) newConsumerGroup(observed *observe.Group) *consumerGroup {
 	}
 	for range g.Count {
 		g.members = append(g.members, &consumer{
-			consumerGroup: g, control: c, report: c.NewReporter(observed), spec: c.specs[q.Index], ownHeaders: amqp.Table{},
+			consumerGroup: g, control: c, report: c.NewReporter(observed), spec: c.specs[q.Index], carrier: amqp.Table{},
 			wake: make(chan struct{}, 1), timer: time.NewTimer(await.Never),
 		})
 	}

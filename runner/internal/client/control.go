@@ -42,7 +42,7 @@ type control struct {
 func (c *control) mode() mode { return mode(c.currentMode.Load()) }
 
 func (c *control) markerOf(r *amqp.Return) (ledger.Marker, bool) {
-	return c.Marker(r.Headers, nil, r.Body)
+	return c.Marker(link.HeadersIn(r.Headers), nil, r.Body)
 }
 
 func (c *control) returnedRepublish(r *amqp.Return) {

@@ -1,10 +1,9 @@
 package client
 
 import (
-	amqp "github.com/rabbitmq/amqp091-go"
-
 	"dlxbench/internal/retry"
 	"dlxbench/runner/internal/envelope"
+	"dlxbench/runner/internal/field"
 	"dlxbench/runner/internal/observe"
 )
 
@@ -12,15 +11,21 @@ import (
 const retriesHeader = "x-retry-count"
 
 // evidenceIn is what an application reads from the headers of a delivery from a queue.
-func evidenceIn(headers amqp.Table, queue string) (e retry.Evidence) {
-	list := envelope.Deaths(envelope.Table(headers))
-	e.Header, e.DeliveryCount = envelope.Integer(headers[retriesHeader]), envelope.Integer(headers["x-delivery-count"])
-	e.AcquiredCount = envelope.Integer(headers["x-acquired-count"])
-	e.Deaths, e.DeathEntries = envelope.CountDeaths(list), int64(len(list))
-	for _, entry := range list {
-		if fields, _ := entry.(amqp.Table); envelope.Text(fields["queue"]) == queue && envelope.Text(fields["reason"]) == observe.ReasonRejected {
-			e.Rejections = envelope.Integer(fields["count"])
-			break
+func evidenceIn(headers field.Table, queue string) (e retry.Evidence) {
+	for name, v := range headers.All() {
+		switch name {
+		case retriesHeader:
+			e.Header = v.Integer()
+		case "x-delivery-count":
+			e.DeliveryCount = v.Integer()
+		case "x-acquired-count":
+			e.AcquiredCount = v.Integer()
+		}
+	}
+	for death := range envelope.Deaths(headers) {
+		e.Deaths, e.DeathEntries = e.Deaths+death.Count, e.DeathEntries+1
+		if e.Rejections == 0 && death.Queue == queue && death.Reason == observe.ReasonRejected {
+			e.Rejections = death.Count
 		}
 	}
 	return e

@@ -2,7 +2,7 @@ package client
 
 import (
 	"cmp"
-	"maps"
+	"slices"
 
 	"dlxbench/runner/internal/ledger"
 	"dlxbench/runner/internal/link"
@@ -25,15 +25,16 @@ type republish struct {
 func (c *consumer) republish(j *job, step *scenarios.Step, next observe.Move, count int64) error {
 	r := republish{Move: next, tag: j.tag, step: step}
 	c.outgoing = *j.forwarded
-	c.outgoing.Headers = c.headersFor(j, step, count)
-	r.Round = c.control.Remark(ledger.Marker{ID: j.ID, Scheduled: j.Scheduled, Stripped: j.Stripped || step.DropHeaders, Round: uint8(j.Attempt)}, &c.outgoing)
+	c.draftHeaders(j, step, count)
+	r.Round = c.control.Remark(ledger.Marker{ID: j.ID, Scheduled: j.Scheduled, Stripped: j.Stripped || step.DropHeaders, Round: uint8(j.Attempt)}, c.outgoing.Body, &c.draft)
+	c.outgoing.Headers = link.Carrying(c.carrier, c.draft)
 	if step.Expiration != nil {
 		r.Expiration = j.Draws().Expiration(step, j.Attempt)
 		c.outgoing.Expiration = milliseconds(r.Expiration)
 	}
 	if step.AckFirst {
 		r.message = new(c.outgoing)
-		r.message.Headers = maps.Clone(r.message.Headers)
+		r.message.Headers = link.Carrying(amqp.Table{}, slices.Clone(c.draft))
 		c.batch.settle(j.tag, ack)
 		c.batch.afterAcks = append(c.batch.afterAcks, r)
 		c.control.republishing.Add(1)
@@ -44,18 +45,13 @@ func (c *consumer) republish(j *job, step *scenarios.Step, next observe.Move, co
 	return c.send(&r)
 }
 
-func (c *consumer) headersFor(j *job, step *scenarios.Step, count int64) amqp.Table {
-	headers := j.headers
-	if step.DropHeaders {
-		headers = nil
+func (c *consumer) draftHeaders(j *job, step *scenarios.Step, count int64) {
+	if c.draft.Reset(j.headers); step.DropHeaders {
+		c.draft.Reset("")
 	}
 	if c.OnFailure.Counter == scenarios.CountHeader {
-		if headers == nil {
-			headers = c.ownHeaders
-		}
-		headers[retriesHeader] = count
+		c.draft.SetInteger(retriesHeader, count)
 	}
-	return headers
 }
 
 func (c *consumer) send(r *republish) error {

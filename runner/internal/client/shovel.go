@@ -7,6 +7,7 @@ import (
 
 	"dlxbench/runner/internal/await"
 	"dlxbench/runner/internal/envelope"
+	"dlxbench/runner/internal/field"
 	"dlxbench/runner/internal/ledger"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/observe"
@@ -133,10 +134,12 @@ func (s *shovel) forward(d *amqp.Delivery) error {
 		return nil
 	}
 	message := envelope.Forwarded(d)
+	var headers field.Draft
 	if s.CopyHeaders {
-		message.Headers = d.Headers
+		headers.Reset(link.HeadersIn(d.Headers))
 	}
-	s.control.Remark(next, &message)
+	s.control.Remark(next, message.Body, &headers)
+	message.Headers = link.Carrying(amqp.Table{}, headers)
 	if err := s.out.Publish(s.control.Names.Exchange(s.To.Exchange), s.To.Key, &message, shovelled{d.DeliveryTag, written}); err != nil {
 		return err
 	}

@@ -3,11 +3,14 @@ package envelope
 
 import (
 	"fmt"
+	"iter"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"dlxbench/internal/routing"
+	"dlxbench/runner/internal/field"
 	"dlxbench/runner/internal/ledger"
+	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/namespace"
 	"dlxbench/runner/internal/observe"
 	"dlxbench/scenarios"
@@ -20,15 +23,6 @@ const TokenHeader = "dlxbench-id"
 // It is twice the copy's index, plus one if its publisher's headers have been dropped.
 const copyHeader = "dlxbench-copy"
 
-// Headers gives one header, or nil.
-type Headers interface{ Header(name string) any }
-
-// Table is the headers of a message of our own clients.
-type Table amqp.Table
-
-// Header is nil for one that is absent.
-func (t Table) Header(name string) any { return t[name] }
-
 // Reader is for one run.
 type Reader struct {
 	*observe.Observer
@@ -36,12 +30,12 @@ type Reader struct {
 }
 
 // Marker returns false for a message that is none of ours.
-func (r Reader) Marker(headers amqp.Table, properties []string, body []byte) (ledger.Marker, bool) {
+func (r Reader) Marker(headers field.Table, properties []string, body []byte) (ledger.Marker, bool) {
 	if r.Tokens == nil {
 		return ledger.ReadMarker(body)
 	}
-	if m, ours := r.Tokens.Marker(Text(headers[TokenHeader])); ours {
-		return r.narrow(m, Table(headers)), true
+	if m, ours := r.Tokens.Marker(headers.Get(TokenHeader).String()); ours {
+		return r.narrow(m, headers), true
 	}
 	// A service has sent it on as a new message.
 	if m, ours := r.Tokens.Find(string(body)); ours {
@@ -51,12 +45,12 @@ func (r Reader) Marker(headers amqp.Table, properties []string, body []byte) (le
 }
 
 // narrow gives the marker of a fan-out the copy that its headers name, if they do.
-func (r Reader) narrow(m ledger.Marker, headers Headers) ledger.Marker {
+func (r Reader) narrow(m ledger.Marker, headers field.Table) ledger.Marker {
 	if r.Tokens == nil || m.ID.Copy() != ledger.AnyCopy {
 		return m
 	}
-	if value := headers.Header(copyHeader); value != nil {
-		if n := Integer(value); n >= 0 && n/2 < int64(len(r.Sources[m.ID.Group()].Flow.To)) {
+	if value := headers.Get(copyHeader); value.Exists() {
+		if n := value.Integer(); n >= 0 && n/2 < int64(len(r.Sources[m.ID.Group()].Flow.To)) {
 			m.ID, m.Stripped = m.ID.WithCopy(int(n/2)), n%2 == 1
 		}
 	}
@@ -69,34 +63,37 @@ func (r Reader) Read(from *amqp.Delivery, d *observe.Delivery) *observe.Delivery
 	if r.Tokens != nil {
 		properties = []string{from.MessageId, from.CorrelationId}
 	}
-	m, ours := r.Marker(from.Headers, properties, from.Body)
+	headers := link.HeadersIn(from.Headers)
+	m, ours := r.Marker(headers, properties, from.Body)
 	if !ours {
 		return nil
 	}
 	*d = observe.Delivery{Marker: m, Key: from.RoutingKey, Expiration: from.Expiration, Redelivered: from.Redelivered}
-	r.ReadHeaders(d, from.Exchange, Table(from.Headers))
+	r.ReadHeaders(d, from.Exchange, headers)
 	return d
 }
 
 // ReadHeaders adds to a delivery what the broker says of its past.
-func (r Reader) ReadHeaders(d *observe.Delivery, exchange string, headers Headers) {
+func (r Reader) ReadHeaders(d *observe.Delivery, exchange string, headers field.Table) {
 	if d.Redelivered {
-		d.DeliveryCount = Integer(headers.Header("x-delivery-count"))
+		d.DeliveryCount = headers.Get("x-delivery-count").Integer()
 	}
-	if list := Deaths(headers); len(list) > 0 {
-		latest, _ := list[0].(amqp.Table)
-		d.Deaths, d.Death = int32(CountDeaths(list)), observe.Death{Queue: r.Names.Own(Text(latest["queue"])), Reason: Text(latest["reason"])}
-		if keys, _ := latest["routing-keys"].([]any); len(keys) > 0 {
-			d.Death.Key, d.Death.Exchange = Text(keys[0]), r.Names.Own(Text(latest["exchange"]))
+	for death := range Deaths(headers) {
+		if d.Deaths == 0 {
+			d.Death = observe.Death{Queue: r.Names.Own(death.Queue), Reason: death.Reason}
+			if death.key.Exists() {
+				d.Death.Key, d.Death.Exchange = death.key.String(), r.Names.Own(death.exchange)
+			}
 		}
+		d.Deaths += int32(death.Count)
 	}
 	if d.Marker = r.narrow(d.Marker, headers); d.ID.Copy() == ledger.AnyCopy {
-		d.FirstDiedIn = r.Names.Own(Text(headers.Header("x-first-death-queue")))
+		d.FirstDiedIn = r.Names.Own(headers.Get("x-first-death-queue").String())
 	}
 	if r.Topology().RoutesByDeath() {
 		d.Exchange, d.DeathHeaders = r.Names.Own(exchange), scenarios.Table{}
 		for _, name := range routing.DeathHeaders {
-			if value, has := headers.Header(name).(string); has {
+			if value, has := headers.Get(name).Text(); has {
 				d.DeathHeaders[name] = r.Names.Own(value)
 			}
 		}
@@ -104,59 +101,54 @@ func (r Reader) ReadHeaders(d *observe.Delivery, exchange string, headers Header
 }
 
 // Remark gives a message that is sent again its next marker, and returns the round that it will show.
-func (r Reader) Remark(m ledger.Marker, out *amqp.Publishing) (round uint8) {
+func (r Reader) Remark(m ledger.Marker, body []byte, headers *field.Draft) (round uint8) {
 	if r.Tokens == nil {
-		m.Write(out.Body)
+		m.Write(body)
 		return m.Round
 	}
 	token := r.Tokens.Issue(m)
-	if out.Headers == nil {
-		out.Headers = amqp.Table{}
-	}
-	out.Headers[TokenHeader] = string(token[:])
+	headers.SetText(TokenHeader, token[:])
 	if len(r.Sources[m.ID.Group()].Flow.To) > 1 {
 		n := int64(2 * m.ID.Copy())
 		if m.Stripped {
 			n++
 		}
-		out.Headers[copyHeader] = n
+		headers.SetInteger(copyHeader, n)
 	}
 	return 0
 }
 
-// Deaths lists x-death, the latest first.
-func Deaths(headers Headers) []any {
-	list, _ := headers.Header("x-death").([]any)
-	return list
+// Death is an entry of x-death, with the broker's names.
+type Death struct {
+	Queue, Reason string
+	Count         int64
+
+	exchange string
+	key      field.Value
 }
 
-// CountDeaths sums the counts of x-death.
-func CountDeaths(list []any) (sum int64) {
-	for _, entry := range list {
-		fields, _ := entry.(amqp.Table)
-		sum += Integer(fields["count"])
-	}
-	return sum
-}
-
-// Text is "" for a field that is none.
-func Text(field any) string {
-	s, _ := field.(string)
-	return s
-}
-
-// Integer reads a header that brokers write in different widths; anything else is 0.
-func Integer(field any) int64 {
-	switch n := field.(type) {
-	case int64:
-		return n
-	case int32:
-		return int64(n)
-	case int16:
-		return int64(n)
-	case int8:
-		return int64(n)
-	default:
-		return 0
+// Deaths yields x-death, the latest first.
+func Deaths(headers field.Table) iter.Seq[Death] {
+	return func(yield func(Death) bool) {
+		for entry := range headers.Get("x-death").Items() {
+			var d Death
+			for name, v := range entry.Table().All() {
+				switch name {
+				case "queue":
+					d.Queue = v.String()
+				case "reason":
+					d.Reason = v.String()
+				case "count":
+					d.Count = v.Integer()
+				case "exchange":
+					d.exchange = v.String()
+				case "routing-keys":
+					d.key = v.First()
+				}
+			}
+			if !yield(d) {
+				return
+			}
+		}
 	}
 }

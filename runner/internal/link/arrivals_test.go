@@ -22,9 +22,13 @@ func TestArrivalsFindsTheReadThatCompletedEachDelivery(t *testing.T) {
 			ends = append(ends, len(stream))
 		}
 		var a arrivals
+		f := frames{edit: wrapHeaders}
 		for read := 0; read < len(stream); {
 			size := rapid.IntRange(1, len(stream)-read).Draw(t, "read")
-			a.scan(stream[read : read+size])
+			before := f.bodyOf
+			if f.append(nil, stream[read:read+size]); f.bodyOf > before {
+				a.note(f.bodyOf)
+			}
 			read += size
 			for i, end := range ends {
 				if end <= read-size {

@@ -1,12 +1,14 @@
 package link
 
 import (
+	"io"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/socket"
 )
 
 const (
@@ -22,22 +24,27 @@ const (
 //
 // It has no SetReadDeadline on purpose: the client would wake a goroutine to call it for every frame.
 type wire struct {
-	conn net.Conn
-	raw  net.Conn // under TLS, closing this one never blocks
+	conn    net.Conn
+	raw     net.Conn // under TLS, closing this one never blocks
+	stream  io.ReadWriter
+	in, out frames
 
 	writing           sync.Mutex
 	corked, Unbatched bool
 	unsent            []byte
 
-	buffer, unread []byte
-	Arrivals       *arrivals // nil unless the connection is a consumer's
-	deadlineSet    time.Time
-	Awaiting       atomic.Bool   // the reader has nothing left and is asking the socket
-	Drained        chan struct{} // signalled each time that begins
+	buffer, edited, unread []byte
+	Arrivals               *arrivals // nil unless the connection is a consumer's
+	deadlineSet            time.Time
+	Awaiting               atomic.Bool   // the reader has nothing left and is asking the socket
+	Drained                chan struct{} // signalled each time that begins
 }
 
 func newWire(conn, raw net.Conn) *wire {
-	return &wire{conn: conn, raw: raw, buffer: make([]byte, minReadAhead), Drained: make(chan struct{}, 1)}
+	return &wire{
+		conn: conn, raw: raw, stream: socket.Stream(conn), buffer: make([]byte, minReadAhead), Drained: make(chan struct{}, 1),
+		in: frames{edit: wrapHeaders}, out: frames{edit: unwrapHeaders, passing: protocolHeader},
+	}
 }
 
 // Cork holds writes back until flush.
@@ -57,13 +64,13 @@ func (w *wire) Flush() error {
 func (w *wire) Write(p []byte) (int, error) {
 	w.writing.Lock()
 	defer w.writing.Unlock()
-	if len(p) >= maxBatch/2 { // a large body is not worth copying
+	if len(p) >= maxBatch/2 && w.out.skips(len(p)) { // a large body is not worth copying
 		buffers := net.Buffers{w.unsent, p}
 		_, err := buffers.WriteTo(w.conn)
 		w.unsent = w.unsent[:0]
 		return len(p), err
 	}
-	w.unsent = append(w.unsent, p...)
+	w.unsent = w.out.append(w.unsent, p)
 	if w.corked && len(w.unsent) < maxBatch {
 		return len(p), nil
 	}
@@ -74,13 +81,13 @@ func (w *wire) send() error {
 	if len(w.unsent) == 0 {
 		return nil
 	}
-	_, err := w.conn.Write(w.unsent)
+	_, err := w.stream.Write(w.unsent)
 	w.unsent = w.unsent[:0]
 	return err
 }
 
 func (w *wire) Read(p []byte) (int, error) {
-	if len(w.unread) == 0 {
+	for len(w.unread) == 0 {
 		if err := w.fill(); err != nil {
 			return 0, err
 		}
@@ -99,10 +106,15 @@ func (w *wire) fill() error {
 	}
 	w.Awaiting.Store(true)
 	await.Signal(w.Drained)
-	n, err := w.conn.Read(w.buffer)
+	n, err := w.stream.Read(w.buffer)
 	w.Awaiting.Store(false)
-	if w.unread = w.buffer[:n]; w.Arrivals != nil {
-		w.Arrivals.scan(w.unread)
+	before := w.in.bodyOf
+	if w.unread = w.buffer[:n]; !w.in.skips(n) {
+		w.edited = w.in.append(w.edited[:0], w.unread)
+		w.unread = w.edited
+	}
+	if w.Arrivals != nil && w.in.bodyOf > before {
+		w.Arrivals.note(w.in.bodyOf)
 	}
 	// Only busy connections get a large buffer, so that thousands of quiet ones stay small.
 	if n == len(w.buffer) && n < maxBatch {

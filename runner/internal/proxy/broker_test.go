@@ -202,7 +202,7 @@ func TestALargeMessageComesBackWholeWithItsTokensAndHeaders(t *testing.T) {
 	s.inspect = func(m *Message) {
 		seen = append(seen, Message{Exchange: m.Exchange, Key: m.Key, Persistent: m.Persistent, Expiration: m.Expiration})
 		for name := range headers {
-			read[name] = m.Header(name)
+			read[name] = m.Headers().Get(name).Decode()
 		}
 	}
 	conn := must(s.dial(amqp.Config{FrameSize: 8192}))

@@ -138,7 +138,7 @@ func FuzzConversation(f *testing.F) {
 		slices.Concat(heartbeat, call(1, queueDeclare.ok(), "q"), call(1, basicConsume.ok(), "c"), delivered(1, "c", 1, token("d"))))
 	f.Fuzz(func(t *testing.T, up, down []byte) {
 		k := newTalk(map[string]Verdict{"published w": Withhold})
-		k.inspect = func(m *Message) { m.Header("a") }
+		k.inspect = func(m *Message) { m.Headers().Get("a").Decode() }
 		step := func(fl *flow, data *[]byte) bool {
 			next, _ := firstFrame(*data, fl.frameLimit)
 			_, _, err := k.conversation.follow(fl, next)

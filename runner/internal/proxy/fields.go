@@ -3,14 +3,11 @@ package proxy
 import (
 	"encoding/binary"
 	"math"
-	"slices"
-	"time"
+
+	"dlxbench/runner/internal/field"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 )
-
-// maxDepth bounds the nesting of tables and arrays, and so the stack.
-const maxDepth = 64
 
 // fields reads AMQP's types in place. Past the end it gives zeros and sets bad, so that a caller checks once.
 type fields struct {
@@ -56,110 +53,13 @@ func (f *fields) bits() (set [5]bool) {
 
 // arguments reads a table with its length. An empty one is nil.
 func (f *fields) arguments() amqp.Table {
-	entries := fields{rest: f.longString()}
-	if len(entries.rest) == 0 {
+	entries := field.Table(f.longString())
+	if entries == "" {
 		return nil
 	}
-	table := entries.table(0)
-	f.bad = f.bad || entries.bad
+	table, ok := entries.Decode()
+	f.bad = f.bad || !ok
 	return table
-}
-
-// table reads all that is left as the entries of a table.
-func (f *fields) table(depth int) amqp.Table {
-	table := amqp.Table{}
-	for len(f.rest) > 0 {
-		name := f.name()
-		table[name] = f.value(depth)
-	}
-	return table
-}
-
-// rawValue passes over a value of a table or an array, and returns its type and its bytes.
-func (f *fields) rawValue() (kind byte, raw []byte) {
-	switch kind = f.octet(); kind {
-	case 'V':
-	case 't', 'b', 'B':
-		raw = f.take(1)
-	case 's', 'u':
-		raw = f.take(2)
-	case 'I', 'i', 'f':
-		raw = f.take(4)
-	case 'D':
-		raw = f.take(5)
-	case 'l', 'L', 'd', 'T':
-		raw = f.take(8)
-	case 'S', 'x', 'A', 'F':
-		raw = f.longString()
-	default:
-		f.fail()
-	}
-	return kind, raw
-}
-
-func (f *fields) value(depth int) any {
-	kind, raw := f.rawValue()
-	inner := fields{rest: raw}
-	if depth < maxDepth {
-		if value := inner.decode(kind, depth+1); !inner.bad {
-			return value
-		}
-	}
-	f.fail()
-	return nil
-}
-
-// decode gives all that is left as one value, of the type that amqp091-go gives it.
-func (f *fields) decode(kind byte, depth int) any {
-	switch kind {
-	case 't':
-		return f.octet() != 0
-	case 'b':
-		return int8(f.octet())
-	case 'B':
-		return f.octet()
-	case 's':
-		return int16(f.short())
-	case 'u':
-		return f.short()
-	case 'I':
-		return int32(f.long())
-	case 'i':
-		return f.long()
-	case 'l', 'L':
-		return int64(f.longLong())
-	case 'f':
-		return math.Float32frombits(f.long())
-	case 'd':
-		return math.Float64frombits(f.longLong())
-	case 'D':
-		return amqp.Decimal{Scale: f.octet(), Value: int32(f.long())}
-	case 'T':
-		return time.Unix(int64(f.longLong()), 0)
-	case 'S':
-		return string(f.rest)
-	case 'x':
-		return slices.Clone(f.rest)
-	case 'F':
-		return f.table(depth)
-	case 'A':
-		array := []any{}
-		for len(f.rest) > 0 {
-			array = append(array, f.value(depth))
-		}
-		return array
-	}
-	return nil
-}
-
-// lookUp decodes one value of a table, and only passes over those before it.
-func lookUp(table []byte, name string) any {
-	for entries := (fields{rest: table}); len(entries.rest) > 0; entries.rawValue() {
-		if string(entries.shortString()) == name {
-			return entries.value(0)
-		}
-	}
-	return nil
 }
 
 func appendShortString(to []byte, text string) []byte {

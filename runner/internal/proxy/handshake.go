@@ -6,6 +6,8 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+
+	"dlxbench/runner/internal/field"
 )
 
 // handshakeFrameLimit holds until a size has been agreed.
@@ -132,7 +134,7 @@ func admit(mechanism string, response []byte, password string) error {
 			given = string(parts[2])
 		}
 	case "AMQPLAIN":
-		given, _ = lookUp(response, "PASSWORD").(string)
+		given = field.Table(response).Get("PASSWORD").String()
 	default:
 		return violated(accessRefused, "a login that is neither PLAIN nor AMQPLAIN")
 	}

@@ -1,6 +1,10 @@
 package proxy
 
-import "slices"
+import (
+	"slices"
+
+	"dlxbench/runner/internal/field"
+)
 
 // The flags of the properties up to the last that is read, in the order in which the properties come.
 const (
@@ -16,8 +20,8 @@ const (
 
 const persistentMode = 2
 
-// Header returns one header, as the type that amqp091-go would give it. It is nil if absent or unreadable.
-func (m *Message) Header(name string) any { return lookUp(m.headers, name) }
+// Headers are a copy, which outlives the frames.
+func (m *Message) Headers() field.Table { return field.Table(m.headers) }
 
 // readRoute reads an exchange and a routing key.
 func (m *Message) readRoute(args *fields) {

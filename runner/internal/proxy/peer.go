@@ -3,6 +3,8 @@ package proxy
 import (
 	"io"
 	"net"
+
+	"dlxbench/runner/internal/socket"
 )
 
 const (
@@ -21,7 +23,7 @@ type peer struct {
 }
 
 func newPeer(name string, conn net.Conn) *peer {
-	return &peer{name: name, conn: conn, stream: streamOf(conn), buffer: make([]byte, minReadAhead)}
+	return &peer{name: name, conn: conn, stream: socket.Stream(conn), buffer: make([]byte, minReadAhead)}
 }
 
 // fill reads once. The buffer grows only for a busy connection, or for a frame that has really come so far.

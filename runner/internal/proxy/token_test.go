@@ -54,10 +54,10 @@ func TestAHeaderThatIsAbsentOrTooDeepIsNil(t *testing.T) {
 		}
 		return &Message{headers: slices.Concat([]byte("\x01a"), value, []byte("\x01bt\x01"))}
 	}
-	if got := fmt.Sprint(nested(10).Header("a")); got != strings.Repeat("[", 10)+"<nil>"+strings.Repeat("]", 10) {
+	if got := fmt.Sprint(nested(10).Headers().Get("a").Decode()); got != strings.Repeat("[", 10)+"<nil>"+strings.Repeat("]", 10) {
 		t.Errorf("a is %s", got)
 	}
-	if m := nested(1000); m.Header("a") != nil || m.Header("b") != true || m.Header("c") != nil {
-		t.Errorf("a, b and c are %v, %v and %v", m.Header("a"), m.Header("b"), m.Header("c"))
+	if m := nested(1000); m.Headers().Get("a").Decode() != nil || m.Headers().Get("b").Decode() != true || m.Headers().Get("c").Decode() != nil {
+		t.Errorf("a, b and c are %v, %v and %v", m.Headers().Get("a").Decode(), m.Headers().Get("b").Decode(), m.Headers().Get("c").Decode())
 	}
 }

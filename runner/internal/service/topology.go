@@ -7,7 +7,6 @@ import (
 
 	"dlxbench/internal/definitions"
 	"dlxbench/internal/routing"
-	"dlxbench/runner/internal/envelope"
 	"dlxbench/runner/internal/observe"
 	"dlxbench/runner/internal/proxy"
 	"dlxbench/scenarios"
@@ -132,11 +131,11 @@ func (l *learner) stepOf(m *proxy.Message) *scenarios.Step {
 	if len(l.matched) > 0 {
 		step.Headers = &scenarios.Table{}
 		for _, name := range l.matched {
-			switch value := m.Header(name).(type) {
+			switch header := m.Headers().Get(name); value := header.Decode().(type) {
 			case string, bool, float64:
 				(*step.Headers)[name] = value
 			case int8, int16, int32, int64:
-				(*step.Headers)[name] = envelope.Integer(value)
+				(*step.Headers)[name] = header.Integer()
 			}
 		}
 	}

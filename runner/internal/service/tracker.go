@@ -88,7 +88,7 @@ func (t *tracker) delivered(in *instance, m *proxy.Message, queue string, autoAc
 		return nil, proxy.Pass // a direct reply
 	}
 	d := observe.Delivery{Marker: marker, Key: m.Key, Expiration: m.Expiration, Redelivered: m.Redelivered}
-	t.reader.ReadHeaders(&d, m.Exchange, m)
+	t.reader.ReadHeaders(&d, m.Exchange, m.Headers())
 	if t.frozen {
 		t.report.Counted(&d, v.queue)
 		return nil, proxy.CutBefore
