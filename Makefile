@@ -46,7 +46,7 @@ chaos:
 soak:
 	go test ./runner -run TestSoak -v -timeout 40m -soak 20m
 
-# OMQ and PERFTEST add the peers: the paths of the omq binary and the PerfTest jar.
+# OMQ adds the peer: the path of the omq binary.
 bench: bench-proxy
 	go run ./bench
 

@@ -38,8 +38,7 @@ var clients = []client{
 	{"dlxbench --metrics", isFlatOut, dlxbenchCommand("--metrics", "0"), readResult},
 	{"dlxbench --trace", isFlatOut, dlxbenchCommand("--trace", "trace.jsonl"), readResult},
 	{"naive", func(l load) bool { return l.strategy == "" }, naiveCommand, readNaive},
-	{"omq", peerPlays("OMQ", true), omqCommand, readOMQ},
-	{"PerfTest", peerPlays("PERFTEST", false), perfTestCommand, readPerfTest},
+	{"omq", omqPlays, omqCommand, readOMQ},
 }
 
 func isFlatOut(l load) bool { return l == loads[0] }

@@ -10,10 +10,7 @@ import (
 	"strings"
 )
 
-// A peer plays the plain loads if its variable names it.
-func peerPlays(variable string, loops bool) func(load) bool {
-	return func(l load) bool { return os.Getenv(variable) != "" && l.strategy == "" && (loops || !l.loop) }
-}
+func omqPlays(l load) bool { return os.Getenv("OMQ") != "" && l.strategy == "" }
 
 func withGuest(url string) string { return strings.Replace(url, "//", "//guest:guest@", 1) }
 
@@ -31,7 +28,6 @@ func omqCommand(s stage, l load) ([]string, error) {
 var (
 	omqSecond = regexp.MustCompile(`consumed=(\d+)/s`)
 	omqTotal  = regexp.MustCompile(`TOTAL CONSUMED messages=(\d+)`)
-	perfTotal = regexp.MustCompile(`receiving rate avg: (\d+)`)
 )
 
 // readOMQ takes the rate from its whole seconds, since it starts late and lingers.
@@ -53,24 +49,5 @@ func readOMQ(_ stage, stdout, stderr []byte) (w work, err error) {
 		w.Rate += count / float64(len(whole))
 	}
 	w.Deliveries, err = strconv.ParseInt(total[1], 10, 64)
-	return w, err
-}
-
-func perfTestCommand(s stage, l load) ([]string, error) {
-	command := append([]string{"java", "-jar", os.Getenv("PERFTEST"), "--uri", withGuest(s.url) + "%2f", "-z", strconv.Itoa(int(s.duration.Seconds()))},
-		strings.Fields("-u pt -ad false -f persistent -qa x-queue-type=classic -x 1 -y 1 -s 256 -c 1000 -q 1000")...)
-	if l.rate > 0 {
-		command = append(command, "-r", strconv.Itoa(l.rate))
-	}
-	return command, nil
-}
-
-func readPerfTest(s stage, stdout, _ []byte) (w work, err error) {
-	total := perfTotal.FindSubmatch(stdout)
-	if total == nil {
-		return w, errors.New("its output has no receiving rate")
-	}
-	w.Rate, err = strconv.ParseFloat(string(total[1]), 64)
-	w.Deliveries = int64(w.Rate * s.duration.Seconds())
 	return w, err
 }
