@@ -3,6 +3,7 @@ package result
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -93,24 +94,30 @@ type Bucket struct {
 }
 
 // Buckets lists the recorded times in rising order.
-func (r *Recorder) Buckets() []Bucket {
-	var buckets []Bucket
-	for _, side := range []struct {
-		histogram *hdr.PackedHistogram
-		sign      time.Duration
-	}{{r.below, -1}, {r.above, 1}} {
-		if side.histogram == nil {
-			continue
-		}
-		for micros, count := range side.histogram.ForEachBucket {
-			value := r.origin + side.sign*time.Duration(middleOfBucket(micros))*time.Microsecond
-			buckets = append(buckets, Bucket{min(max(value, r.min), r.max).Seconds(), count})
-		}
-		if side.sign < 0 {
-			slices.Reverse(buckets)
+func (r *Recorder) Buckets() []Bucket { return slices.Collect(r.rising) }
+
+func (r *Recorder) rising(yield func(Bucket) bool) {
+	bucket := func(sign time.Duration, micros, count int64) Bucket {
+		return Bucket{min(max(r.origin+sign*time.Duration(middleOfBucket(micros))*time.Microsecond, r.min), r.max).Seconds(), count}
+	}
+	var early []Bucket
+	if r.below != nil {
+		for micros, count := range r.below.ForEachBucket {
+			early = append(early, bucket(-1, micros, count))
 		}
 	}
-	return buckets
+	for _, b := range slices.Backward(early) {
+		if !yield(b) {
+			return
+		}
+	}
+	if r.above != nil {
+		for micros, count := range r.above.ForEachBucket {
+			if !yield(bucket(1, micros, count)) {
+				return
+			}
+		}
+	}
 }
 
 // At three digits a bucket is one unit wide up to 2048, and doubles with each further bit.
@@ -124,26 +131,32 @@ func (r *Recorder) Summary() *Dist {
 		return nil
 	}
 	d := &Dist{Count: r.count, Min: r.min.Seconds(), Max: r.max.Seconds(), Mean: math.Round(r.sum/float64(r.count)) / 1e9}
-	buckets := r.Buckets()
-	d.P50, d.P90 = d.Quantile(buckets, 0.5), d.Quantile(buckets, 0.9)
-	d.P99, d.P999 = d.Quantile(buckets, 0.99), d.Quantile(buckets, 0.999)
+	quantiles := d.quantiles(r.rising, 0.5, 0.9, 0.99, 0.999)
+	d.P50, d.P90, d.P99, d.P999 = quantiles[0], quantiles[1], quantiles[2], quantiles[3]
 	return d
 }
 
 // Quantile is the lowest time that the share q of d's buckets does not exceed.
 func (d *Dist) Quantile(buckets []Bucket, q float64) float64 {
-	rank := int64(math.Ceil(q*float64(d.Count) - 1e-9))
-	if rank <= 1 {
-		return d.Min
-	}
-	if rank < d.Count {
-		for _, bucket := range buckets {
-			if rank -= bucket.Count; rank <= 0 {
-				return bucket.Value
-			}
+	return d.quantiles(slices.Values(buckets), q)[0]
+}
+
+// quantiles takes rising shares, and passes over the buckets once: a run under way asks four times a second.
+func (d *Dist) quantiles(buckets iter.Seq[Bucket], shares ...float64) []float64 {
+	ranks, values := make([]int64, len(shares)), slices.Repeat([]float64{d.Max}, len(shares))
+	next := 0
+	for i, q := range shares {
+		if ranks[i] = int64(math.Ceil(q*float64(d.Count) - 1e-9)); ranks[i] <= 1 {
+			values[i], next = d.Min, i+1
 		}
 	}
-	return d.Max
+	var seen int64
+	for bucket := range buckets {
+		for seen += bucket.Count; next < len(ranks) && ranks[next] <= seen && ranks[next] < d.Count; next++ {
+			values[next] = bucket.Value
+		}
+	}
+	return values
 }
 
 // Dist returns the Dist with its encoded histogram, or nil if nothing was recorded.

@@ -50,6 +50,8 @@ type consumer struct {
 	jobs      fifo.Ring[job]
 	busyUntil time.Duration // when the handler finished its last attempt
 	batch     batch
+	flushedAt time.Duration
+	lastTag   uint64
 
 	// Reused for every republish, since the client has encoded them when it returns.
 	outgoing amqp.Publishing
@@ -77,6 +79,7 @@ func (c *consumer) connect(ctx context.Context) (err error) {
 		}
 	}
 	c.crashBy.Store(noCrash)
+	c.lastTag = 0
 	d := c.control.dialerOf(c.Name)
 	d.TimesArrivals = true
 	if c.link, err = d.Dial(ctx, "consumer "+c.Name); err != nil {
@@ -137,19 +140,23 @@ func (c *consumer) serve(context.Context) (err error) {
 
 // turn takes one event, and sends what has piled up once nothing more is at hand.
 func (c *consumer) turn() error {
+	wake := await.Never
 	if c.batch.size() > 0 {
 		if c.batch.size() < c.batchLimit() {
 			if took, err := c.takeAtHand(); took {
 				return err
 			}
 		}
-		if err := c.flush(); err != nil {
+		if c.acksCanWait() {
+			// The next delivery usually comes first, and takes them along.
+			wake = c.flushedAt + 2*ackSpacing
+			c.release()
+		} else if err := c.flush(); err != nil {
 			return err
 		}
 	}
-	wake := await.Never
 	if c.canWork() {
-		wake = c.finishTime(c.jobs.First())
+		wake = min(wake, c.finishTime(c.jobs.First()))
 	}
 	if crashBy := time.Duration(c.crashBy.Load()); crashBy != noCrash {
 		if crashBy <= c.control.Now() {
@@ -177,6 +184,10 @@ func (c *consumer) turn() error {
 // takeAtHand receives a delivery if one has already reached this process.
 func (c *consumer) takeAtHand() (took bool, err error) {
 	wire := c.link.Wire
+	if wire.Begun.Load() > c.lastTag+1 { // so the next has been read whole
+		d, open := <-c.inbox
+		return true, c.receive(&d, open)
+	}
 	for yielded := false; ; {
 		select {
 		case d, open := <-c.inbox:
@@ -205,7 +216,7 @@ func (c *consumer) receive(d *amqp.Delivery, open bool) error {
 		return c.link.Cause(errCancelled)
 	}
 	now := c.control.Now()
-	if d.DeliveryTag%stampProbe == 1 {
+	if c.lastTag = d.DeliveryTag; d.DeliveryTag%stampProbe == 1 {
 		if at, known := c.link.Wire.Arrivals.ReadAt(d.DeliveryTag); known {
 			c.report.Notes.Note(meter.StampLag, at.Sub(c.control.Start), now)
 		}
@@ -275,7 +286,7 @@ func (c *consumer) disconnect(crashed bool) {
 		j := c.takeJob()
 		c.report.Abandoned(&j.Message, crashed)
 	}
-	c.report.Released(len(c.batch.settlements))
+	c.release()
 	c.control.republishing.Add(-int64(len(c.batch.afterAcks)))
 	c.batch.reset()
 	c.link.Close()

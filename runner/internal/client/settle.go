@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"time"
 
 	"dlxbench/runner/internal/observe"
 )
@@ -30,15 +31,20 @@ type batch struct {
 	waits       []observe.Move // rejected messages, to be stamped just before the write
 	afterAcks   []republish    // ack-first republishes
 	corked      int            // confirm-first republishes, in the outbox's wire
+	released    int            // the settlements that the observer knows to be over
+	urgent      bool           // some settlement is no ack
 }
 
 func (b *batch) size() int { return len(b.settlements) + b.corked }
 
-func (b *batch) settle(tag uint64, v verb) { b.settlements = append(b.settlements, settlement{tag, v}) }
+func (b *batch) settle(tag uint64, v verb) {
+	b.settlements, b.urgent = append(b.settlements, settlement{tag, v}), b.urgent || v != ack
+}
 
 func (b *batch) reset() {
 	clear(b.afterAcks)
 	b.settlements, b.waits, b.afterAcks, b.corked = b.settlements[:0], b.waits[:0], b.afterAcks[:0], 0
+	b.released, b.urgent = 0, false
 }
 
 // batchLimit leaves the broker half of the prefetch to work on.
@@ -49,8 +55,26 @@ func (c *consumer) batchLimit() int {
 	return min(c.Prefetch/2, 512)
 }
 
+// ackSpacing is how long acks may wait for one another. A write wakes the broker, which costs more than ten messages do.
+const ackSpacing = 8 * time.Millisecond
+
+// acksCanWait is true only where no figure can show it: the broker has most of the prefetch left
+// to send, and no fault can turn a finished message into a duplicate.
+func (c *consumer) acksCanWait() bool {
+	b := &c.batch
+	return !b.urgent && b.corked+len(b.afterAcks)+len(b.waits) == 0 && len(c.control.Plan.Faults) == 0 &&
+		2*(b.size()+c.jobs.Size) < c.batchLimit() && c.control.Now() < c.flushedAt+ackSpacing
+}
+
+// release takes finished deliveries out of their queue's depth.
+func (c *consumer) release() {
+	c.report.Released(len(c.batch.settlements) - c.batch.released)
+	c.batch.released = len(c.batch.settlements)
+}
+
 func (c *consumer) flush() error {
 	now := c.control.Now()
+	c.flushedAt = now
 	for i := range c.batch.waits {
 		c.report.Written(&c.batch.waits[i], now)
 	}
@@ -79,7 +103,7 @@ func (c *consumer) flush() error {
 			return errCrash
 		}
 	}
-	c.report.Released(len(c.batch.settlements))
+	c.release()
 	c.control.republishing.Add(-int64(len(c.batch.afterAcks)))
 	c.batch.reset()
 	return nil

@@ -36,6 +36,7 @@ type wire struct {
 	buffer, edited, unread []byte
 	Arrivals               *arrivals // nil unless the connection is a consumer's
 	deadlineSet            time.Time
+	Begun                  atomic.Uint64 // how many messages have begun to arrive
 	Awaiting               atomic.Bool   // the reader has nothing left and is asking the socket
 	Drained                chan struct{} // signalled each time that begins
 }
@@ -113,7 +114,7 @@ func (w *wire) fill() error {
 		w.edited = w.in.append(w.edited[:0], w.unread)
 		w.unread = w.edited
 	}
-	if w.Arrivals != nil && w.in.bodyOf > before {
+	if w.Begun.Store(w.in.messages); w.Arrivals != nil && w.in.bodyOf > before {
 		w.Arrivals.note(w.in.bodyOf)
 	}
 	// Only busy connections get a large buffer, so that thousands of quiet ones stay small.
