@@ -24,7 +24,13 @@ const (
 	// each message counted as its body and messageWeight.
 	burst         = 256 << 10
 	messageWeight = 3 << 10
+	// A publisher at max waits until one part in refillShare of its window is free, while the broker works on the rest.
+	refillShare = 8
 )
+
+// writeSpacing keeps a publisher from writing at every confirm that wakes it. It is well within the millisecond by
+// which timers are late anyway; at 0.5 ms it would begin to show in the median latency.
+const writeSpacing = 300 * time.Microsecond
 
 // backlogWait is how often a publisher that waits for room looks again.
 const backlogWait = time.Millisecond
@@ -42,7 +48,8 @@ type publisher struct {
 	expirations []string
 	*envelope.Writer
 
-	finished bool // it sends no more
+	nextWrite time.Duration
+	finished  bool // it sends no more
 }
 
 type firstPublish struct {
@@ -101,6 +108,9 @@ func (p *publisher) serve(ctx context.Context) error {
 		}
 		select {
 		case <-due:
+			if !p.Max {
+				wake = p.pacer.Due
+			}
 			p.report.Notes.Note(meter.PacerLag, wake, p.control.Now())
 		case <-p.out.Answered():
 		case <-stopped:
@@ -135,7 +145,14 @@ func (p *publisher) sendDue() (wake time.Duration, err error) {
 		case p.out.Unconfirmed.Size >= p.InFlight:
 			return await.Never, p.out.Wire.Flush()
 		case due > now:
-			return due, p.out.Wire.Flush()
+			if sent > 0 && !p.out.Wire.Unbatched {
+				p.nextWrite = now + writeSpacing
+			}
+			return max(due, p.nextWrite), p.out.Wire.Flush()
+		case now < p.nextWrite:
+			return p.nextWrite, nil
+		case sent == 0 && p.Max && p.out.Unconfirmed.Size > p.InFlight-p.InFlight/refillShare:
+			return await.Never, nil
 		case p.Max && p.control.Backlog.Full(now):
 			return now + backlogWait, p.out.Wire.Flush()
 		}
