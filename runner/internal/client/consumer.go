@@ -17,12 +17,13 @@ import (
 	"dlxbench/runner/internal/meter"
 	"dlxbench/runner/internal/namespace"
 	"dlxbench/runner/internal/observe"
+	"dlxbench/scenarios"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-// consumerTag is the same for all, since each consumer has its own channel.
-const consumerTag = "dlxbench"
+// consumerTag is the same for all, since each consumer has its own channel. A string of one byte costs no allocation.
+const consumerTag = "d"
 
 // stampProbe is how many deliveries share one timing of our own delay. It is prime, so as to fall anywhere in a batch.
 const stampProbe = 7
@@ -81,7 +82,9 @@ func (c *consumer) connect(ctx context.Context) (err error) {
 	c.crashBy.Store(noCrash)
 	c.lastTag = 0
 	d := c.control.dialerOf(c.Name)
-	d.TimesArrivals = true
+	if d.TimesArrivals = true; !c.republishes && c.control.Tokens == nil {
+		d.KeepOfBody = scenarios.HeaderSize
+	}
 	if c.link, err = d.Dial(ctx, "consumer "+c.Name); err != nil {
 		return err
 	}

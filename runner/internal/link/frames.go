@@ -7,6 +7,7 @@ const (
 	frameHead          = 7
 	contentHeaderFrame = 2
 	bodyFrame          = 3
+	frameEnd           = 0xCE
 	protocolHeader     = 8 // bytes that a client sends before its first frame
 )
 
@@ -16,6 +17,8 @@ type frames struct {
 	// messages counts content headers, and bodyOf is that count at the end of the latest body frame.
 	messages, bodyOf uint64
 
+	short *shortener // nil where bodies pass whole
+
 	passing int // what is left of a frame that needs no editing
 	inBody  bool
 	held    []byte // the start of a frame that is yet to be passed or edited
@@ -23,13 +26,19 @@ type frames struct {
 
 // skips takes n bytes that lie within a frame which needs no editing, or returns false if they do not.
 func (f *frames) skips(n int) bool {
-	if n > f.passing {
+	if n > f.passing || f.shortens() {
 		return false
 	}
+	f.pass(n)
+	return true
+}
+
+func (f *frames) shortens() bool { return f.inBody && f.short != nil }
+
+func (f *frames) pass(n int) {
 	if f.passing -= n; f.passing == 0 && f.inBody {
 		f.bodyOf = f.messages
 	}
-	return true
 }
 
 // append adds data to out, but for what it must hold back until the rest of a frame has come.
@@ -39,8 +48,13 @@ func (f *frames) append(out, data []byte) []byte {
 	}
 	for len(data) > 0 {
 		if n := min(f.passing, len(data)); n > 0 {
-			f.skips(n)
-			out, data = append(out, data[:n]...), data[n:]
+			if f.shortens() {
+				out = f.short.take(out, data[:n], n == f.passing)
+			} else {
+				out = append(out, data[:n]...)
+			}
+			f.pass(n)
+			data = data[n:]
 			continue
 		}
 		if len(data) < frameHead {
@@ -48,14 +62,19 @@ func (f *frames) append(out, data []byte) []byte {
 		}
 		size := frameHead + int(binary.BigEndian.Uint32(data[3:])) + 1
 		if data[0] != contentHeaderFrame {
-			f.passing, f.inBody = size, data[0] == bodyFrame
+			if f.passing, f.inBody = size, data[0] == bodyFrame; f.shortens() {
+				f.short.begin(size - frameHead - 1)
+			}
 			continue
 		}
 		if len(data) < size {
 			break
 		}
 		f.messages++
-		out, data = f.edit(out, data[:size]), data[size:]
+		start := len(out)
+		if out, data = f.edit(out, data[:size]), data[size:]; f.short != nil {
+			f.short.announce(out[start:])
+		}
 	}
 	f.held = append(f.held[:0], data...)
 	return out

@@ -3,6 +3,7 @@ package link
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -53,6 +54,34 @@ func TestHeadersAreWrappedAndUnwrappedHoweverTheStreamIsCut(t *testing.T) {
 		}
 		if got := through(frames{edit: unwrapHeaders}, wrapped); !bytes.Equal(got, plain) {
 			t.Fatalf("unwrapped as %x, want %x", got, plain)
+		}
+	})
+}
+
+func TestAShortenedBodyComesOnlyOnceAllOfItHas(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const keep, fullFrame = 4, 9
+		message := func(body []byte) (stream []byte) {
+			frame := func(kind byte, payload []byte) {
+				stream = append(append(binary.BigEndian.AppendUint32(append(stream, kind, 0, 1), uint32(len(payload))), payload...), frameEnd)
+			}
+			frame(1, []byte("deliver"))
+			frame(contentHeaderFrame, append(binary.BigEndian.AppendUint64(make([]byte, 4), uint64(len(body))), 0, 0))
+			for part := range slices.Chunk(body, fullFrame) {
+				frame(bodyFrame, part)
+			}
+			return stream
+		}
+		f := frames{edit: wrapHeaders, short: &shortener{keep: keep}}
+		for _, body := range rapid.SliceOfN(rapid.SliceOfN(rapid.Byte(), 0, 30), 1, 4).Draw(t, "bodies") {
+			var got []byte
+			want := message(body[:min(len(body), keep)])
+			for data := message(body); len(data) > 0; {
+				n := rapid.IntRange(1, len(data)).Draw(t, "cut")
+				if got, data = f.append(got, data[:n]), data[n:]; bytes.Equal(got, want) != (len(data) == 0) {
+					t.Fatalf("with %d bytes to come it gave %x of %x", len(data), got, want)
+				}
+			}
 		}
 	})
 }

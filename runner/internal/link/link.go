@@ -38,6 +38,7 @@ type Dialer struct {
 	Blocked       *blockedClock
 	Admit         func(net.Conn) (net.Conn, error) // puts a socket under faults; nil where none can reach
 	TimesArrivals bool
+	KeepOfBody    int // the bytes of each body that are wanted, on a connection with one channel; 0 for all
 	Unbatched     bool
 }
 
@@ -112,6 +113,9 @@ func (d *Dialer) connect(ctx, handshake context.Context, endpoint Endpoint, name
 	l := &Link{Wire: newWire(conn, raw)}
 	if l.Wire.Unbatched = d.Unbatched; d.TimesArrivals {
 		l.Wire.Arrivals = new(arrivals)
+	}
+	if d.KeepOfBody > 0 {
+		l.Wire.in.short = &shortener{keep: d.KeepOfBody}
 	}
 	disarm := context.AfterFunc(handshake, l.Cut)
 	config := endpoint.config()
