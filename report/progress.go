@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"dlxbench/result"
 )
@@ -15,6 +16,7 @@ type ProgressLines struct {
 	prefix  string
 	phase   result.Phase
 	pending result.Sample // the intervals since the last line
+	counted time.Duration // when in this phase a count was last given
 	ended   []bool        // for each fault that has been announced
 }
 
@@ -28,12 +30,16 @@ func NewProgressLines(out io.Writer, label string) *ProgressLines {
 
 // Observe takes the next snapshot. Calls must not overlap.
 func (p *ProgressLines) Observe(progress result.Progress) {
-	// Nothing is said before the load, so that a broker's refusal is the only line.
+	if progress.Done > 0 && progress.Elapsed >= p.counted+time.Second {
+		p.counted = progress.Elapsed
+		p.print(string(progress.Phase) + ": " + Done(progress))
+	}
+	// Nothing else is said before the load, so that a broker's refusal is the only line.
 	if p.phase == "" && progress.Phase != result.Publishing {
 		return
 	}
 	if progress.Phase != p.phase {
-		p.phase, p.pending = progress.Phase, result.Sample{}
+		p.phase, p.pending, p.counted = progress.Phase, result.Sample{}, 0
 		line := string(p.phase)
 		if progress.Limit > 0 {
 			line += " for up to " + Seconds(progress.Limit.Seconds())
@@ -63,6 +69,14 @@ func (p *ProgressLines) Observe(progress result.Progress) {
 	}
 	p.print(fmt.Sprintf("%3.0fs  %s", p.pending.T, strings.Join(parts, "  ")))
 	p.pending = result.Sample{}
+}
+
+// Done says how far a phase without load has come.
+func Done(progress result.Progress) string {
+	if progress.Total > 0 {
+		return Count(progress.Done) + " of " + Count(progress.Total) + " queues"
+	}
+	return Count(progress.Done) + " found"
 }
 
 // announce relies on faults keeping their places in the list.

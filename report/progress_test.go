@@ -28,3 +28,14 @@ dlx: census
 		t.Errorf("got:\n%swant:\n%s", &out, want)
 	}
 }
+
+func TestALongPhaseWithoutLoadCountsOnceASecond(t *testing.T) {
+	var out strings.Builder
+	lines := NewProgressLines(&out, "a")
+	for i := range int64(10) {
+		lines.Observe(result.Progress{Phase: result.Declaring, Elapsed: time.Duration(i) * 250 * time.Millisecond, Done: 300 * i, Total: 10000})
+	}
+	if want := "a: declaring: 1,200 of 10,000 queues\na: declaring: 2,400 of 10,000 queues\n"; out.String() != want {
+		t.Errorf("got %q", out.String())
+	}
+}

@@ -22,7 +22,9 @@ type Progress struct {
 	Phase   Phase
 	Elapsed time.Duration // in this phase
 	Limit   time.Duration // the longest that this phase lasts; 0 if unknown
-	Sample  *Sample       // the interval just ended, while publishing and draining
+	// Done counts the queues that were declared or removed, out of Total, or the messages that the census has found.
+	Done, Total int64
+	Sample      *Sample // the interval just ended, while publishing and draining
 	// Run has the totals so far, with each Sample. It has no series or encoded histograms,
 	// and of the ledger only Published, Processed and Duplicates.
 	Run *Run

@@ -1,12 +1,16 @@
 package runner
 
 import (
+	"context"
+	"sync/atomic"
 	"time"
 
 	"dlxbench/result"
+	"dlxbench/runner/internal/await"
 	"dlxbench/runner/internal/client"
 	"dlxbench/runner/internal/cost"
 	"dlxbench/runner/internal/meter"
+	"dlxbench/runner/internal/observe"
 	"dlxbench/runner/internal/usage"
 )
 
@@ -25,6 +29,19 @@ type progress struct {
 func (r *run) enter(phase result.Phase, limit time.Duration) {
 	r.progress.phase, r.progress.phaseBegan = result.Progress{Phase: phase, Limit: limit}, time.Now()
 	r.report(nil)
+}
+
+// countingQueues shows how far a step over all the queues has come, for as long as it takes.
+func (r *run) countingQueues(step func(done *atomic.Int64)) {
+	var done atomic.Int64
+	ctx, finished := context.WithCancel(context.Background())
+	go func() {
+		defer finished()
+		step(&done)
+	}()
+	for total := int64(len(r.plan.Queues)); await.Sleep(ctx, observe.Tick); r.report(nil) {
+		r.progress.phase.Done, r.progress.phase.Total = min(done.Load(), total), total // the run's private queues are no news
+	}
 }
 
 // takeSample ends an interval, and shows it to whoever watches.

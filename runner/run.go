@@ -183,7 +183,12 @@ func (r *run) play(interrupt, connected context.Context, brokerVersion string, d
 		failure = together(stopped, failure)
 	} else {
 		r.clients.Quieten(connected)
-		if censusErr = r.clients.TakeCensus(connected, r.options.Patience, func() { r.report(nil) }); censusErr != nil {
+		sunk := r.Census.Sightings.Load()
+		showFound := func() {
+			r.progress.phase.Done = r.Census.Sightings.Load() - sunk
+			r.report(nil)
+		}
+		if censusErr = r.clients.TakeCensus(connected, r.options.Patience, showFound); censusErr != nil {
 			failure = together(failure, link.Explain("taking the census", censusErr))
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"sync/atomic"
 
 	"dlxbench/runner/internal/await"
 	"dlxbench/runner/internal/client"
@@ -61,7 +61,7 @@ func (r *run) claimNames() (remove func(declared bool) error, err error) {
 	record, err := r.options.Journal.Record(r.names.RunID, r.dialer.Endpoints, r.blueprint.Objects())
 	return func(declared bool) (leftovers error) {
 		if declared {
-			leftovers = r.blueprint.Objects().Remove(r.dialer)
+			r.countingQueues(func(done *atomic.Int64) { leftovers = r.blueprint.Objects().Remove(r.dialer, done) })
 		}
 		if record != nil && leftovers != nil {
 			record.Release()
@@ -93,10 +93,15 @@ func (r *run) declare(ctx context.Context, owner *link.Link) (declared bool, err
 			return true, err
 		}
 	}
-	declared, err = r.blueprint.Declare(owner, func(queue int) bool {
-		takes := func(name string) bool { return queue < len(r.plan.Queues) && r.plan.Queues[queue].Name == name }
-		return slices.ContainsFunc(r.plan.Consumers, func(c scenarios.Consumer) bool { return takes(c.Queue) }) ||
-			slices.ContainsFunc(r.plan.Services, func(s scenarios.Service) bool { return takes(s.Queue) })
+	consumed := map[string]bool{}
+	for _, c := range r.plan.Consumers {
+		consumed[c.Queue] = true
+	}
+	for _, s := range r.plan.Services {
+		consumed[s.Queue] = true
+	}
+	r.countingQueues(func(done *atomic.Int64) {
+		declared, err = r.blueprint.Declare(owner, func(queue int) bool { return queue < len(r.plan.Queues) && consumed[r.plan.Queues[queue].Name] }, done)
 	})
 	if err != nil {
 		err = link.Explain("declaring the topology", err)

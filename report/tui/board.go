@@ -24,6 +24,7 @@ type board struct {
 
 	phase      result.Phase
 	limit      time.Duration
+	done       string    // how far a phase without load has come
 	began, now time.Time // of the phase
 	lastSecond time.Time
 }
@@ -63,6 +64,9 @@ func (b *board) begin(variant, label string) {
 
 func (b *board) observe(progress result.Progress, now time.Time) {
 	b.phase, b.limit, b.began, b.now = progress.Phase, progress.Limit, now.Add(-progress.Elapsed), now
+	if b.done = ""; progress.Done > 0 {
+		b.done = report.Done(progress)
+	}
 	e := b.current()
 	if progress.Run != nil {
 		e.totals = progress.Run

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -111,6 +112,7 @@ func (v view) progress(width int) string {
 		from = int(elapsed.Seconds()) * block % (2 * (bar - block))
 		from = min(from, 2*(bar-block)-from)
 	}
+	text = cmp.Or(strings.TrimSuffix(v.done, " queues"), text)
 	track := func(n int) string { return v.dim.on(strings.Repeat("░", n)) }
 	return fit(string(v.phase), 18) + track(from) + v.colour(v.current().colour).on(strings.Repeat("█", length)) + track(bar-from-length) + alignRight(text, 20)
 }

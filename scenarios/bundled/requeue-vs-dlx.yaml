@@ -2,12 +2,12 @@
 # late is a TTL retry really?
 #
 # All four variants meet the same bad messages. About 20 arrive each second and
-# the consumers have 40 prefetch slots between them, so under requeue the poison
+# the consumers have 20 prefetch slots between them, so under requeue the poison
 # fills every slot part-way through the run and the healthy messages starve.
 name: requeue-vs-dlx
 description: What a poison message costs under requeue, drop, dead-lettering and a delayed retry
-duration: 6s
-drain: 5s
+duration: 3s
+drain: 3s
 
 queues:
   orders: {type: classic}
@@ -19,7 +19,7 @@ consumers:
   workers:
     queue: orders
     count: 2
-    prefetch: 20
+    prefetch: 10
     work: 500us
     fail: {poison: 2%}
 
@@ -30,5 +30,5 @@ variants:
   drop: {consumers: {workers: {strategy: drop}}}
   # Reject into orders.dlq.
   dlx: {consumers: {workers: {strategy: dlx}}}
-  # Wait 1s in orders.retry, twice, then park in orders.dlq.
-  delay: {consumers: {workers: {strategy: {type: delay, delay: 1s, retries: 2}}}}
+  # Wait 500ms in orders.retry, twice, then park in orders.dlq.
+  delay: {consumers: {workers: {strategy: {type: delay, delay: 500ms, retries: 2}}}}

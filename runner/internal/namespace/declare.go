@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"dlxbench/runner/internal/link"
@@ -17,8 +18,8 @@ const (
 	removalTimeout = 10 * time.Second
 )
 
-// Declare makes all but the exclusive queues that their consumers own. It returns false if the broker has nothing of the run.
-func (b Blueprint) Declare(l *link.Link, consumed func(queue int) bool) (declared bool, err error) {
+// Declare makes all but the exclusive queues that their consumers own, and counts them in done. It returns false if the broker has nothing of the run.
+func (b Blueprint) Declare(l *link.Link, consumed func(queue int) bool, done *atomic.Int64) (declared bool, err error) {
 	// One exchange goes first: a user who may not declare may not delete either, and has left nothing.
 	if err := (Blueprint{exchanges: b.exchanges[:1]}).declareExchanges(l); err != nil {
 		return !link.HasCode(err, amqp.AccessRefused), err
@@ -32,7 +33,10 @@ func (b Blueprint) Declare(l *link.Link, consumed func(queue int) bool) (declare
 			queues = append(queues, spec)
 		}
 	}
-	return true, link.Each(l, adminChannels, queues, func(channel *amqp.Channel, q QueueSpec) error { return q.Declare(channel) })
+	return true, link.Each(l, adminChannels, queues, func(channel *amqp.Channel, q QueueSpec) error {
+		defer done.Add(1)
+		return q.Declare(channel)
+	})
 }
 
 func (b Blueprint) declareExchanges(l *link.Link) error {
@@ -89,8 +93,8 @@ func (b Blueprint) Objects() (o Objects) {
 	return o
 }
 
-// Remove deletes the objects over a new connection. Deleting what does not exist is no error.
-func (o Objects) Remove(d *link.Dialer) error {
+// Remove deletes the objects over a new connection, and counts the queues in done. Deleting what does not exist is no error.
+func (o Objects) Remove(d *link.Dialer, done *atomic.Int64) error {
 	retrying, cancel := context.WithTimeout(context.Background(), removalTimeout)
 	defer cancel()
 	channels := adminChannels
@@ -101,7 +105,9 @@ func (o Objects) Remove(d *link.Dialer) error {
 			return err
 		}
 		defer l.Close()
+		done.Store(0)
 		queueErr := link.Each(l, channels, o.Queues, func(channel *amqp.Channel, name string) error {
+			defer done.Add(1)
 			_, err := channel.QueueDelete(name, false, false, false)
 			return err
 		})

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -131,7 +132,7 @@ func (e *Entry) Remove(endpoints []link.Endpoint, api *management.Client) error 
 	if e.VHost != "" {
 		err = removeAbandoned(api, e.RunID, endpoints)
 	} else {
-		err = e.Objects.Remove(d)
+		err = e.Objects.Remove(d, new(atomic.Int64))
 	}
 	if err != nil {
 		return err

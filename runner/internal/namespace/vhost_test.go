@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -106,7 +107,7 @@ func playShop(t *testing.T, cluster *broker.Cluster) {
 	noError(t, v.Load(t.Context(), must(definitions.NewLive(plan))))
 	l := must(link.NewDialer(v.Endpoints, names.RunID).Dial(t.Context(), "test"))
 	defer l.Close()
-	must(names.Blueprint(plan, nil).Declare(l, func(int) bool { return false }))
+	must(names.Blueprint(plan, nil).Declare(l, func(int) bool { return false }, new(atomic.Int64)))
 
 	noError(t, l.ExchangeDeclare("orders", "direct", true, false, false, false, nil))
 	noError(t, l.ExchangeDeclare("inner", "fanout", true, false, true, false, nil))

@@ -14,6 +14,8 @@ import (
 const (
 	// sinkRoom is how many bytes publishers at max may be ahead of the sink.
 	sinkRoom = 8 << 20
+	// mostLanding is how many dead letters they may be ahead of the queues that park them.
+	mostLanding = 20_000
 )
 
 // backlog follows the messages that are sent and not yet settled.
@@ -28,6 +30,9 @@ type backlog struct {
 	allowed, sinkAllowed atomic.Int64
 	sinkBusyUntil        atomic.Int64
 	reachedLimit         atomic.Bool
+	// They also wait while dead letters pile up inside the broker, on their way to their queues.
+	landing atomic.Bool
+	landed  int64
 }
 
 func (b *backlog) SinkBusy(now time.Duration) bool {
@@ -41,7 +46,7 @@ func (b *backlog) Full(now time.Duration) bool {
 		b.reachedLimit.Store(true)
 		return true
 	}
-	return bytes > b.sinkAllowed.Load() && b.SinkBusy(now)
+	return bytes > b.sinkAllowed.Load() && b.SinkBusy(now) || b.landing.Load()
 }
 
 func (o *Observer) prepareBacklog() {
@@ -88,6 +93,7 @@ func (o *Observer) sizeOf(id ledger.ID) int {
 // WeighBacklog sets how much more publishers may send, and tells whether the broker holds more than max_backlog.
 func (o *Observer) WeighBacklog() (exceeded bool) {
 	b, limit := &o.Backlog, o.Plan.MaxBacklog
+	o.weighDeadLetters()
 	var depth int64
 	known := true
 	for _, q := range o.Queues() {
@@ -103,6 +109,27 @@ func (o *Observer) WeighBacklog() (exceeded bool) {
 	b.allowed.Store(open - inFlight + limit - held)
 	b.sinkAllowed.Store(inQueues + o.roomForSink())
 	return held > limit || b.reachedLimit.Swap(false) && min(held, inQueues) > limit*3/4
+}
+
+// weighDeadLetters stands in for the flow control that dead-lettering lacks. Without it they would pile up
+// in the broker's memory, where no depth shows them, and their queue would be too busy to answer.
+func (o *Observer) weighDeadLetters() {
+	sentTo := map[*Queue]int64{}
+	for _, f := range o.flows.all() {
+		if f.Move == result.MoveReject && len(f.targets) == 1 && f.targets[0].Place().Role == scenarios.Dead {
+			sentTo[f.targets[0]] += f.count.Load()
+		}
+	}
+	var sent, landed int64
+	silent := false
+	for q, count := range sentTo {
+		if depth, stands := q.LastDepth(); q.Polled() && !q.Consumed() && !q.Bounded() && !q.Place().Expires {
+			sent, landed, silent = sent+count, landed+depth, silent || !stands
+		}
+	}
+	// A queue that answers and has stopped filling will not get the rest.
+	o.Backlog.landing.Store(sent-landed > mostLanding && (silent || landed > o.Backlog.landed))
+	o.Backlog.landed = landed
 }
 
 func (o *Observer) roomForSink() int64 {
