@@ -19,11 +19,15 @@ type progress struct {
 	phase      result.Progress
 	phaseBegan time.Time
 	series     result.Series
+	sweptAt    time.Duration
 	sampledAt  time.Duration
 	blocked    time.Duration // until then
 	usage      usage.Run
 	cost       *cost.Recording // nil without a meter
 }
+
+// tokenSweep is longer than a service takes to show that its ack was no success.
+const tokenSweep = 10 * time.Second
 
 // enter begins a phase that lasts for at most limit (0 if that is unknown).
 func (r *run) enter(phase result.Phase, limit time.Duration) {
@@ -49,7 +53,10 @@ func (r *run) takeSample() {
 	r.services.Tick()
 	p, s, blocked := &r.progress, r.Sample(r.clients.DepthsLast()), r.dialer.Blocked.Read()
 	s.Blocked, p.blocked, p.sampledAt = meter.Seconds(blocked-p.blocked), blocked, result.Duration(s.T)
-	p.usage.Sample()
+	if p.usage.Sample(); r.Tokens != nil && p.sampledAt >= p.sweptAt+tokenSweep {
+		p.sweptAt = p.sampledAt
+		r.Tokens.Sweep()
+	}
 	s.Broker = p.cost.Sample()
 	if len(r.Plan.Faults) > 0 {
 		left, known := r.WorkLeft(&s)

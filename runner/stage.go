@@ -24,7 +24,7 @@ func (r *run) observe(known *scenarios.Plan) (envelope.Reader, error) {
 		return envelope.Reader{}, err
 	}
 	if r.Observer = o; known.UsesTokens() {
-		o.Tokens = &ledger.Tokens{Prefix: r.tokenPrefix()}
+		o.Tokens = &ledger.Tokens{Prefix: r.tokenPrefix(), Done: o.DoneAlone}
 	}
 	if r.vhost == nil {
 		r.blueprint = r.names.Blueprint(known, func(queue string) bool { return o.Queue(queue).Tapped() })

@@ -1,7 +1,10 @@
 // Package idmap is a map by message id that many goroutines use without sharing one lock.
 package idmap
 
-import "sync"
+import (
+	"iter"
+	"sync"
+)
 
 const shardBits = 6
 
@@ -61,4 +64,18 @@ func Increment[K ~uint64](m *Map[K, int64], id K) int64 {
 	defer part.Unlock()
 	part.Values[id]++
 	return part.Values[id]
+}
+
+// Shards yields the values of each shard in turn, under its lock.
+func (m *Map[K, V]) Shards() iter.Seq[map[K]V] {
+	return func(yield func(map[K]V) bool) {
+		for i := range m.shards {
+			m.shards[i].Lock()
+			more := yield(m.shards[i].Values)
+			m.shards[i].Unlock()
+			if !more {
+				return
+			}
+		}
+	}
 }

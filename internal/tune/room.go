@@ -10,7 +10,7 @@ const (
 	// beat is how often the room is looked at. It also keeps the candidates' faults from falling together.
 	beat = 250 * time.Millisecond
 	// The shares of the machine's CPU, over the last beatsSeen, below which one more starts and above which one leaves.
-	spare, crowded = 0.55, 0.85
+	spare, crowded = 0.65, 0.85
 	beatsSeen      = 4
 	// restBeats pass after a withdrawal before another starts, so that the same crowd does not form again at once.
 	restBeats = 20

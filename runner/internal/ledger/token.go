@@ -18,7 +18,9 @@ type Token = [TokenSize]byte
 
 // Tokens keeps the markers that a run's tokens stand for.
 type Tokens struct {
-	Prefix  string
+	Prefix string
+	// Done tells whether a message has been processed and has no copies. Its marker can then be forgotten.
+	Done    func(ID) bool
 	markers idmap.Map[ID, Marker] // by the first copy
 }
 
@@ -32,7 +34,7 @@ func (t *Tokens) Issue(m Marker) (token Token) {
 			m.Stripped = false
 		}
 	}
-	m.Round = 1 // tells a marker from none
+	m.Round = issued
 	part.Values[first] = m
 	part.Unlock()
 	copy(token[:], t.Prefix)
@@ -55,10 +57,40 @@ func (t *Tokens) Marker(token string) (Marker, bool) {
 		}
 		word = word<<5 | uint64(value)
 	}
-	m := t.markers.Get(NewID(int(word>>numberBits), 0, int64(word&(1<<numberBits-1))))
-	issued := m.Round != 0
+	id := NewID(int(word>>numberBits), 0, int64(word&(1<<numberBits-1)))
+	m := t.markers.Get(id)
+	if m.Round == 0 {
+		return Marker{ID: id}, t.Done(id) // a duplicate is not timed
+	}
 	m.Round = 0
-	return m, issued
+	return m, true
+}
+
+// The Round of a kept marker counts the sweeps since it was issued, up to leftAlone: asking about an old one would open its page.
+const (
+	issued    = 1
+	leftAlone = 30
+	foundDone = leftAlone + 1
+)
+
+// Sweep forgets the markers of messages that were done at the last sweep too, since a success can be taken back for a moment.
+func (t *Tokens) Sweep() {
+	for part := range t.markers.Shards() {
+		for id, m := range part {
+			switch {
+			case m.Round == leftAlone:
+				continue
+			case !t.Done(id):
+				m.Round = m.Round%foundDone + 1
+			case m.Round == foundDone:
+				delete(part, id)
+				continue
+			default:
+				m.Round = foundDone
+			}
+			part[id] = m
+		}
+	}
 }
 
 // Find gives the marker of the first token in a text.

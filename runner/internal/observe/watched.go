@@ -101,3 +101,9 @@ func (o *Observer) TransientQueues(g *Group) (names []string) {
 
 // GoesWithBacklog is for a queue that ending its service will delete. What was last sent there and is missing was waiting in it.
 func (q *Queue) GoesWithBacklog() { q.Purged.Store(math.MaxInt64) }
+
+// DoneAlone tells whether a good message with no copies has been processed.
+func (o *Observer) DoneAlone(id ledger.ID) bool {
+	c := o.Ledger.Cell(id)
+	return c.Exists() && o.Sources[id.Group()].copies == 1 && c.Read()&(ledger.Processed|ledger.Poisoned) == ledger.Processed
+}

@@ -42,7 +42,7 @@ func serveHTTP(ctx context.Context, addr net.Addr, handler http.Handler, running
 
 func (d *httpDoor) hand(client *peer) {
 	select {
-	case d.conns <- &replayed{client.conn, client.unread}:
+	case d.conns <- &replayed{client.conn, client.stream, client.unread}:
 	case <-d.ctx.Done():
 		client.close()
 	}
@@ -63,12 +63,15 @@ func (d *httpDoor) Addr() net.Addr { return d.addr }
 // replayed is a connection that gives the bytes again by which its protocol was told.
 type replayed struct {
 	net.Conn
-	first []byte
+	stream io.ReadWriter
+	first  []byte
 }
+
+func (r *replayed) Write(data []byte) (int, error) { return r.stream.Write(data) }
 
 func (r *replayed) Read(into []byte) (int, error) {
 	if len(r.first) == 0 {
-		return r.Conn.Read(into)
+		return r.stream.Read(into)
 	}
 	n := copy(into, r.first)
 	r.first = r.first[n:]
