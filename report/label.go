@@ -45,7 +45,7 @@ func Label(runs []*result.Run) Labels {
 				words = append(words, word)
 			}
 		}
-		labels[run] = cmp.Or(strings.Join(words, " "), run.Variant, "run")
+		labels[run] = cmp.Or(strings.Join(words, " "), run.Set.Short(), run.Variant, "run")
 	}
 	return labels
 }

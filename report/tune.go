@@ -34,7 +34,7 @@ func tuneAnswer(r *result.Result) Answer {
 	default:
 		answer.Choice = fmt.Sprintf("No winner is confirmed. So far the first is %s, which %s.", name, whyOf(first, leader))
 		if answer.Verdict = "UNKNOWN: " + tally + "."; len(r.NotPlayed) > 0 {
-			answer.Verdict = fmt.Sprintf("UNKNOWN: %s, and %d were not played.", tally, len(r.NotPlayed))
+			answer.Verdict = fmt.Sprintf("UNKNOWN: %s, with %d not played.", tally, len(r.NotPlayed))
 		}
 	}
 	return answer

@@ -116,8 +116,6 @@ func checks(runs []*result.Run) Section {
 	return Section{Title: "Checks", Rows: append(rows, row("verdict", runs, RunVerdict))}
 }
 
-func messagesOf(run *result.Run) *result.Ledger { return &run.Messages }
-
 func lostCell(run *result.Run) string { return Optional(run.Lost(), Count) }
 
 func latenessCell(run *result.Run) string { return Optional(WorstLateness(run), Seconds) }

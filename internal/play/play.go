@@ -38,7 +38,7 @@ type Player struct {
 	Host    Host
 }
 
-// ErrWithdrawn, as the cause with which a turn's context ends, leaves its run out of the record.
+// ErrWithdrawn is a cause with which to end a turn's context. It leaves the run out of the record.
 var ErrWithdrawn = errors.New("withdrawn")
 
 // Play returns the judged run, or nil if load never started. If hopeless is set and gives a reason, the run
