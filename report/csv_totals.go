@@ -21,10 +21,13 @@ func csvTotals(r *result.Result) []csvTotal {
 	totals := slices.Concat(
 		[]csvTotal{
 			{"verdict", func(run *result.Run) string { return csvText(RunVerdict(run)) }},
-			total("rank", func(run *result.Run) *result.Rank { return rankOf(r, run) }, func(rank *result.Rank) string { return strconv.Itoa(rank.Rank) }),
+			total("rank", ranksIn(r), func(rank *result.Rank) string { return strconv.Itoa(rank.Rank) }),
 		},
 		goodTotals("", goodOf), ledgerTotals("good_", goodLedger), ledgerTotals("poison_", poisonLedger),
 	)
+	if slices.ContainsFunc(r.Runs, func(run *result.Run) bool { return len(run.Set) > 0 }) {
+		totals = append(totals, csvTotal{"set", func(run *result.Run) string { return csvText(run.Set.Short()) }})
+	}
 	if brokerMeasured(r) {
 		broker := func(run *result.Run) *result.Broker { return &run.Broker }
 		totals = append(totals, total("broker_cpu_per_message", broker, func(b *result.Broker) string { return csvOptional(b.CPUPerMessage) }))

@@ -19,14 +19,14 @@ func byHarm(a, b *result.Run) int {
 
 // WorstFirst orders a result's runs by their verdicts, their harm and their ranks.
 func WorstFirst(r *result.Result) []*result.Run {
-	places := map[string]int{}
-	for _, rank := range r.Ranking {
-		places[rank.Candidate()] = rank.Rank
+	rankOf, places := ranksIn(r), map[*result.Run]int{}
+	for _, run := range r.Runs {
+		places[run] = cmp.Or(rankOf(run), &result.Rank{}).Rank
 	}
 	return slices.SortedStableFunc(slices.Values(grouped(r.Runs)), func(a, b *result.Run) int {
 		if worse := cmp.Or(b.Outcome().Severity()-a.Outcome().Severity(), b.Verdict.Severity()-a.Verdict.Severity(), byHarm(a, b)); worse != 0 {
 			return worse
 		}
-		return places[b.Candidate()] - places[a.Candidate()]
+		return places[b] - places[a]
 	})
 }

@@ -85,14 +85,15 @@ func costs(ranks []result.Rank) string {
 	return strings.Join(clauses, "; ") + "."
 }
 
-// rankOf is nil where there was no choice to make.
-func rankOf(r *result.Result, run *result.Run) *result.Rank {
-	if i := slices.IndexFunc(r.Ranking, func(rank result.Rank) bool { return rank.Candidate() == run.Candidate() }); i >= 0 && len(r.Ranking) > 1 {
-		return &r.Ranking[i]
+// ranksIn finds a run's rank, which is nil where there was no choice to make.
+func ranksIn(r *result.Result) func(*result.Run) *result.Rank {
+	ranks := map[string]*result.Rank{}
+	for i := 0; i < len(r.Ranking) && len(r.Ranking) > 1; i++ {
+		ranks[r.Ranking[i].Candidate()] = &r.Ranking[i]
 	}
-	return nil
+	return func(run *result.Run) *result.Rank { return ranks[run.Candidate()] }
 }
 
 func rankRow(r *result.Result, runs []*result.Run) Row {
-	return row("rank", pick(runs, func(run *result.Run) *result.Rank { return rankOf(r, run) }), func(rank *result.Rank) string { return Count(int64(rank.Rank)) })
+	return row("rank", pick(runs, ranksIn(r)), func(rank *result.Rank) string { return Count(int64(rank.Rank)) })
 }

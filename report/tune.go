@@ -44,7 +44,7 @@ func winnersMerit(r *result.Result) string {
 	first := r.Ranking[0]
 	merit := "it " + first.Phrase()
 	if r.Tune.Objective != "" {
-		merit = fmt.Sprintf("its %s is %s, and %s", r.Tune.Objective, objectiveCell(r, first), merit)
+		merit = fmt.Sprintf("its %s is %s, and %s", r.Tune.Objective, Optional(first.Value, inObjectivesUnit(r)), merit)
 	}
 	if tied := len(slices.DeleteFunc(slices.Clone(r.Ranking[1:]), func(rank result.Rank) bool { return rank.Rank > 1 })); tied > 0 {
 		merit += "; " + english.Plural(tied, "other ties", "others tie") + " with it"
@@ -65,9 +65,9 @@ func flagsOf(r *result.Result, rank result.Rank) (flags []string) {
 	return flags
 }
 
-func objectiveCell(r *result.Result, rank result.Rank) string {
+func inObjectivesUnit(r *result.Result) func(float64) string {
 	path, _ := figure.ParsePath(r.Tune.Objective) // the path of a newer release gets a plain number
-	return Optional(rank.Value, func(v float64) string { return InUnit(path.Unit(), v) })
+	return func(v float64) string { return InUnit(path.Unit(), v) }
 }
 
 // whyOf adds the measured values to the checks that a whole run failed.
@@ -82,11 +82,12 @@ func whyOf(rank result.Rank, run *result.Run) string {
 func candidatesTable(r *result.Result) Table {
 	var runs []*result.Run
 	var section Section
+	inUnit := inObjectivesUnit(r)
 	place, goal := Row{Label: "rank"}, Row{Label: cmp.Or(r.Tune.Objective, "objective")}
 	for _, rank := range r.Ranking {
 		if of := r.RunsOf(rank); len(of) > 0 && (of[0].Standing() == result.Pass || len(runs) == 0) {
 			runs, section.Rows = append(runs, of[0]), append(section.Rows, Row{Label: r.NameOf(rank)})
-			place.Cells, goal.Cells = append(place.Cells, Count(int64(rank.Rank))), append(goal.Cells, objectiveCell(r, rank))
+			place.Cells, goal.Cells = append(place.Cells, Count(int64(rank.Rank))), append(goal.Cells, Optional(rank.Value, inUnit))
 		}
 	}
 	return turned(section, 0, slices.Concat([]Row{place, goal}, goodRows(pick(runs, goodOf)), []Row{row("deliveries a message", runs, at("deliveries.amplification"))})...)
