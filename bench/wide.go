@@ -34,11 +34,7 @@ func manyQueues(n int) wideLoad {
 
 func wideLoads() []wideLoad {
 	parking := func(messages string) []string {
-		// By republishing: dead-lettering has no flow control, and at this rate the broker falls far behind with it.
-		return []string{
-			"duration=null", "publishers.p.messages=" + messages, "publishers.p.size=16", "queues={q: {}, parked: {}}",
-			"consumers.c.fail={poison: 100%}", "consumers.c.on_failure={steps: [{do: republish, to: parked}]}",
-		}
+		return []string{"duration=null", "publishers.p.messages=" + messages, "consumers.c.fail={poison: 100%}", "consumers.c.strategy=dlx"}
 	}
 	return []wideLoad{
 		{"16 B", []string{"publishers.p.size=16"}},
