@@ -23,7 +23,7 @@ type Broker struct {
 	// CPUPerMessage is CPU less IdleCPU, for each published message.
 	CPUPerMessage *float64 `json:"cpu_per_message" unit:"seconds" merge:"derived" is:"untimed,cpu"`
 	MaxMemory     *int64   `json:"max_memory" unit:"bytes" merge:"max" is:"accrues"` // resident
-	MaxDisk       *int64   `json:"max_disk" unit:"bytes" merge:"max" is:"accrues"`   // above what it used at the start
+	MaxDisk       *int64   `json:"max_disk" unit:"bytes" merge:"max" is:"accrues"`   // above the least that it had used in the run
 }
 
 // CPUPer shares out what the load added to the idle broker's CPU. It is nil where that is

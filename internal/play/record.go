@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -104,7 +103,6 @@ func (r *Record) Save() error {
 
 func (r *Record) save() error {
 	began := time.Now()
-	debug.FreeOSMemory() // or rendering would come on top of what the run has left
 	err := store(r.Path, r.Result)
 	r.Saved, r.nextStore = err == nil, began.Add(time.Duration(float64(time.Since(began))/storeShare))
 	return err

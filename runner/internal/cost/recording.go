@@ -36,6 +36,7 @@ type Recording struct {
 type account struct {
 	first, last reading
 	cpu         time.Duration
+	leastDisk   *int64   // a write-ahead log that is cut during the run must not hide what the run adds
 	cores       *float64 // between the last two readings
 	// partial is true if the reading at the start or at the end failed.
 	partial bool
@@ -98,7 +99,9 @@ func (r *Recording) read(ctx context.Context, node int, startOrEnd bool) {
 	default:
 		a.cpu, a.cores = a.cpu+now.cpuSince(a.last), new(now.coresSince(a.last))
 	}
-	a.last = now
+	if a.last = now; now.disk != nil && (a.leastDisk == nil || *now.disk < *a.leastDisk) {
+		a.leastDisk = now.disk
+	}
 	r.maxMemory, r.maxDisk = higher(r.maxMemory, r.sum(account.memory)), higher(r.maxDisk, r.sum(account.diskGrowth))
 }
 
@@ -114,7 +117,7 @@ func (a account) diskGrowth() *int64 {
 	if a.first.disk == nil || a.last.disk == nil || a.last.refreshed != 0 && (a.last.refreshed-a.first.refreshed).Abs() < diskRefresh {
 		return nil
 	}
-	return new(max(*a.last.disk-*a.first.disk, 0))
+	return new(*a.last.disk - *a.leastDisk)
 }
 
 func (r *Recording) stale(a account) bool { return time.Since(a.last.at) > standsFor*r.meter.interval }
