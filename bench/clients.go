@@ -92,7 +92,8 @@ func measure(ctx context.Context, s stage, l load, c client) (measurement, error
 	process := exec.CommandContext(ctx, arguments[0], arguments[1:]...)
 	process.Dir, process.Stdout, process.Stderr = s.folder, &stdout, &stderr
 	began := time.Now()
-	if err := process.Run(); err != nil {
+	// dlxbench exits with 1 for a verdict of FAIL, which a poison loop earns.
+	if err := process.Run(); err != nil && (arguments[0] != s.dlxbench || process.ProcessState.ExitCode() != 1) {
 		return measurement{}, fmt.Errorf("%w\n%s", err, stderr.Bytes())
 	}
 	wall := time.Since(began)
