@@ -27,7 +27,7 @@ ended() { ! terminal has-session 2>/dev/null; }
 mkdir -p docs/images
 terminal new-session -d -x 150 -y 40 "env -u CI COLORTERM=truecolor COLORFGBG='15;0' bin/dlxbench run requeue-vs-dlx --out '$work/out'"
 await shows 'run 4 of 4'
-sleep 5.5
+sleep 2.6
 {
 	echo '<meta charset="utf-8"><body style="margin:12px;background:#14171c;color:#e6e9ee"><pre style="margin:0;font:13px/15px DejaVu Sans Mono,monospace">'
 	# Braille is not in the monospaced font, so each such character is held to one column.
