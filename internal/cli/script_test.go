@@ -88,6 +88,7 @@ func withCommands(more map[string]scriptCommand) map[string]scriptCommand {
 		"exits":       exits,
 		"disturb":     disturb,
 		"runs":        describeRuns,
+		"same-start":  sameStart,
 		"closed-port": closedPort,
 		"no-broker":   noBroker,
 	}
@@ -185,5 +186,16 @@ func noBroker(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(err)
 	if strings.Contains(string(processes), ts.Getenv("TMPDIR")) {
 		ts.Fatalf("a process still names $TMPDIR")
+	}
+}
+
+// sameStart dates the runs of some results alike, since how far apart processes start depends on the machine's load.
+func sameStart(ts *testscript.TestScript, _ bool, paths []string) {
+	start := time.Now().UTC()
+	for _, path := range paths {
+		stored, err := result.Read(ts.MkAbs(path))
+		ts.Check(err)
+		stored.Runs[0].Started = start
+		ts.Check(result.Write(ts.MkAbs(path), stored))
 	}
 }
