@@ -24,7 +24,7 @@ func Choice(r *result.Result) Table {
 	}
 	served := only(runs, func(r *result.Run) bool { return r.Good != nil && r.Good.Published > 0 })
 	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Ledger != nil && r.Poison.Published > 0 })
-	return byRun(runs, Section{}, 0, slices.Concat([]Row{
+	return turned(Label(runs).of(runs), slices.Concat([]Row{
 		row("verdict", runs, RunVerdict),
 		row("lost", ifAny(func(r *result.Run) bool { return r.Lost() == nil || r.Messages.Lost > 0 }), lostCell),
 	}, goodRows(pick(served, goodOf)), []Row{

@@ -30,7 +30,7 @@ func Markdown(w io.Writer, r *result.Result) error {
 	if r.Searched() {
 		writeMarkdownTable(&out, "variant", Trials(r))
 	}
-	r = r.AtCapacity()
+	r = r.Focus()
 	title, labels := "## Findings\n\n", Label(r.Runs)
 	for _, finding := range Fold(r.Runs...) {
 		fmt.Fprintf(&out, "%s- **%s** (%s): %s\n", title, markdownText(finding.Heading()), markdownText(labels.where(finding)), markdownText(finding.Message))

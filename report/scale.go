@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -14,13 +13,13 @@ import (
 	"dlxbench/result"
 )
 
-// scaleNote gives the longest of the scenario's times both ways.
+// scaleNote gives the runs' lengths and delays both as written and as played.
 func scaleNote(r *result.Result) string {
 	if r.TimeScale <= 1 {
 		return ""
 	}
 	var pairs []string
-	for _, run := range r.AtCapacity().Runs {
+	for _, run := range r.Focus().Runs {
 		times := []float64{run.Window}
 		for name := range run.QueuesInOrder() {
 			if delay := run.Delays[name]; delay != nil && hasSamples(delay.Nominal) {
@@ -52,22 +51,5 @@ func AsWritten(run *result.Run, played float64) string {
 	if off(nearest) > min(0.02+nearest.Played/100, nearest.Played/5) {
 		return NotMeasured
 	}
-	return Length(nearest.Written)
-}
-
-// Length writes a time as a scenario would: 1h30m, 5m, 1.5s.
-func Length(seconds float64) string {
-	text := result.Duration(seconds).String()
-	if whole, ok := strings.CutSuffix(text, "m0s"); ok {
-		text = whole + "m"
-	}
-	if whole, ok := strings.CutSuffix(text, "h0m"); ok {
-		text = whole + "h"
-	}
-	return text
-}
-
-// whereMeasured leaves out the rows that no run has a figure for.
-func whereMeasured(rows ...Row) []Row {
-	return slices.DeleteFunc(rows, func(r Row) bool { return !r.measured() })
+	return notation.DurationText(result.Duration(nearest.Written))
 }

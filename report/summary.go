@@ -32,7 +32,7 @@ func Summary(w io.Writer, r *result.Result, width int) error {
 	if r.Audit != nil {
 		return writeLines(w, briefAudit(r, width))
 	}
-	answer, focus := Summarise(r), r.AtCapacity()
+	answer, focus := Summarise(r), r.Focus()
 	lines := answerLines(r, answer, width, answerRoom)
 
 	entries, labels := slices.Clone(answer.Notes), Label(focus.Runs)

@@ -84,23 +84,16 @@ func (labels Labels) sideBySide(runs []*result.Run, sections []Section) Table {
 	return Table{labels.of(runs), sections}.Slice(0, len(runs))
 }
 
-// byRun turns measurements on their side, into a row for each run. After the first keep,
-// one that no run measured is left out.
-func byRun(runs []*result.Run, section Section, keep int, columns ...Row) Table {
-	for _, label := range Label(runs).of(runs) {
+// turned puts measurements on their side, into a row for each label. One that has no figure is left out.
+func turned(labels []string, measures ...Row) (table Table) {
+	var section Section
+	for _, label := range labels {
 		section.Rows = append(section.Rows, Row{Label: label})
 	}
-	return turned(section, keep, columns...)
-}
-
-// turned is byRun for a section whose rows have their labels already.
-func turned(section Section, keep int, columns ...Row) (table Table) {
-	for n, column := range columns {
-		if n < keep || column.measured() {
-			table.Columns = append(table.Columns, column.Label)
-			for i, cell := range column.Cells {
-				section.Rows[i].Cells = append(section.Rows[i].Cells, cell)
-			}
+	for _, column := range whereMeasured(measures...) {
+		table.Columns = append(table.Columns, column.Label)
+		for i, cell := range column.Cells {
+			section.Rows[i].Cells = append(section.Rows[i].Cells, cell)
 		}
 	}
 	table.Sections = []Section{section}
@@ -124,4 +117,9 @@ func namesIn[T, V any](items []T, of func(T) map[string]V) []string {
 		maps.Copy(all, of(item))
 	}
 	return slices.Sorted(maps.Keys(all))
+}
+
+// whereMeasured leaves out the rows that no run has a figure for.
+func whereMeasured(rows ...Row) []Row {
+	return slices.DeleteFunc(rows, func(r Row) bool { return !r.measured() })
 }

@@ -42,7 +42,7 @@ func Details(w io.Writer, r *result.Result) error {
 	if r.Tune != nil {
 		out.WriteString("The first candidate:\n\n")
 	}
-	r = r.AtCapacity()
+	r = r.Focus()
 	for runs := range slices.Chunk(grouped(r.Runs), maxSideBySide) {
 		writeTable(&out, variantsOf(r, runs, textQueues))
 	}

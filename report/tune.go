@@ -81,16 +81,16 @@ func whyOf(rank result.Rank, run *result.Run) string {
 // candidatesTable has a row for each candidate that met the checks, the best first.
 func candidatesTable(r *result.Result) Table {
 	var runs []*result.Run
-	var section Section
+	var names []string
 	inUnit := inObjectivesUnit(r)
 	place, goal := Row{Label: "rank"}, Row{Label: cmp.Or(r.Tune.Objective, "objective")}
 	for _, rank := range r.Ranking {
 		if of := r.RunsOf(rank); len(of) > 0 && (of[0].Standing() == result.Pass || len(runs) == 0) {
-			runs, section.Rows = append(runs, of[0]), append(section.Rows, Row{Label: r.NameOf(rank)})
+			runs, names = append(runs, of[0]), append(names, r.NameOf(rank))
 			place.Cells, goal.Cells = append(place.Cells, Count(int64(rank.Rank))), append(goal.Cells, Optional(rank.Value, inUnit))
 		}
 	}
-	return turned(section, 0, slices.Concat([]Row{place, goal}, goodRows(pick(runs, goodOf)), []Row{row("deliveries a message", runs, at("deliveries.amplification"))})...)
+	return turned(names, slices.Concat([]Row{place, goal}, goodRows(pick(runs, goodOf)), []Row{row("deliveries a message", runs, at("deliveries.amplification"))})...)
 }
 
 // rejections has a sentence for each reason for which candidates are out. It names the nearest first.

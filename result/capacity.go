@@ -44,9 +44,9 @@ func (c Capacity) Outcome() Verdict {
 	return c.Verdict
 }
 
-// AtCapacity narrows a search to the trial that shows each variant at its capacity, or else failing at its lowest.
+// Focus narrows a search to the trial that shows each variant at its capacity, or else failing at its lowest.
 // It narrows a tuning to its leader, and returns any other result as it is.
-func (r *Result) AtCapacity() *Result {
+func (r *Result) Focus() *Result {
 	narrowed := *r
 	if r.Tune != nil && r.Leader() != nil {
 		narrowed.Runs, narrowed.Ranking = []*Run{r.Leader()}, nil

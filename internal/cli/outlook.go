@@ -7,9 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"dlxbench/internal/notation"
 	"dlxbench/internal/play"
 	"dlxbench/internal/routing"
-	"dlxbench/report"
 	"dlxbench/scenarios"
 )
 
@@ -35,7 +35,7 @@ func about(d time.Duration) string {
 	if d >= longWait {
 		unit = time.Minute
 	}
-	return report.Length(max(d.Round(unit), unit).Seconds())
+	return notation.DurationText(max(d.Round(unit), unit))
 }
 
 // outlookOf says how long turns take, one after the other.

@@ -44,7 +44,7 @@ func variantAxis(g *group) (string, point) {
 	return cmp.Or(g.origin.Variant, "run"), point{g.origin.Set.Short(), g.sweep, g.version}
 }
 
-// sweepAxis is that of one swept path. Of several sweeps, a run has the last as its Sweep and the others in its Set.
+// sweepAxis is that of one swept path. Of several sweeps, a run has one as its Sweep and the others in its Set.
 func sweepAxis(path string) axis {
 	return func(g *group) (string, point) {
 		if sweep := g.origin.Sweep; sweep != nil && sweep.Path == path {

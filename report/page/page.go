@@ -109,7 +109,7 @@ func Write(w io.Writer, r *result.Result) error {
 	if r.Audit != nil {
 		return auditDocument(r).write(w)
 	}
-	v := newView(r.AtCapacity())
+	v := newView(r.Focus())
 	var scope string
 	if r.Tune != nil && r.Leader() != nil {
 		v.labels[r.Leader()] = r.NameOf(r.Ranking[0])
