@@ -31,15 +31,11 @@ type Exporter struct {
 	get func(context.Context) (*http.Response, error)
 }
 
-// ParseExporter reads the URL of a node's metrics. The endpoint supplies the certificates. Errors
-// quote no part of the URL, since a mistyped one can have the password anywhere.
+// ParseExporter reads the URL of a node's metrics. The endpoint supplies the certificates.
 func ParseExporter(raw string, endpoint link.Endpoint) (*Exporter, error) {
-	parsed, err := url.Parse(raw)
-	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return nil, errors.New("the URL cannot be read; " + urlForm)
-	}
-	if link.HasStrayCredentials(raw, "@") {
-		return nil, errors.New("the URL has a special character in its user or password; " + urlForm)
+	parsed, err := link.ParseHTTP(raw)
+	if err != nil {
+		return nil, fmt.Errorf("the URL %w; %s", err, urlForm)
 	}
 	address := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: parsed.Path}
 	if address.Path == "" || address.Path == "/" {
@@ -51,10 +47,9 @@ func ParseExporter(raw string, endpoint link.Endpoint) (*Exporter, error) {
 	}
 	client := &http.Client{
 		// No connection is left open between runs, and the node is spared the compressing.
-		Transport: &http.Transport{TLSClientConfig: endpoint.Certificates(), DisableKeepAlives: true, DisableCompression: true},
-		Timeout:   scrapeTimeout,
-		// A redirect could take the password elsewhere.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport:     &http.Transport{TLSClientConfig: endpoint.Certificates(), DisableKeepAlives: true, DisableCompression: true},
+		Timeout:       scrapeTimeout,
+		CheckRedirect: link.NoRedirect,
 	}
 	return &Exporter{shown.String(), func(ctx context.Context) (*http.Response, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)

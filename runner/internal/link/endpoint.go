@@ -40,7 +40,7 @@ func ParseEndpoint(raw string) (Endpoint, error) {
 	if err != nil || parsed.Hostname() == "" {
 		return Endpoint{}, errors.New("the broker URL cannot be read; " + urlForm)
 	}
-	if HasStrayCredentials(raw, "@#") {
+	if hasStrayCredentials(raw, "@#") {
 		return Endpoint{}, errors.New("the broker URL has a special character in its user, password or vhost; " + urlForm)
 	}
 	uri, err := amqp.ParseURI(raw)
@@ -72,8 +72,8 @@ func ParseEndpoint(raw string) (Endpoint, error) {
 	return e, nil
 }
 
-// HasStrayCredentials tells whether one of the marks follows what reads as a URL's host, as when a password has a bare slash.
-func HasStrayCredentials(raw, marks string) bool {
+// hasStrayCredentials tells whether one of the marks follows what reads as a URL's host, as when a password has a bare slash.
+func hasStrayCredentials(raw, marks string) bool {
 	_, rest, _ := strings.Cut(raw, "://")
 	hostEnd := strings.IndexAny(rest, "/?#")
 	return hostEnd >= 0 && strings.ContainsAny(rest[hostEnd:], marks)

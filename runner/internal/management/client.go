@@ -33,15 +33,11 @@ type Client struct {
 	http  *http.Client
 }
 
-// Parse reads a management URL. The endpoint supplies the login if the URL has none, and the
-// certificates. Errors quote no part of the URL, since a mistyped one can have the password anywhere.
+// Parse reads a management URL. The endpoint supplies the login if the URL has none, and the certificates.
 func Parse(raw string, endpoint link.Endpoint) (*Client, error) {
-	parsed, err := url.Parse(raw)
-	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return nil, errors.New("the management URL cannot be read; " + urlForm)
-	}
-	if link.HasStrayCredentials(raw, "@") {
-		return nil, errors.New("the management URL has a special character in its user or password; " + urlForm)
+	parsed, err := link.ParseHTTP(raw)
+	if err != nil {
+		return nil, fmt.Errorf("the management URL %w; %s", err, urlForm)
 	}
 	// What a browser shows ends in /#/..., and the API's own address in /api.
 	base := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), "/api")}
@@ -61,8 +57,7 @@ func Parse(raw string, endpoint link.Endpoint) (*Client, error) {
 			TLSHandshakeTimeout: dialTimeout,
 			DisableKeepAlives:   true, // the broker may restart between two requests
 		},
-		// A redirect could take the password elsewhere, or turn a DELETE into a GET that succeeds.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		CheckRedirect: link.NoRedirect,
 	}
 	return c, nil
 }
