@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"dlxbench/result"
+	"dlxbench/runner/internal/meter"
 	"dlxbench/scenarios"
 )
 
@@ -73,9 +74,9 @@ func footprint(run *result.Run, name string, used func(*result.BrokerSample) *in
 		return nil
 	}
 	times, depths, others, bytes = times[1:], depths[1:], others[1:], bytes[1:] // the first may have been read earlier
-	each, correlation := regress(depths, bytes)
-	alongside, _ := regress(depths, others)
-	growth, _ := regress(times, depths)
+	each, correlation := meter.Regress(depths, bytes)
+	alongside, _ := meter.Regress(depths, others)
+	growth, _ := meter.Regress(times, depths)
 	rise := each * (slices.Max(depths) - slices.Min(depths))
 	if growth > 0 && correlation >= leastCorrelation && rise >= leastRise && 1/(1+math.Abs(alongside)) >= leastShare {
 		return &result.Footprint{PerMessage: math.Round(each), AlarmIn: alarmIn(run, q, growth, each, room)}
@@ -95,17 +96,4 @@ func alarmIn(run *result.Run, q *result.Queue, growth, each float64, room *int64
 		return nil
 	}
 	return new(math.Round(seconds))
-}
-
-// regress fits y to x by least squares. Both results are NaN if x does not vary.
-func regress(x, y []float64) (slope, correlation float64) {
-	var meanX, meanY, xx, yy, xy float64
-	for i := range x {
-		meanX, meanY = meanX+x[i]/float64(len(x)), meanY+y[i]/float64(len(x))
-	}
-	for i := range x {
-		dx, dy := x[i]-meanX, y[i]-meanY
-		xx, yy, xy = xx+dx*dx, yy+dy*dy, xy+dx*dy
-	}
-	return xy / xx, xy / math.Sqrt(xx*yy)
 }

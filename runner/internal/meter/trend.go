@@ -1,6 +1,10 @@
 package meter
 
-import "dlxbench/result"
+import (
+	"math"
+
+	"dlxbench/result"
+)
 
 // trend fits the growth of a queue to its depths.
 type trend struct {
@@ -48,16 +52,17 @@ func (tr *trend) Fit(dead bool, lag float64) (*float64, *result.Fit) {
 
 // line is a least-squares fit, kept as running moments.
 type line struct {
-	n, first, last, meanT, meanY, spread, together float64
+	n, first, last, meanT, meanY, spread, spreadY, together float64
 }
 
 func (l *line) add(t, y float64) {
 	if l.n++; l.n == 1 {
 		l.first = t
 	}
-	dt := t - l.meanT
-	l.last, l.meanT, l.meanY = t, l.meanT+dt/l.n, l.meanY+(y-l.meanY)/l.n
+	dt, dy := t-l.meanT, y-l.meanY
+	l.last, l.meanT, l.meanY = t, l.meanT+dt/l.n, l.meanY+dy/l.n
 	l.spread += dt * (t - l.meanT)
+	l.spreadY += dy * (y - l.meanY)
 	l.together += dt * (y - l.meanY)
 }
 
@@ -67,4 +72,13 @@ func (l *line) fit() (*float64, *result.Fit) {
 	}
 	slope := l.together / l.spread
 	return &slope, &result.Fit{From: l.first, To: l.last, Depth: l.meanY - slope*(l.meanT-l.first)}
+}
+
+// Regress fits y to x. Both results are NaN if x does not vary.
+func Regress(x, y []float64) (slope, correlation float64) {
+	var l line
+	for i := range x {
+		l.add(x[i], y[i])
+	}
+	return l.together / l.spread, l.together / math.Sqrt(l.spread*l.spreadY)
 }
