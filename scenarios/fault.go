@@ -136,19 +136,19 @@ func (p *Plan) publishingTime() (longest time.Duration, known bool) {
 }
 
 // groups counts services among the consumers.
-func (b *builder) groups() (publishers, consumers []string) {
-	for _, p := range b.plan.Publishers {
-		publishers = append(publishers, p.Name)
+func (p *Plan) groups() (publishers, consumers []string) {
+	for _, pub := range p.Publishers {
+		publishers = append(publishers, pub.Name)
 	}
-	for _, c := range b.plan.Consumers {
+	for _, c := range p.Consumers {
 		consumers = append(consumers, c.Name)
 	}
-	services, _ := b.serviceNames()
+	services, _ := p.serviceNames()
 	return publishers, append(consumers, services...)
 }
 
 func (b *builder) aimAtConsumers(f *Fault, d *faultDoc) {
-	_, consumers := b.groups()
+	_, consumers := b.plan.groups()
 	if len(consumers) == 0 {
 		b.fail(d.at("do"), "%s needs consumers, and the scenario has none; add some, or remove the fault", f.Do)
 	}
@@ -156,7 +156,7 @@ func (b *builder) aimAtConsumers(f *Fault, d *faultDoc) {
 }
 
 func (b *builder) aimAtClients(f *Fault, d *faultDoc) {
-	publishers, consumers := b.groups()
+	publishers, consumers := b.plan.groups()
 	b.aimAtGroup(f, d, "publisher or consumer", append(publishers, consumers...))
 }
 

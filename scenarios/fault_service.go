@@ -3,8 +3,8 @@ package scenarios
 import "slices"
 
 // serviceNames lists all the services, and those whose process dlxbench starts.
-func (b *builder) serviceNames() (all, started []string) {
-	for _, s := range b.plan.Services {
+func (p *Plan) serviceNames() (all, started []string) {
+	for _, s := range p.Services {
 		if all = append(all, s.Name); s.Listen == "" {
 			started = append(started, s.Name)
 		}
@@ -13,7 +13,7 @@ func (b *builder) serviceNames() (all, started []string) {
 }
 
 func (b *builder) aimAtServices(f *Fault, d *faultDoc) {
-	all, _ := b.serviceNames()
+	all, _ := b.plan.serviceNames()
 	if len(all) == 0 {
 		b.fail(d.at("do"), "%s acts on services, and the scenario has none; add one, or remove the fault", f.Do)
 	}
@@ -34,7 +34,7 @@ func (b *builder) aimAtHandlers(f *Fault, d *faultDoc) {
 
 // needProcess refuses a fault that could reach only services which the user starts.
 func (b *builder) needProcess(f *Fault, d *faultDoc, reachesConsumers bool) {
-	all, started := b.serviceNames()
+	all, started := b.plan.serviceNames()
 	switch {
 	case slices.Contains(all, f.Group) && !slices.Contains(started, f.Group):
 		b.fail(d.at("target"), "target: %s acts on a process, and service %q has listen, so dlxbench starts none; give it a command, or use connection-cut", f.Do, f.Group)

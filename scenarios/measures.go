@@ -28,13 +28,9 @@ func (p *Plan) Measures(path figure.Path) error {
 
 // hasGroupsOf lets a replay pass in a plan without any, since another variant may have it.
 func (p *Plan) hasGroupsOf(path figure.Path) error {
-	var consumers, services, replays []string
-	for _, c := range p.Consumers {
-		consumers = append(consumers, c.Name)
-	}
-	for _, s := range p.Services {
-		consumers, services = append(consumers, s.Name), append(services, s.Name)
-	}
+	_, consumers := p.groups()
+	services, _ := p.serviceNames()
+	var replays []string
 	for _, r := range p.Replays {
 		replays = append(replays, r.Name)
 	}

@@ -20,7 +20,7 @@ func (b *builder) addServices(doc *document) {
 	if b.open && b.scale != 1 {
 		b.fail(doc.at("services"), "--time-scale cannot shorten the delays inside a service; leave it out, or shorten them in the service's own settings")
 	}
-	publishers, consumers := b.groups()
+	publishers, consumers := b.plan.groups()
 	for _, d := range doc.Services {
 		if slices.Contains(publishers, d.name) || slices.Contains(consumers, d.name) {
 			b.fail(d.at, "service %q has the name of a publisher or consumer, and faults and results go by name; rename one", d.name)

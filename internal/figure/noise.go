@@ -2,7 +2,6 @@ package figure
 
 import (
 	"math"
-	"strconv"
 	"strings"
 )
 
@@ -38,10 +37,4 @@ func (p Path) Noise(value float64) float64 {
 	default:
 		return 0.005 * value
 	}
-}
-
-// Fault is the place of the fault that the path names, and 0 for any. It is false for a path that is not a fault's.
-func (p Path) Fault() (place int, named bool) {
-	place, _ = strconv.Atoi(p.member("faults"))
-	return place, p.through("faults")
 }

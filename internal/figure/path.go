@@ -193,6 +193,12 @@ func (p Path) Service() string { return p.member("services") }
 // Replay is the replay that the path names, or "".
 func (p Path) Replay() string { return p.member("replays") }
 
+// Fault is the place of the fault that the path names, and 0 for any. It is false for a path that is not a fault's.
+func (p Path) Fault() (place int, named bool) {
+	place, _ = strconv.Atoi(p.member("faults"))
+	return place, p.through("faults")
+}
+
 func (p Path) member(fields ...string) string {
 	for i := 1; i < len(p.steps); i++ {
 		if of, s := p.steps[i-1], p.steps[i]; of.index != nil && s.index == nil && s.name != wildcard && slices.Contains(fields, of.name) {
