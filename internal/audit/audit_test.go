@@ -14,6 +14,7 @@ import (
 	"dlxbench/internal/broker"
 	"dlxbench/internal/broker/brokertest"
 	"dlxbench/internal/judge"
+	"dlxbench/internal/must"
 	"dlxbench/result"
 	"dlxbench/runner"
 	"dlxbench/scenarios"
@@ -21,16 +22,9 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(brokertest.Main(m)) }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func planOf(t *testing.T, text string) *scenarios.Plan {
 	t.Helper()
-	return must(must(scenarios.Parse("audit.yaml", []byte(text))).Plans(scenarios.Options{AllowExec: true, Nodes: 1}))[0]
+	return must.Have(must.Have(scenarios.Parse("audit.yaml", []byte(text))).Plans(scenarios.Options{AllowExec: true, Nodes: 1}))[0]
 }
 
 // scenarioFor runs a program as the service, with one of the examples' faults.
@@ -58,8 +52,8 @@ func play(t *testing.T, cluster *broker.Cluster, plan *scenarios.Plan, options a
 	if options.Budget == 0 {
 		options.Budget = 3 * time.Minute
 	}
-	a, endpoint := must(audit.New(plan, options)), must(runner.ParseEndpoint(cluster.URLs()[0]))
-	on := runner.Options{Endpoints: []runner.Endpoint{endpoint}, Management: must(runner.ParseManagement(cluster.ManagementURLs()[0], endpoint)), Nodes: cluster}
+	a, endpoint := must.Have(audit.New(plan, options)), must.Have(runner.ParseEndpoint(cluster.URLs()[0]))
+	on := runner.Options{Endpoints: []runner.Endpoint{endpoint}, Management: must.Have(runner.ParseManagement(cluster.ManagementURLs()[0], endpoint)), Nodes: cluster}
 	for trial := a.Next(); trial != nil; trial = a.Next() {
 		planOf(t, trial.YAML()) // each is a scenario that a user could have written
 		run, err := runner.Run(t.Context(), trial, on)
@@ -171,7 +165,7 @@ func TestRetriesBeyondTheBudgetAreNoPass(t *testing.T) {
 func TestExpandedTrialsLoad(t *testing.T) {
 	plan := scenarioFor(t, "", "program")
 	plan.Services[0].Done.By = scenarios.ByDependency
-	documents := strings.Split(must(audit.New(plan, audit.Options{Budget: time.Minute, OwnBroker: true})).Expand(), "---\n")
+	documents := strings.Split(must.Have(audit.New(plan, audit.Options{Budget: time.Minute, OwnBroker: true})).Expand(), "---\n")
 	if len(documents) != len(audit.Names()) {
 		t.Fatalf("%d scenarios for %d trials", len(documents), len(audit.Names()))
 	}

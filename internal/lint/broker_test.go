@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"dlxbench/internal/definitions"
+	"dlxbench/internal/must"
 	"dlxbench/internal/rabbit"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -109,18 +110,11 @@ func (p *probe) follow(g *graph, s *queueNode, expired []string) bool {
 	return true
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // sendProbes returns the queues that each probe came to rest in on the broker.
 func sendProbes(t *testing.T, url string, vhost definitions.VHost, probes []*probe) []map[string]bool {
 	t.Helper()
-	conn := must(amqp.DialConfig(url, amqp.Config{Vhost: vhost.Name}))
-	ch := must(conn.Channel())
+	conn := must.Have(amqp.DialConfig(url, amqp.Config{Vhost: vhost.Name}))
+	ch := must.Have(conn.Channel())
 	var mu sync.Mutex
 	var consumers sync.WaitGroup
 	ends := make([]map[string]bool, len(probes))
@@ -131,7 +125,7 @@ func sendProbes(t *testing.T, url string, vhost definitions.VHost, probes []*pro
 		if queue.TTL != nil {
 			continue
 		}
-		deliveries := must(ch.Consume(queue.Name, "", false, false, false, false, nil))
+		deliveries := must.Have(ch.Consume(queue.Name, "", false, false, false, false, nil))
 		consumers.Go(func() {
 			for d := range deliveries {
 				if d.Headers["x-death"] == nil {
@@ -146,9 +140,9 @@ func sendProbes(t *testing.T, url string, vhost definitions.VHost, probes []*pro
 	}
 	for i, p := range probes {
 		entry := "entry." + p.start.queue.Name // lets a probe into one queue with any key
-		must(0, ch.ExchangeDeclare(entry, "fanout", false, false, false, false, nil))
-		must(0, ch.QueueBind(p.start.queue.Name, "", entry, false, nil))
-		must(0, ch.PublishWithContext(t.Context(), entry, p.start.label.Key, false, false, amqp.Publishing{Body: []byte{byte(i)}}))
+		must.Have(0, ch.ExchangeDeclare(entry, "fanout", false, false, false, false, nil))
+		must.Have(0, ch.QueueBind(p.start.queue.Name, "", entry, false, nil))
+		must.Have(0, ch.PublishWithContext(t.Context(), entry, p.start.label.Key, false, false, amqp.Publishing{Body: []byte{byte(i)}}))
 	}
 	arrived := func() bool {
 		mu.Lock()
@@ -164,7 +158,7 @@ func sendProbes(t *testing.T, url string, vhost definitions.VHost, probes []*pro
 		time.Sleep(10 * time.Millisecond)
 	}
 	time.Sleep(400 * time.Millisecond) // for a copy that was not predicted
-	must(0, conn.Close())
+	must.Have(0, conn.Close())
 	consumers.Wait()
 	return ends
 }
@@ -179,7 +173,7 @@ func awaitImport(t *testing.T, cluster *broker.Cluster, export map[string][]expo
 	const count = `length([B || V <- rabbit_vhost:list_names(), B <- rabbit_binding:list(V), element(4, element(2, B)) =/= <<>>]).`
 	var got string
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
-		if got = strings.TrimSpace(must(cluster.Ctl(t.Context(), "eval", count))); got == strconv.Itoa(len(distinctBindings)) {
+		if got = strings.TrimSpace(must.Have(cluster.Ctl(t.Context(), "eval", count))); got == strconv.Itoa(len(distinctBindings)) {
 			return
 		}
 	}
@@ -191,15 +185,15 @@ func TestCheckPredictsWhereTheBrokerPutsEachMessage(t *testing.T) {
 	url := cluster.URLs()[0]
 	export := map[string][]exportEntry{}
 	for seed := range uint64(12) {
-		addRandomVHost(export, fmt.Sprint("seed", seed), must(amqp.ParseURI(url)).Username, rand.New(rand.NewPCG(seed, 7)))
+		addRandomVHost(export, fmt.Sprint("seed", seed), must.Have(amqp.ParseURI(url)).Username, rand.New(rand.NewPCG(seed, 7)))
 	}
-	data, path := must(json.Marshal(export)), filepath.Join(t.TempDir(), "definitions.json")
-	must(0, os.WriteFile(path, data, 0o600))
-	must(cluster.Ctl(t.Context(), "import_definitions", path))
+	data, path := must.Have(json.Marshal(export)), filepath.Join(t.TempDir(), "definitions.json")
+	must.Have(0, os.WriteFile(path, data, 0o600))
+	must.Have(cluster.Ctl(t.Context(), "import_definitions", path))
 	awaitImport(t, cluster, export)
 
 	tally := map[string]int{}
-	for _, vhost := range must(definitions.Read(path, data)) {
+	for _, vhost := range must.Have(definitions.Read(path, data)) {
 		g, findings := newGraph(vhost, true, rabbit.Current), Export(vhost)
 		var probes []*probe
 		for _, s := range g.queueNodes {

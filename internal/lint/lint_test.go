@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"dlxbench/internal/definitions"
+	"dlxbench/internal/must"
 	"dlxbench/scenarios"
 )
 
 func planOf(t *testing.T, text string) *scenarios.Plan {
 	t.Helper()
-	file := must(scenarios.Parse("test.yaml", []byte("name: test\nduration: 1s\n"+text)))
-	return must(file.Plans(scenarios.Options{}))[0]
+	file := must.Have(scenarios.Parse("test.yaml", []byte("name: test\nduration: 1s\n"+text)))
+	return must.Have(file.Plans(scenarios.Options{}))[0]
 }
 
 func outline(findings []Finding) string {
@@ -166,9 +167,9 @@ func TestCheckOfBundledScenarios(t *testing.T) {
 		"wait-queue":       "as-written: certain missing-exchange orders.processing | exchange-declared: certain unbounded-retry orders.processing",
 	}
 	for _, entry := range scenarios.Bundled() {
-		file := must(scenarios.Parse(entry.Name, must(scenarios.Source(entry.Name))))
+		file := must.Have(scenarios.Parse(entry.Name, must.Have(scenarios.Source(entry.Name))))
 		var found []string
-		for _, plan := range must(file.Plans(scenarios.Options{Nodes: file.Nodes})) {
+		for _, plan := range must.Have(file.Plans(scenarios.Options{Nodes: file.Nodes})) {
 			if text := outline(Scenario(plan)); text != "" {
 				found = append(found, plan.Variant+": "+text)
 				if strings.Contains(text, "certain") && plan.Expect != "fail" {

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"dlxbench/internal/definitions"
+	"dlxbench/internal/must"
 	"dlxbench/internal/rabbit"
 )
 
 func policyFindings(source string) []Finding {
-	g := newGraph(must(definitions.Read("d.json", []byte(source)))[0], true, rabbit.Current)
+	g := newGraph(must.Have(definitions.Read("d.json", []byte(source)))[0], true, rabbit.Current)
 	return append(g.deadEnds(), g.policies()...)
 }
 

@@ -17,19 +17,13 @@ import (
 	"dlxbench/internal/broker"
 	"dlxbench/internal/broker/brokertest"
 	"dlxbench/internal/definitions"
+	"dlxbench/internal/must"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/management"
 	"dlxbench/scenarios"
 )
 
 func TestMain(m *testing.M) { os.Exit(brokertest.Main(m)) }
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func noError(t *testing.T, err error) {
 	t.Helper()
@@ -47,10 +41,10 @@ func wantError(t *testing.T, err error, text string) {
 
 func reachOf(cluster *broker.Cluster) (endpoints []link.Endpoint, api *management.Client) {
 	for _, url := range cluster.URLs() {
-		endpoints = append(endpoints, must(link.ParseEndpoint(url)))
+		endpoints = append(endpoints, must.Have(link.ParseEndpoint(url)))
 	}
 	for i, url := range cluster.ManagementURLs() {
-		if node := must(management.Parse(url, endpoints[0])); i == 0 {
+		if node := must.Have(management.Parse(url, endpoints[0])); i == 0 {
 			api = node
 		} else {
 			api.Add(node)
@@ -62,9 +56,9 @@ func reachOf(cluster *broker.Cluster) (endpoints []link.Endpoint, api *managemen
 // exported is the broker's definitions, asked of its last node.
 func exported(cluster *broker.Cluster) string {
 	urls := cluster.ManagementURLs()
-	response := must(http.Get(strings.Replace(urls[len(urls)-1], "//", "//guest:guest@", 1) + "/api/definitions"))
+	response := must.Have(http.Get(strings.Replace(urls[len(urls)-1], "//", "//guest:guest@", 1) + "/api/definitions"))
 	defer response.Body.Close()
-	return string(must(io.ReadAll(response.Body)))
+	return string(must.Have(io.ReadAll(response.Body)))
 }
 
 const shop = `{
@@ -103,11 +97,11 @@ func playShop(t *testing.T, cluster *broker.Cluster) {
 			{Name: "limited", Type: scenarios.Classic, Durable: true, Role: scenarios.Work},
 		},
 	}
-	v := must(OpenVHost(t.Context(), api, journal, names.RunID, endpoints))
-	noError(t, v.Load(t.Context(), must(definitions.NewLive(plan))))
-	l := must(link.NewDialer(v.Endpoints, names.RunID).Dial(t.Context(), "test"))
+	v := must.Have(OpenVHost(t.Context(), api, journal, names.RunID, endpoints))
+	noError(t, v.Load(t.Context(), must.Have(definitions.NewLive(plan))))
+	l := must.Have(link.NewDialer(v.Endpoints, names.RunID).Dial(t.Context(), "test"))
 	defer l.Close()
-	must(names.Blueprint(plan, nil).Declare(l, func(int) bool { return false }, new(atomic.Int64)))
+	must.Have(names.Blueprint(plan, nil).Declare(l, func(int) bool { return false }, new(atomic.Int64)))
 
 	noError(t, l.ExchangeDeclare("orders", "direct", true, false, false, false, nil))
 	noError(t, l.ExchangeDeclare("inner", "fanout", true, false, true, false, nil))
@@ -115,9 +109,9 @@ func playShop(t *testing.T, cluster *broker.Cluster) {
 		"classic": nil, "late": nil, "quorum": {"x-queue-type": "quorum"}, "limited": {"x-message-ttl": int32(60000)},
 		"own-classic": {"x-dead-letter-exchange": "inner"}, "own-quorum": {"x-dead-letter-exchange": "inner", "x-queue-type": "quorum"},
 	} {
-		must(l.QueueDeclare(queue, true, false, false, false, arguments))
+		must.Have(l.QueueDeclare(queue, true, false, false, false, arguments))
 		noError(t, l.Publish("", queue, false, false, amqp.Publishing{}))
-		noError(t, (<-must(l.Consume(queue, "", false, false, false, false, nil))).Reject(false))
+		noError(t, (<-must.Have(l.Consume(queue, "", false, false, false, false, nil))).Reject(false))
 	}
 	want, got := map[string]int{SinkName: 4, "parked": 2, SpillName: 0}, map[string]int{}
 	for deadline := time.Now().Add(10 * time.Second); !reflect.DeepEqual(got, want); time.Sleep(20 * time.Millisecond) {
@@ -125,7 +119,7 @@ func playShop(t *testing.T, cluster *broker.Cluster) {
 			t.Fatalf("depths are %v, want %v", got, want)
 		}
 		for queue := range want {
-			got[queue] = must(l.QueueDeclarePassive(queue, false, false, false, false, nil)).Messages
+			got[queue] = must.Have(l.QueueDeclarePassive(queue, false, false, false, false, nil)).Messages
 		}
 	}
 	// So no queue can send a key of its own to the sink's policy.
@@ -147,21 +141,21 @@ func wantUntouched(t *testing.T, cluster *broker.Cluster, before string, journal
 	if after := exported(cluster); after != before || !strings.Contains(after, `"vhosts"`) {
 		t.Errorf("the definitions were\n%s\nand are\n%s", before, after)
 	}
-	if left := must(os.ReadDir(string(journal))); len(left) > 0 {
+	if left := must.Have(os.ReadDir(string(journal))); len(left) > 0 {
 		t.Errorf("the journal still has %v", left)
 	}
 }
 
 func TestQueuesTakeTheDefaultTypeOfTheDefinitions(t *testing.T) {
 	endpoints, api := reachOf(brokertest.Managed(t))
-	live := must(definitions.NewLive(&scenarios.Plan{Definitions: []byte(`{"vhosts": [{"name": "shop", "default_queue_type": "quorum"}], "queues": [{"name": "q"}]}`)}))
-	v := must(OpenVHost(t.Context(), api, "", New().RunID, endpoints))
+	live := must.Have(definitions.NewLive(&scenarios.Plan{Definitions: []byte(`{"vhosts": [{"name": "shop", "default_queue_type": "quorum"}], "queues": [{"name": "q"}]}`)}))
+	v := must.Have(OpenVHost(t.Context(), api, "", New().RunID, endpoints))
 	defer func() { noError(t, v.Remove()) }()
 	noError(t, v.Load(t.Context(), live))
-	l := must(link.NewDialer(v.Endpoints, "-").Dial(t.Context(), "test"))
+	l := must.Have(link.NewDialer(v.Endpoints, "-").Dial(t.Context(), "test"))
 	defer l.Close()
-	must(l.QueueDeclare("q", true, false, false, false, nil))
-	must(l.QueueDeclare("q", true, false, false, false, amqp.Table{"x-queue-type": "quorum"}))
+	must.Have(l.QueueDeclare("q", true, false, false, false, nil))
+	must.Have(l.QueueDeclare("q", true, false, false, false, amqp.Table{"x-queue-type": "quorum"}))
 }
 
 func TestTheManagementOfAnotherBrokerIsFoundOut(t *testing.T) {
@@ -174,12 +168,12 @@ func TestTheManagementOfAnotherBrokerIsFoundOut(t *testing.T) {
 	wantError(t, err, "both URLs lead to one broker")
 	wantUntouched(t, other, otherBefore, journal)
 
-	v := must(OpenVHost(t.Context(), api, journal, New().RunID, endpoints))
-	if alive := must(journal.Abandoned()); len(alive) > 0 {
+	v := must.Have(OpenVHost(t.Context(), api, journal, New().RunID, endpoints))
+	if alive := must.Have(journal.Abandoned()); len(alive) > 0 {
 		t.Fatal("a live run counts as abandoned")
 	}
 	v.entry.Release() // as the end of its process would
-	entry := must(journal.Abandoned())[0]
+	entry := must.Have(journal.Abandoned())[0]
 	wantError(t, entry.Remove(entry.On(endpoints), otherAPI), "belongs to another broker")
 	noError(t, entry.Remove(entry.On(endpoints), api))
 	wantUntouched(t, ours, before, journal)
@@ -187,10 +181,10 @@ func TestTheManagementOfAnotherBrokerIsFoundOut(t *testing.T) {
 
 func TestAnotherUserIsLetInByAnAdministrator(t *testing.T) {
 	cluster := brokertest.Managed(t)
-	must(cluster.Ctl(t.Context(), "add_user", "app", "hunter2"))
-	endpoints := []link.Endpoint{must(link.ParseEndpoint(strings.Replace(cluster.URLs()[0], "//", "//app:hunter2@", 1)))}
+	must.Have(cluster.Ctl(t.Context(), "add_user", "app", "hunter2"))
+	endpoints := []link.Endpoint{must.Have(link.ParseEndpoint(strings.Replace(cluster.URLs()[0], "//", "//app:hunter2@", 1)))}
 	open := func(url string) (*VHost, error) {
-		return OpenVHost(t.Context(), must(management.Parse(url, endpoints[0])), "", New().RunID, endpoints)
+		return OpenVHost(t.Context(), must.Have(management.Parse(url, endpoints[0])), "", New().RunID, endpoints)
 	}
 	url := cluster.ManagementURLs()[0]
 	for wrong, want := range map[string]string{
@@ -202,16 +196,16 @@ func TestAnotherUserIsLetInByAnAdministrator(t *testing.T) {
 		_, err := open(wrong)
 		wantError(t, err, want)
 	}
-	noError(t, must(open(strings.Replace(url, "//", "//guest:guest@", 1))).Remove())
+	noError(t, must.Have(open(strings.Replace(url, "//", "//guest:guest@", 1))).Remove())
 }
 
 func TestAVHostOutlastsFaultsOnACluster(t *testing.T) {
 	cluster := brokertest.Own(t, broker.Options{Nodes: 3, Management: true})
 	endpoints, api := reachOf(cluster)
 	journal := Journal(t.TempDir())
-	v := must(OpenVHost(t.Context(), api, journal, New().RunID, endpoints))
-	l := must(link.NewDialer(v.Endpoints, "-").Dial(t.Context(), "test"))
-	must(l.QueueDeclare("q", true, false, false, false, amqp.Table{"x-queue-type": "quorum"}))
+	v := must.Have(OpenVHost(t.Context(), api, journal, New().RunID, endpoints))
+	l := must.Have(link.NewDialer(v.Endpoints, "-").Dial(t.Context(), "test"))
+	must.Have(l.QueueDeclare("q", true, false, false, false, amqp.Table{"x-queue-type": "quorum"}))
 	l.Close()
 	if leader, err := cluster.Leader(t.Context(), "q"); leader != 1 {
 		t.Errorf("the leader is %d: %v", leader, err)
@@ -219,7 +213,7 @@ func TestAVHostOutlastsFaultsOnACluster(t *testing.T) {
 	noError(t, cluster.Shutdown(t.Context(), 1))
 	noError(t, api.Check(t.Context()))
 	noError(t, cluster.Revive(t.Context(), 1))
-	noError(t, must(management.Parse(cluster.ManagementURLs()[0], endpoints[0])).Check(t.Context()))
+	noError(t, must.Have(management.Parse(cluster.ManagementURLs()[0], endpoints[0])).Check(t.Context()))
 	noError(t, v.Remove())
 	if after := exported(cluster); strings.Contains(after, v.Name) {
 		t.Errorf("the vhost is still in %s", after)
@@ -229,7 +223,7 @@ func TestAVHostOutlastsFaultsOnACluster(t *testing.T) {
 func TestTheJournalRefusesAnotherVHost(t *testing.T) {
 	for _, entry := range []Entry{{RunID: "abc", VHost: "/"}, {RunID: "xyz", VHost: "dlxbench.xyz"}} {
 		journal := t.TempDir()
-		noError(t, os.WriteFile(filepath.Join(journal, "abc.json"), must(json.Marshal(entry)), 0o600))
+		noError(t, os.WriteFile(filepath.Join(journal, "abc.json"), must.Have(json.Marshal(entry)), 0o600))
 		entries, err := Journal(journal).Abandoned()
 		if wantError(t, err, "did not make"); len(entries) > 0 {
 			t.Errorf("%s would be cleaned", entry.VHost)

@@ -17,6 +17,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"dlxbench/internal/broker/brokertest"
+	"dlxbench/internal/must"
 	"dlxbench/runner/internal/usage"
 )
 
@@ -34,7 +35,7 @@ const (
 // beProxy serves until its input ends.
 func beProxy(listen string) {
 	defer usage.Govern()() // as the command does
-	p := must(Start(Config{
+	p := must.Have(Start(Config{
 		Listen: listen, Dial: brokerDialer(os.Getenv(brokerVariable)), TokenPrefix: prefix, Watch: func() Watcher { return idle{} },
 	}))
 	_, _ = io.Copy(io.Discard, os.Stdin)
@@ -53,9 +54,9 @@ type hop struct {
 func BenchmarkHop(b *testing.B) {
 	url := brokertest.URLs(b)[0]
 	hops := []hop{{name: "direct", url: url}, startHop(b, "proxy", url, func(listen, _ string) *exec.Cmd {
-		cmd := exec.Command(must(os.Executable()))
+		cmd := exec.Command(must.Have(os.Executable()))
 		cmd.Env = append(os.Environ(), listenVariable+"="+listen, brokerVariable+"="+url)
-		must(cmd.StdinPipe())
+		must.Have(cmd.StdinPipe())
 		return cmd
 	})}
 	if path := os.Getenv("TOXIPROXY"); path != "" {
@@ -84,10 +85,10 @@ func BenchmarkHop(b *testing.B) {
 }
 
 func startHop(b *testing.B, name, url string, command func(listen, broker string) *exec.Cmd) hop {
-	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	free := must.Have(net.Listen("tcp", "127.0.0.1:0"))
 	listen := free.Addr().(*net.TCPAddr)
 	check(b, free.Close())
-	uri := must(amqp.ParseURI(url))
+	uri := must.Have(amqp.ParseURI(url))
 	cmd := command(listen.String(), addressOf(uri))
 	check(b, cmd.Start())
 	b.Cleanup(func() {
@@ -101,18 +102,18 @@ func startHop(b *testing.B, name, url string, command func(listen, broker string
 	}) {
 		b.Fatalf("%s does not lead to the broker", name)
 	}
-	return hop{name: name, url: uri.String(), process: must(process.NewProcess(int32(cmd.Process.Pid)))}
+	return hop{name: name, url: uri.String(), process: must.Have(process.NewProcess(int32(cmd.Process.Pid)))}
 }
 
 // measure publishes straight to the broker, and consumes through the hop.
 func (h *hop) measure(b *testing.B, url string, rate int) {
-	publisher, consumer := must(amqp.Dial(url)), must(amqp.Dial(h.url))
+	publisher, consumer := must.Have(amqp.Dial(url)), must.Have(amqp.Dial(h.url))
 	defer publisher.Close()
 	defer consumer.Close()
-	out, in := must(publisher.Channel()), must(consumer.Channel())
-	queue := must(in.QueueDeclare("", false, true, true, false, nil)).Name
+	out, in := must.Have(publisher.Channel()), must.Have(consumer.Channel())
+	queue := must.Have(in.QueueDeclare("", false, true, true, false, nil)).Name
 	check(b, in.Qos(100, 0, false))
-	deliveries := must(in.Consume(queue, "", false, false, false, false, nil))
+	deliveries := must.Have(in.Consume(queue, "", false, false, false, false, nil))
 
 	count := int(benchLength.Seconds() * float64(rate))
 	start, before := time.Now(), h.cpuSeconds()
@@ -147,7 +148,7 @@ func (h *hop) cpuSeconds() float64 {
 	if h.process == nil {
 		return 0
 	}
-	times := must(h.process.Times())
+	times := must.Have(h.process.Times())
 	return times.User + times.System
 }
 

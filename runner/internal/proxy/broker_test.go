@@ -13,12 +13,13 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"dlxbench/internal/broker/brokertest"
+	"dlxbench/internal/must"
 )
 
 // take consumes the messages that wait in the queue.
 func (s *stage) take(t *testing.T, ch *amqp.Channel, names ...string) {
 	t.Helper()
-	deliveries := must(ch.Consume(s.queue, "", false, false, false, false, nil))
+	deliveries := must.Have(ch.Consume(s.queue, "", false, false, false, false, nil))
 	want := []string{"taking {Q 0 false false}"}
 	for _, name := range names {
 		<-deliveries
@@ -34,7 +35,7 @@ func TestAMessageIsFollowedFromPublishToAck(t *testing.T) {
 	s.publish(t, ch, "a")
 	s.hears(t, "published a", "answered a true")
 	check(t, ch.Qos(7, 0, false))
-	delivery := <-must(ch.Consume(s.queue, "", false, false, false, false, nil))
+	delivery := <-must.Have(ch.Consume(s.queue, "", false, false, false, false, nil))
 	check(t, delivery.Ack(false))
 	check(t, conn.Close())
 	s.hears(t, "taking {Q 7 false false}", "delivered a from Q", "ack a", "left Q", "closed")
@@ -87,14 +88,14 @@ func TestPollingRecoverAndCancel(t *testing.T) {
 		_, _, err := ch.Get("", false)
 		check(t, err)
 	}
-	must(ch.QueueDeclarePassive(s.queue, true, false, false, false, nil))
+	must.Have(ch.QueueDeclarePassive(s.queue, true, false, false, false, nil))
 	get()
 	s.publish(t, s.direct, "a")
 	s.holds(t, 1)
 	get()
 	check(t, ch.Recover(true)) //nolint:staticcheck // services still send it
 	s.hears(t, "taking {Q 0 false true}", "delivered a from Q", "abandoned a")
-	<-must(ch.Consume(s.queue, "mine", true, false, false, true, nil))
+	<-must.Have(ch.Consume(s.queue, "mine", true, false, false, true, nil))
 	check(t, ch.Cancel("mine", false))
 	s.hears(t, "taking {Q 0 true false}", "delivered a from Q", "left Q")
 }
@@ -103,19 +104,19 @@ func TestPollingRecoverAndCancel(t *testing.T) {
 func TestTheBrokersCancelIsHeard(t *testing.T) {
 	s := onBroker(t, nil)
 	_, ch := s.connect(t)
-	must(s.direct.QueueDelete(s.queue, false, false, false))
-	must(s.direct.QueueDeclare(s.queue, true, false, false, false, amqp.Table{"x-queue-type": "quorum"}))
+	must.Have(s.direct.QueueDelete(s.queue, false, false, false))
+	must.Have(s.direct.QueueDeclare(s.queue, true, false, false, false, amqp.Table{"x-queue-type": "quorum"}))
 	s.publish(t, s.direct, "a")
-	deliveries := must(ch.Consume(s.queue, "", true, false, false, false, nil))
+	deliveries := must.Have(ch.Consume(s.queue, "", true, false, false, false, nil))
 	<-deliveries
-	must(s.direct.QueueDelete(s.queue, false, false, false))
+	must.Have(s.direct.QueueDelete(s.queue, false, false, false))
 	s.hears(t, "taking {Q 0 true false}", "delivered a from Q", "left Q")
 }
 
 func TestOnlyAcceptedDeclarationsAreTold(t *testing.T) {
 	s := onBroker(t, nil)
 	_, ch := s.connect(t)
-	made := must(ch.QueueDeclare("", false, true, true, false, amqp.Table{"x-message-ttl": 5})).Name
+	made := must.Have(ch.QueueDeclare("", false, true, true, false, amqp.Table{"x-message-ttl": 5})).Name
 	check(t, errors.Join(
 		ch.ExchangeDeclare(s.queue, "topic", true, false, false, true, nil),
 		ch.QueueBind("", "", s.queue, false, nil),
@@ -123,7 +124,7 @@ func TestOnlyAcceptedDeclarationsAreTold(t *testing.T) {
 		ch.ExchangeBind(s.queue, "k", "amq.topic", false, nil),
 		ch.ExchangeUnbind(s.queue, "k", "amq.topic", false, nil),
 		ch.ExchangeDelete(s.queue, false, false)))
-	must(ch.QueueDelete("", false, false, false))
+	must.Have(ch.QueueDelete("", false, false, false))
 	if _, err := ch.QueueDeclare(s.queue, true, false, false, false, amqp.Table{"x-max-length": 1}); err == nil {
 		t.Fatal("the broker took other arguments for the queue")
 	}
@@ -146,12 +147,12 @@ func TestAWithheldPublishIsNeverConfirmedAndTheRestAre(t *testing.T) {
 	check(t, ch.Confirm(false))
 	var confirms []*amqp.DeferredConfirmation
 	for _, body := range append([]string{"", token("b")}, make([]string, 200)...) {
-		confirms = append(confirms, must(ch.PublishWithDeferredConfirm("", s.queue, false, false, amqp.Publishing{DeliveryMode: 2, Body: []byte(body)})))
+		confirms = append(confirms, must.Have(ch.PublishWithDeferredConfirm("", s.queue, false, false, amqp.Publishing{DeliveryMode: 2, Body: []byte(body)})))
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	for i, confirm := range confirms {
-		if i != 1 && !must(confirm.WaitContext(ctx)) {
+		if i != 1 && !must.Have(confirm.WaitContext(ctx)) {
 			t.Fatalf("publish %d was refused", i)
 		}
 	}
@@ -205,8 +206,8 @@ func TestALargeMessageComesBackWholeWithItsTokensAndHeaders(t *testing.T) {
 			read[name] = m.Headers().Get(name).Decode()
 		}
 	}
-	conn := must(s.dial(amqp.Config{FrameSize: 8192}))
-	ch := must(conn.Channel())
+	conn := must.Have(s.dial(amqp.Config{FrameSize: 8192}))
+	ch := must.Have(conn.Channel())
 	returns := ch.NotifyReturn(make(chan amqp.Return, 1))
 	body := bytes.Repeat([]byte{'.'}, 3<<20)
 	copy(body[8192-8-5:], token("across"))
@@ -235,9 +236,9 @@ func TestTheLastAckOfAClientThatDiesReachesTheBroker(t *testing.T) {
 				conn, login, err := dial(ctx)
 				return wrap(conn), login, err
 			}
-			socket := must(net.Dial("tcp", s.Addr().String()))
-			conn := must(s.dial(amqp.Config{Dial: func(_, _ string) (net.Conn, error) { return socket, nil }}))
-			ch := must(conn.Channel())
+			socket := must.Have(net.Dial("tcp", s.Addr().String()))
+			conn := must.Have(s.dial(amqp.Config{Dial: func(_, _ string) (net.Conn, error) { return socket, nil }}))
+			ch := must.Have(conn.Channel())
 			s.take(t, ch, "a", "b")
 			check(t, errors.Join(ch.Ack(1, false), socket.(*net.TCPConn).SetLinger(0), socket.Close()))
 			died := time.Now()
@@ -259,7 +260,7 @@ func TestOnlyThePasswordIsAdmitted(t *testing.T) {
 		}
 		s.hears(t, "the service sent a wrong password")
 	}
-	conn := must(s.dial(amqp.Config{SASL: []amqp.Authentication{&amqp.AMQPlainAuth{Password: password}}}))
+	conn := must.Have(s.dial(amqp.Config{SASL: []amqp.Authentication{&amqp.AMQPlainAuth{Password: password}}}))
 	check(t, conn.UpdateSecret("new", "a test"))
 	check(t, conn.Close())
 	s.hears(t, "closed")

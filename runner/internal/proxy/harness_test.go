@@ -17,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"dlxbench/internal/broker/brokertest"
+	"dlxbench/internal/must"
 )
 
 const (
@@ -139,18 +140,10 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// must is for calls that fail only if the stage is broken.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func addressOf(uri amqp.URI) string { return net.JoinHostPort(uri.Host, fmt.Sprint(uri.Port)) }
 
 func brokerDialer(url string) func(context.Context) (net.Conn, Login, error) {
-	uri := must(amqp.ParseURI(url))
+	uri := must.Have(amqp.ParseURI(url))
 	return func(ctx context.Context) (net.Conn, Login, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", addressOf(uri))
 		return conn, Login{"PLAIN", uri.PlainAuth().Response(), uri.Vhost}, err
@@ -170,7 +163,7 @@ func startWith(t testing.TB, config Config, verdicts map[string]Verdict) *stage 
 	config.Password, config.TokenPrefix = password, prefix
 	config.Watch = func() Watcher { return s.diary }
 	config.Trouble = func(err error) { s.note("%v", err) }
-	s.Proxy = must(Start(config))
+	s.Proxy = must.Have(Start(config))
 	t.Cleanup(s.Close)
 	return s
 }
@@ -179,9 +172,9 @@ func startWith(t testing.TB, config Config, verdicts map[string]Verdict) *stage 
 func onBroker(t testing.TB, verdicts map[string]Verdict, waiting ...string) *stage {
 	url := brokertest.URLs(t)[0]
 	s := startWith(t, Config{Dial: brokerDialer(url)}, verdicts)
-	conn := must(amqp.Dial(url))
-	s.direct, s.queue = must(conn.Channel()), "proxy-test."+rand.Text()
-	must(s.direct.QueueDeclare(s.queue, true, false, false, false, nil))
+	conn := must.Have(amqp.Dial(url))
+	s.direct, s.queue = must.Have(conn.Channel()), "proxy-test."+rand.Text()
+	must.Have(s.direct.QueueDeclare(s.queue, true, false, false, false, nil))
 	t.Cleanup(func() {
 		_, _ = s.direct.QueueDelete(s.queue, false, false, false)
 		_ = conn.Close()
@@ -199,9 +192,9 @@ func (s *stage) dial(config amqp.Config) (*amqp.Connection, error) {
 }
 
 func (s *stage) connect(t testing.TB) (*amqp.Connection, *amqp.Channel) {
-	conn := must(s.dial(amqp.Config{}))
+	conn := must.Have(s.dial(amqp.Config{}))
 	t.Cleanup(func() { _ = conn.Close() })
-	return conn, must(conn.Channel())
+	return conn, must.Have(conn.Channel())
 }
 
 func (s *stage) publish(t testing.TB, ch *amqp.Channel, names ...string) {
@@ -216,7 +209,7 @@ func (s *stage) holds(t testing.TB, want int) {
 	t.Helper()
 	var got int
 	if !eventually(func() bool {
-		got = must(s.direct.QueueDeclarePassive(s.queue, true, false, false, false, nil)).Messages
+		got = must.Have(s.direct.QueueDeclarePassive(s.queue, true, false, false, false, nil)).Messages
 		return got == want
 	}) {
 		t.Fatalf("the queue holds %d messages, not %d", got, want)

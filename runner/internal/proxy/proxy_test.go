@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"dlxbench/internal/must"
 )
 
 // scripted opens a connection through a proxy, of which the test plays both ends.
@@ -39,7 +41,7 @@ func scripted(t *testing.T) (s *stage, client, broker net.Conn) {
 }
 
 func (s *stage) socket(t *testing.T) net.Conn {
-	conn := must(net.Dial("tcp", s.Addr().String()))
+	conn := must.Have(net.Dial("tcp", s.Addr().String()))
 	t.Cleanup(func() { _ = conn.Close() })
 	check(t, conn.SetDeadline(time.Now().Add(patience)))
 	return conn
@@ -52,7 +54,7 @@ func passes(t *testing.T, from, to net.Conn, data []byte) {
 
 func becomes(t *testing.T, from, to net.Conn, sent, want []byte) {
 	t.Helper()
-	must(from.Write(sent))
+	must.Have(from.Write(sent))
 	receives(t, to, want)
 }
 
@@ -81,10 +83,10 @@ func TestSenselessFramesCloseTheConnectionWithAReason(t *testing.T) {
 		t.Run(reason, func(t *testing.T) {
 			s, client, broker := scripted(t)
 			becomes(t, client, broker, slices.Concat(heartbeat, c.sent), heartbeat)
-			forwards(t, must(io.ReadAll(client)), call(0, connectionClose, c.code, "dlxbench proxy: the service sent "+reason, reserved, reserved))
+			forwards(t, must.Have(io.ReadAll(client)), call(0, connectionClose, c.code, "dlxbench proxy: the service sent "+reason, reserved, reserved))
 			check(t, client.Close())
 			receives(t, broker, closeFrame(200, "dlxbench proxy: the service has gone"))
-			must(broker.Write(call(0, connectionClose.ok())))
+			must.Have(broker.Write(call(0, connectionClose.ok())))
 			s.expect(t, "the service sent "+reason, "closed")
 		})
 	}
@@ -92,7 +94,7 @@ func TestSenselessFramesCloseTheConnectionWithAReason(t *testing.T) {
 
 func TestABlockedDirectionStopsNeitherTheOtherNorCut(t *testing.T) {
 	s, client, broker := scripted(t)
-	must(client.Write(published(1, "a")))
+	must.Have(client.Write(published(1, "a")))
 	s.expect(t, "published a")
 	passes(t, broker, client, heartbeat)
 	s.Cut()
@@ -104,10 +106,10 @@ func TestABlockedDirectionStopsNeitherTheOtherNorCut(t *testing.T) {
 func TestTheBrokersLastWordsReachTheClient(t *testing.T) {
 	s, client, broker := scripted(t)
 	farewell := closeFrame(320, "shutdown")
-	must(broker.Write(farewell))
+	must.Have(broker.Write(farewell))
 	check(t, broker.Close())
-	must(client.Write(bytes.Repeat(heartbeat, 10000)))
-	forwards(t, must(io.ReadAll(client)), farewell)
+	must.Have(client.Write(bytes.Repeat(heartbeat, 10000)))
+	forwards(t, must.Have(io.ReadAll(client)), farewell)
 	check(t, client.Close())
 	s.expect(t, "refused 320", "closed")
 }
@@ -123,8 +125,8 @@ func TestWhatCannotBeServedIsNamed(t *testing.T) {
 		protocolHeader:                     "the proxy cannot reach the broker: refused",
 	} {
 		client := s.socket(t)
-		must(client.Write([]byte(first)))
-		must(io.ReadAll(client))
+		must.Have(client.Write([]byte(first)))
+		must.Have(io.ReadAll(client))
 		s.expect(t, want)
 	}
 }
@@ -139,16 +141,16 @@ func TestHTTPSharesThePortAndOutlivesCut(t *testing.T) {
 		}
 	})}, nil)
 	client, silent := s.socket(t), s.socket(t)
-	must(client.Write([]byte("GE")))
+	must.Have(client.Write([]byte("GE")))
 	s.Cut()
-	must(client.Write([]byte("T /pay HTTP/1.0\r\n\r\n")))
-	if answer := string(must(io.ReadAll(client))); !strings.HasSuffix(answer, "\r\n/pay") {
+	must.Have(client.Write([]byte("T /pay HTTP/1.0\r\n\r\n")))
+	if answer := string(must.Have(io.ReadAll(client))); !strings.HasSuffix(answer, "\r\n/pay") {
 		t.Errorf("the answer is %q", answer)
 	}
-	must(s.socket(t).Write([]byte("GET /slow HTTP/1.0\r\n\r\n")))
+	must.Have(s.socket(t).Write([]byte("GET /slow HTTP/1.0\r\n\r\n")))
 	<-entered
 	if s.Close(); !ended {
 		t.Error("Close returned before a handler")
 	}
-	must(io.ReadAll(silent))
+	must.Have(io.ReadAll(silent))
 }

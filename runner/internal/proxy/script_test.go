@@ -3,6 +3,8 @@ package proxy
 import (
 	"encoding/binary"
 	"slices"
+
+	"dlxbench/internal/must"
 )
 
 // call is a method frame. Each argument is written as the AMQP type that its Go type stands for.
@@ -12,7 +14,7 @@ func call(channel uint16, id method, args ...any) []byte {
 		if text, is := arg.(string); is {
 			data = appendShortString(data, text)
 		} else {
-			data = must(binary.Append(data, binary.BigEndian, arg))
+			data = must.Have(binary.Append(data, binary.BigEndian, arg))
 		}
 	}
 	return appendMethod(nil, channel, id, data)
@@ -66,6 +68,6 @@ func newTalk(verdicts map[string]Verdict) *talk {
 // say returns what is forwarded of the frames.
 func (k *talk) say(fl *flow, frames ...[]byte) (out []byte, cut bool) {
 	_, cut, err := k.conversation.follow(fl, slices.Concat(frames...))
-	out, fl.out = must(fl.out, err), nil
+	out, fl.out = must.Have(fl.out, err), nil
 	return out, cut
 }
