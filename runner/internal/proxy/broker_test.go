@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -224,28 +225,30 @@ func TestALargeMessageComesBackWholeWithItsTokensAndHeaders(t *testing.T) {
 	}
 }
 
+// lent is a socket that outlives the client that uses it.
+type lent struct{ net.Conn }
+
+func (lent) Close() error { return nil }
+
 func TestTheLastAckOfAClientThatDiesReachesTheBroker(t *testing.T) {
-	for name, wrap := range map[string]func(net.Conn) net.Conn{
-		"tcp":           func(conn net.Conn) net.Conn { return conn },
-		"no half-close": func(conn net.Conn) net.Conn { return struct{ net.Conn }{conn} },
-	} {
+	for name, last := range map[string][]byte{"in silence": nil, "as it closes": closeFrame(replySuccess, "")} {
 		t.Run(name, func(t *testing.T) {
-			s := onBroker(t, nil, "a", "b")
-			dial := s.config.Dial
-			s.config.Dial = func(ctx context.Context) (net.Conn, Login, error) {
-				conn, login, err := dial(ctx)
-				return wrap(conn), login, err
-			}
+			// The broker is still busy with the first acks when the connection ends.
+			names := slices.Repeat([]string{"a"}, 500)
+			s := onBroker(t, nil, append(names, "b")...)
 			socket := must.Have(net.Dial("tcp", s.Addr().String()))
-			conn := must.Have(s.dial(amqp.Config{Dial: func(_, _ string) (net.Conn, error) { return socket, nil }}))
-			ch := must.Have(conn.Channel())
-			s.take(t, ch, "a", "b")
-			check(t, errors.Join(ch.Ack(1, false), socket.(*net.TCPConn).SetLinger(0), socket.Close()))
-			died := time.Now()
-			s.hears(t, "ack a", "abandoned b", "left Q", "closed")
-			if took := time.Since(died); took >= linger {
-				t.Errorf("the broker's side was open for %v more", took)
+			conn := must.Have(s.dial(amqp.Config{Dial: func(_, _ string) (net.Conn, error) { return lent{socket}, nil }}))
+			s.take(t, must.Have(conn.Channel()), append(names, "b")...)
+			check(t, socket.(*net.TCPConn).CloseRead())
+			eventually(conn.IsClosed)
+			var acks []byte
+			var want []string
+			for i := range names {
+				acks, want = append(acks, call(1, basicAck, uint64(i+1), noBits)...), append(want, "ack a")
 			}
+			must.Have(socket.Write(append(acks, last...)))
+			check(t, errors.Join(socket.(*net.TCPConn).SetLinger(0), socket.Close()))
+			s.hears(t, append(want, "abandoned b", "left Q", "closed")...)
 			s.holds(t, 1)
 		})
 	}

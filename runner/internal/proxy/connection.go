@@ -95,9 +95,18 @@ func (c *connection) dropSoon() {
 }
 
 // hangUp tells a peer that nothing more will come, and gives it time to read what has.
+// The broker gets a connection.close: at a socket's end it discards what its channels have not yet
+// handled, so an ack that the watcher has heard could be undone.
 func (c *connection) hangUp(p *peer) {
-	if c.dropSoon(); !p.closeWrite() && p == c.broker {
-		// The answer to this shows, as the socket's end would, that all before it has been read.
+	if c.dropSoon(); p == c.client {
+		p.closeWrite()
+		return
+	}
+	c.mu.Lock()
+	told := c.closeUnanswered
+	c.mu.Unlock()
+	// A second close would be answered at once, before the channels have finished.
+	if !told {
 		_ = p.send(closeFrame(replySuccess, "dlxbench proxy: the service has gone"))
 	}
 }

@@ -20,6 +20,8 @@ type conversation struct {
 	prefix     string
 	channels   map[uint16]*channel
 	newSecrets int // the update-secrets that are still to be answered
+
+	closeUnanswered bool // the client has sent connection.close
 }
 
 // flow is one direction of a conversation.
@@ -140,6 +142,7 @@ func (c *conversation) fromClient(number uint16, id method, args *fields, out *[
 		c.newSecrets++
 		return Withhold
 	case id == connectionClose:
+		c.closeUnanswered = true
 		c.eachChannel(func(ch *channel) { ch.fromClient(channelClose, args, out) })
 	case ch != nil:
 		return ch.fromClient(id, args, out)
@@ -154,6 +157,8 @@ func (c *conversation) fromBroker(number uint16, id method, args *fields, out *[
 	case id == connectionClose:
 		c.refused(args)
 		c.endChannels()
+	case id == connectionClose.ok():
+		c.closeUnanswered = false
 	case ch == nil:
 	case id == channelClose:
 		c.refused(args)

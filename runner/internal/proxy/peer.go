@@ -52,10 +52,11 @@ func (p *peer) send(data []byte) error {
 	return err
 }
 
-// closeWrite reports whether the peer can be told that nothing more will come, while it is still read.
-func (p *peer) closeWrite() bool {
-	half, can := p.conn.(interface{ CloseWrite() error })
-	return can && half.CloseWrite() == nil
+// closeWrite tells the peer that nothing more will come, while it is still read.
+func (p *peer) closeWrite() {
+	if half, can := p.conn.(interface{ CloseWrite() error }); can {
+		_ = half.CloseWrite()
+	}
 }
 
 // next waits for a frame, which is valid until the next read.

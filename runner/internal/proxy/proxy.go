@@ -21,7 +21,6 @@ type Config struct {
 	// Listen is the address to listen on. Empty is a free port on loopback.
 	Listen string
 	// Dial returns a socket to the broker, with TLS done and nothing sent yet.
-	// When a client has gone, the broker learns it by CloseWrite, or without that by a connection.close.
 	Dial func(context.Context) (net.Conn, Login, error)
 	// Password is the only one admitted, with any user name. Empty admits any.
 	Password string

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -153,4 +154,22 @@ func TestHTTPSharesThePortAndOutlivesCut(t *testing.T) {
 		t.Error("Close returned before a handler")
 	}
 	must.Have(io.ReadAll(silent))
+}
+
+func TestTheBrokerIsToldOnceThatTheClientHasGone(t *testing.T) {
+	own, proxys := closeFrame(200, "bye"), closeFrame(200, "dlxbench proxy: the service has gone")
+	for name, c := range map[string]struct{ sent, want []byte }{"in silence": {nil, proxys}, "as it closes": {own, own}} {
+		t.Run(name, func(t *testing.T) {
+			s, client, broker := scripted(t)
+			must.Have(client.Write(c.sent))
+			check(t, client.(*net.TCPConn).CloseWrite())
+			receives(t, broker, c.want)
+			check(t, broker.SetReadDeadline(time.Now().Add(50*time.Millisecond)))
+			if n, err := broker.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
+				t.Fatalf("before its answer, the broker read %d bytes more and %v", n, err)
+			}
+			must.Have(broker.Write(call(0, connectionClose.ok())))
+			s.expect(t, "closed")
+		})
+	}
 }
