@@ -14,7 +14,8 @@ type Audit struct {
 // Trial is one line of an audit.
 type Trial struct {
 	Name string `json:"name"`
-	// Verdict is "" for a trial that was not tested since it lacks something, and Unknown if it was cut short or needs more time.
+	// Verdict is "" for a trial that was not tested since it lacks something, and Unknown if it was asked for by name all the same,
+	// was cut short, missed its point or needs more time.
 	Verdict Verdict `json:"verdict,omitempty"`
 	// Says is what the trial showed, or else why it is not tested and what to add.
 	Says    string   `json:"says"`

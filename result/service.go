@@ -13,6 +13,8 @@ type Service struct {
 	Prefetch *int     `json:"prefetch,omitempty" unit:"count" merge:"same"` // as it first subscribed: 0 for no limit, nil if it polls
 	// Away is how long, at the end, one of its processes had been running without taking from the queue.
 	Away float64 `json:"away,omitempty" unit:"seconds" merge:"max" is:"untimed"`
+	// IdleStops counts the times that a fault sent it SIGTERM when no message was left to settle.
+	IdleStops int64 `json:"idle_stops,omitempty" unit:"count" merge:"sum"`
 	// NoProof is true if it acked good messages, and Done was never seen.
 	NoProof bool `json:"no_proof,omitempty" merge:"all"`
 

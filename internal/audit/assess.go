@@ -51,19 +51,13 @@ func (a *Audit) assess(t *trial, run *result.Run) result.Trial {
 
 // doubt says why a run with no fault is still no pass.
 func (a *Audit) doubt(t *trial, run *result.Run) string {
-	planned := len(run.Services[0].Strikes) > 0 || t.name != "crash-points"
-	switch {
-	case t.name == healthyTrial && run.Good.Processed < run.Good.Published:
-		return "it did not take them for good ones: give --template a message that it accepts"
-	case !planned:
-		return "no message reached a crash point"
-	case (t.name == "malformed" || t.name == poisonTrial) && run.Poison.MaxAttempts == 0:
-		return "it met no poison"
-	case run.Messages.Unknown > 0:
-		return fmt.Sprintf("the fate of %d messages is unknown", run.Messages.Unknown)
-	default:
-		return ""
+	if missed := t.missed(a, run); missed != "" {
+		return missed
 	}
+	if run.Messages.Unknown > 0 {
+		return fmt.Sprintf("the fate of %d messages is unknown", run.Messages.Unknown)
+	}
+	return ""
 }
 
 // defects are the findings that decide a run, and the notes that belong to its trial.

@@ -30,6 +30,7 @@ type Audit struct {
 
 	rule    rule
 	next    int
+	playing *scenarios.Plan
 	lines   []result.Trial
 	stopped string // why no further trial can tell anything
 	twice   bool   // a crash has made it process a message twice
@@ -67,10 +68,13 @@ func (a *Audit) weakProof() bool {
 	return a.service.Done.By == scenarios.ByAck && !a.rule.callsDependency
 }
 
+// askedFor tells whether the user has named a trial, which then cannot be left untested.
+func (a *Audit) askedFor(t *trial) bool { return slices.Contains(a.Trials, t.name) }
+
 // wants also picks the trials that teach the rule, where a chosen one is fitted to it.
 func (a *Audit) wants(name string) bool {
 	fitted := func(chosen string) bool {
-		return slices.Contains([]string{"transient", "outage", "crash-points", "broker-restart"}, chosen)
+		return slices.Contains([]string{"transient", "outage", crashTrial, "broker-restart"}, chosen)
 	}
 	teaches := name == "malformed" || name == poisonTrial
 	return len(a.Trials) == 0 || name == healthyTrial || slices.Contains(a.Trials, name) || teaches && slices.ContainsFunc(a.Trials, fitted)
@@ -105,11 +109,14 @@ func (a *Audit) Next() *scenarios.Plan {
 		line := result.Trial{Name: t.name, Verdict: result.Unknown, Says: a.stopped}
 		switch lacks := t.lacks(a); {
 		case a.stopped != "":
+		case lacks != "" && a.askedFor(t):
+			line.Says = "it was asked for, but " + lacks
 		case lacks != "":
 			line.Verdict, line.Says = "", lacks
 		case needs > a.Budget:
 			line.Says = overBudget(needs)
 		default:
+			a.playing = plan
 			return plan
 		}
 		a.lines = append(a.lines, line)
@@ -161,7 +168,7 @@ func (a *Audit) Outcome() *result.Audit {
 func (a *Audit) Expand() string {
 	var documents []string
 	for i := range trials {
-		if t := &trials[i]; len(a.Trials) == 0 || slices.Contains(a.Trials, t.name) {
+		if t := &trials[i]; len(a.Trials) == 0 || a.askedFor(t) {
 			plan, _ := a.write(t)
 			document := "# Trial " + t.name + "\n" + plan.YAML()
 			if lacks := t.lacks(a); lacks != "" {

@@ -47,7 +47,7 @@ func goExample(t *testing.T) string {
 	return program
 }
 
-func play(t *testing.T, cluster *broker.Cluster, plan *scenarios.Plan, options audit.Options) *result.Audit {
+func play(t *testing.T, cluster *broker.Cluster, plan *scenarios.Plan, options audit.Options, edits ...func(*scenarios.Plan)) *result.Audit {
 	t.Helper()
 	if options.Budget == 0 {
 		options.Budget = 3 * time.Minute
@@ -56,6 +56,9 @@ func play(t *testing.T, cluster *broker.Cluster, plan *scenarios.Plan, options a
 	on := runner.Options{Endpoints: []runner.Endpoint{endpoint}, Management: must.Have(runner.ParseManagement(cluster.ManagementURLs()[0], endpoint)), Nodes: cluster}
 	for trial := a.Next(); trial != nil; trial = a.Next() {
 		planOf(t, trial.YAML()) // each is a scenario that a user could have written
+		for _, edit := range edits {
+			edit(trial)
+		}
 		run, err := runner.Run(t.Context(), trial, on)
 		if err != nil {
 			t.Fatalf("%s: %v", trial.Variant, err)
@@ -173,5 +176,38 @@ func TestExpandedTrialsLoad(t *testing.T) {
 		if trial := planOf(t, document); len(trial.Services) != 1 || !strings.HasPrefix(document, "# Trial "+audit.Names()[i]+"\n") {
 			t.Errorf("trial %d is\n%s", i, document)
 		}
+	}
+}
+
+func TestATrialThatWasAskedForMustBePlayed(t *testing.T) {
+	t.Parallel()
+	card := play(t, brokertest.Managed(t), scenarioFor(t, "", goExample(t)), audit.Options{Trials: []string{"broker-restart"}})
+	expect(t, card, result.Unknown)
+}
+
+func TestATrialThatMissesItsPointIsNoPass(t *testing.T) {
+	t.Parallel()
+	cluster, program := brokertest.Managed(t), goExample(t)
+	for name, blunt := range map[string]func(*scenarios.Plan){
+		"transient": func(p *scenarios.Plan) { p.Services[0].Fail.Transient = 0 },
+		"outage": func(p *scenarios.Plan) {
+			p.Publishers[0].Messages, p.Faults[0].At, p.Faults[0].For = 1, 2*time.Second, time.Millisecond
+		},
+		"stop": func(p *scenarios.Plan) { p.Publishers[0].Messages, p.Faults[0].At = 1, 2*time.Second },
+		"crash-points": func(p *scenarios.Plan) {
+			p.Services[0].Fail.Transient, p.Faults = 0, []scenarios.Fault{p.Faults[0], {Do: scenarios.CrashPoint, Path: scenarios.RetryPath, Point: scenarios.BeforeAck}}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			card := play(t, cluster, scenarioFor(t, "", program), audit.Options{Trials: []string{name}}, func(p *scenarios.Plan) {
+				if p.Variant == name {
+					blunt(p)
+				}
+			})
+			if expect(t, card, result.Unknown); card.Trials[len(card.Trials)-1].Verdict != result.Unknown {
+				t.Errorf("%+v", card.Trials)
+			}
+		})
 	}
 }

@@ -53,7 +53,7 @@ func TestAnAllowedCauseExcusesOnlyWhatItLost(t *testing.T) {
 			good := &result.Good{Ledger: result.Ledger{Published: 20, Processed: 20 - lost - c.goodDropped, Lost: lost, Dropped: c.goodDropped}}
 			c.service.Name, c.service.Strikes = "w", []result.Strike{{}}
 			run := &result.Run{
-				Complete: true, Census: result.Census{Finished: true}, Allow: []string{c.allow}, Checks: []result.Check{{Check: poisonKept}}, Flows: flows,
+				Complete: true, Census: result.Census{Finished: true}, Allow: []string{c.allow}, Checks: []result.Check{{Check: poisonKept}}, Flows: flows, Faults: []result.Fault{{}},
 				Messages: result.Ledger{Published: 25, Lost: lost, Dropped: c.goodDropped + c.poisonDropped}, Good: good,
 				Poison:    result.Poison{Ledger: &result.Ledger{Published: 5, Dropped: c.poisonDropped}},
 				Consumers: []result.Consumer{{Name: "w", Queue: "q", Good: good}}, Services: []result.Service{c.service},
@@ -63,7 +63,7 @@ func TestAnAllowedCauseExcusesOnlyWhatItLost(t *testing.T) {
 				run.Losses = append(run.Losses, result.Loss{Flow: flow, Count: count})
 			}
 			judge.Run(run)
-			a := Audit{base: &scenarios.Plan{Allow: run.Allow}}
+			a := Audit{base: &scenarios.Plan{Allow: run.Allow}, playing: &scenarios.Plan{}}
 			line := a.assess(&trials[slices.Index(Names(), c.trial)], run)
 			got := []string{string(line.Verdict)}
 			for _, d := range line.Defects {

@@ -18,24 +18,27 @@ type trial struct {
 	write func(*Audit, *scenarios.Plan) time.Duration
 	// says sums up a run that has passed or failed.
 	says func(*Audit, *result.Run) string
+	// missed says why a run has not reached what the trial is there to test; "" if it has.
+	missed func(*Audit, *result.Run) string
 }
 
 const (
 	healthyTrial = "healthy"
 	poisonTrial  = "poison"
+	crashTrial   = "crash-points"
 )
 
 var trials = []trial{
-	{healthyTrial, []string{result.UnlimitedPrefetch}, nothing, writeHealthy, sayHealthy},
-	{"malformed", []string{result.PoisonDropped}, nothing, writeMalformed, sayPoison},
-	{poisonTrial, []string{result.PoisonDropped, result.RetryStorm}, needsDependency, writePoison, sayPoison},
-	{"transient", nil, needsDependency, writeTransient, sayGood},
-	{"outage", []string{result.RetryStorm}, needsDependency, writeOutage, sayOutage},
-	{"crash-points", []string{result.AckBeforeDone, result.AckBeforeRepublish, result.UnconfirmedRepublish}, lacksForCrashes, writeCrashPoints, sayStrikes},
-	{"stop", []string{result.LostAtStop}, lacksForStop, writeStop, sayGood},
-	{"connection-cut", nil, nothing, writeCut(scenarios.ConnectionCut), sayReturn},
-	{"channel-closed", nil, nothing, writeCut(scenarios.ChannelClose), sayReturn},
-	{"broker-restart", []string{result.NotPersistent}, needsOwnBroker, writeRestart, sayRestart},
+	{healthyTrial, []string{result.UnlimitedPrefetch}, nothing, writeHealthy, sayHealthy, missedSuccess},
+	{"malformed", []string{result.PoisonDropped}, nothing, writeMalformed, sayPoison, missedPoison},
+	{poisonTrial, []string{result.PoisonDropped, result.RetryStorm}, needsDependency, writePoison, sayPoison, missedPoison},
+	{"transient", nil, needsDependency, writeTransient, sayGood, missedFailure},
+	{"outage", []string{result.RetryStorm}, needsDependency, writeOutage, sayOutage, missedFailure},
+	{crashTrial, []string{result.AckBeforeDone, result.AckBeforeRepublish, result.UnconfirmedRepublish}, lacksForCrashes, writeCrashPoints, sayStrikes, missedPath},
+	{"stop", []string{result.LostAtStop}, lacksForStop, writeStop, sayGood, missedBacklog},
+	{"connection-cut", nil, nothing, writeCut(scenarios.ConnectionCut), sayReturn, missedFault},
+	{"channel-closed", nil, nothing, writeCut(scenarios.ChannelClose), sayReturn, missedFault},
+	{"broker-restart", []string{result.NotPersistent}, needsOwnBroker, writeRestart, sayRestart, missedFault},
 }
 
 // Names lists the trials in their order.

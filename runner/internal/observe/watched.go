@@ -107,3 +107,6 @@ func (o *Observer) DoneAlone(id ledger.ID) bool {
 	c := o.Ledger.Cell(id)
 	return c.Exists() && o.Sources[id.Group()].copies == 1 && c.Read()&(ledger.Processed|ledger.Poisoned) == ledger.Processed
 }
+
+// AllSettled tells whether the backlog is empty.
+func (o *Observer) AllSettled() bool { return o.Backlog.bytes.Load() == 0 }

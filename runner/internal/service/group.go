@@ -99,6 +99,11 @@ func (g *Group) Crash() (awaitDown func(context.Context), undo func()) {
 
 // Stop sends them SIGTERM.
 func (g *Group) Stop() (awaitDown func(context.Context), undo func()) {
+	g.locked(func() {
+		if g.report.AllSettled() {
+			g.totals.IdleStops++
+		}
+	})
 	return g.takeDown(func(in *instance) {
 		in.stopping = true
 		in.process.Terminate()
