@@ -41,6 +41,7 @@ const (
 	NoReconnect          = "no-reconnect"
 	UnlimitedPrefetch    = "unlimited-prefetch"
 	NoProof              = "no-proof"
+	ResultsAssumed       = "results-assumed"
 	ServiceExited        = "service-exited"
 	ScaledLimit          = "time-scale-limit"
 )

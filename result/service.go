@@ -21,6 +21,9 @@ type Service struct {
 	// Messages that are unknown: acked just before a crash with only that as proof, and acked and perhaps still at work at the end.
 	AckedAtCrash int64 `json:"acked_at_crash,omitempty" unit:"count" merge:"sum"`
 	AckedAtEnd   int64 `json:"acked_at_end,omitempty" unit:"count" merge:"sum"`
+	// Under done: ack, good messages that were acked and published aside: those that nothing shows to be parked, and those that may be.
+	Results        int64 `json:"results,omitempty" unit:"count" merge:"sum"`
+	UnclearResults int64 `json:"unclear_results,omitempty" unit:"count" merge:"sum"`
 	// AckedUndone counts deliveries whose ack came before the dependency's answer or an outgoing proof.
 	AckedUndone int64 `json:"acked_undone,omitempty" unit:"count" merge:"sum"`
 	// Good messages that were acked, never proved and never sent on: after a failed attempt, at a SIGTERM, and at a crash.

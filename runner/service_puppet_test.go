@@ -31,6 +31,16 @@ type puppet []string
 
 func (p puppet) has(habit string) bool { return slices.Contains(p, habit) }
 
+// value is that of a habit written as name=value.
+func (p puppet) value(name, otherwise string) string {
+	for _, habit := range p {
+		if value, is := strings.CutPrefix(habit, name+"="); is {
+			return value
+		}
+	}
+	return otherwise
+}
+
 // serve ends with its connection. Errors of the channel show as that end.
 func (p puppet) serve(url, dependency string) error {
 	switch {
@@ -53,7 +63,7 @@ func (p puppet) serve(url, dependency string) error {
 	}
 	if !p.has("no-declare") {
 		for _, queue := range []string{"orders", "failed", "receipts"} {
-			_, _ = ch.QueueDeclare(queue, true, queue == "orders" && p.has("auto-delete"), false, false, nil)
+			_, _ = ch.QueueDeclare(queue, true, queue == "orders" && p.has("auto-delete"), queue == "orders" && p.has("exclusive"), false, nil)
 		}
 		_ = ch.QueueBind("receipts", "", "amq.fanout", false, nil)
 	}
@@ -80,7 +90,11 @@ func (p puppet) serve(url, dependency string) error {
 
 func (p puppet) handle(ch *amqp.Channel, d amqp.Delivery, dependency string) {
 	send := func(exchange, key string) {
-		if confirm, _ := ch.PublishWithDeferredConfirm(exchange, key, false, false, amqp.Publishing{Body: d.Body, DeliveryMode: amqp.Persistent}); confirm != nil {
+		message := amqp.Publishing{Body: d.Body, DeliveryMode: amqp.Persistent}
+		if p.has("copy-headers") {
+			message.Headers = d.Headers
+		}
+		if confirm, _ := ch.PublishWithDeferredConfirm(exchange, key, p.has("mandatory"), false, message); confirm != nil {
 			confirm.Wait()
 		}
 	}
@@ -101,7 +115,9 @@ func (p puppet) handle(ch *amqp.Channel, d amqp.Delivery, dependency string) {
 	}
 	switch {
 	case !worked:
-		send("", "failed")
+		send("", p.value("park", "failed"))
+	case p.value("forward", "") != "":
+		send("", p.value("forward", ""))
 	case p.has("log"):
 		fmt.Printf("finished %s\n", d.Body)
 	case p.has("output"):

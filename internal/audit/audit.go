@@ -76,7 +76,10 @@ func (a *Audit) wants(name string) bool {
 	fitted := func(chosen string) bool {
 		return slices.Contains([]string{"transient", "outage", crashTrial, "broker-restart"}, chosen)
 	}
-	teaches := name == "malformed" || name == poisonTrial
+	if name == malformedTrial && a.rule.sendsResults {
+		return true
+	}
+	teaches := name == malformedTrial || name == poisonTrial
 	return len(a.Trials) == 0 || name == healthyTrial || slices.Contains(a.Trials, name) || teaches && slices.ContainsFunc(a.Trials, fitted)
 }
 
@@ -94,6 +97,9 @@ func (a *Audit) write(t *trial) (*scenarios.Plan, time.Duration) {
 		Name: a.base.Name, Variant: t.name, Seed: 1, MaxBacklog: a.base.MaxBacklog, Allow: a.base.Allow,
 		Exchanges: a.base.Exchanges, Queues: a.base.Queues, DefinitionsFile: a.base.DefinitionsFile, Definitions: a.base.Definitions,
 		Services: []scenarios.Service{service}, Publishers: []scenarios.Publisher{publisher},
+	}
+	if a.weakProof() && t.name != malformedTrial { // which shows where it parks
+		p.Allow = append(slices.Clone(p.Allow), result.ResultsAssumed)
 	}
 	return p, t.write(a, p)
 }

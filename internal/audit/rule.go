@@ -15,6 +15,7 @@ import (
 type rule struct {
 	rate            float64
 	callsDependency bool
+	sendsResults    bool // or parks good messages: only a failure can tell
 
 	attempts                    int64 // after which it puts poison aside; 0 if it has not been seen to
 	gaps                        []result.RetryGap
@@ -29,11 +30,11 @@ func (r *rule) learn(trial string, run *result.Run) {
 	s := &run.Services[0]
 	switch parks := run.Poison.Messages > 0 && run.Poison.Parked == run.Poison.Messages; trial {
 	case healthyTrial:
-		r.callsDependency = s.Calls > 0
+		r.callsDependency, r.sendsResults = s.Calls > 0, s.Results > 0
 		if took := run.Good.Latency; took != nil && took.Max > 0 {
 			r.rate = float64(run.Good.Processed) / took.Max
 		}
-	case "malformed", poisonTrial:
+	case malformedTrial, poisonTrial:
 		if trial == poisonTrial {
 			r.parksPoison = parks
 		} else {

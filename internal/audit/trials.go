@@ -23,14 +23,15 @@ type trial struct {
 }
 
 const (
-	healthyTrial = "healthy"
-	poisonTrial  = "poison"
-	crashTrial   = "crash-points"
+	healthyTrial   = "healthy"
+	malformedTrial = "malformed"
+	poisonTrial    = "poison"
+	crashTrial     = "crash-points"
 )
 
 var trials = []trial{
 	{healthyTrial, []string{result.UnlimitedPrefetch}, nothing, writeHealthy, sayHealthy, missedSuccess},
-	{"malformed", []string{result.PoisonDropped}, nothing, writeMalformed, sayPoison, missedPoison},
+	{malformedTrial, []string{result.PoisonDropped}, nothing, writeMalformed, sayPoison, missedPoison},
 	{poisonTrial, []string{result.PoisonDropped, result.RetryStorm}, needsDependency, writePoison, sayPoison, missedPoison},
 	{"transient", nil, needsDependency, writeTransient, sayGood, missedFailure},
 	{"outage", []string{result.RetryStorm}, needsDependency, writeOutage, sayOutage, missedFailure},

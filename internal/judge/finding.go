@@ -43,6 +43,7 @@ var finders = []struct {
 	{result.NotPersistent, perService(notPersistent), nil},
 	{result.LostAtStop, perService(lostAtStop), nil},
 	{result.NoProof, perService(noProof), saying("acked messages of QUEUE with no proof that they were processed")},
+	{result.ResultsAssumed, perService(resultsAssumed), saying("published messages of QUEUE that may be results or parked")},
 	{result.NoReconnect, perService(noReconnect), saying("did not come back to QUEUE")},
 	{result.CrashLoop, perService(crashLoop), saying("kept crashing on poison from QUEUE")},
 	{result.DeadLettersHeld, findDeadLettersHeld, saying("may have dead letters held in QUEUE")},

@@ -172,6 +172,9 @@ func noProof(_ evidence, s *result.Service, _ *result.Consumer) (string, result.
 			"log":        "no line of its output had both the text of done and a token. It must log the part of the message that has ${id}.",
 			"publish":    "published nothing with a token to the exchange of done. It must pass on the part of the message that has ${id}.",
 		}[s.Done] + " Their fate is unknown.", result.Unknown
+	case s.UnclearResults > 0:
+		return fmt.Sprintf("acked %s that it had also published, and nothing shows whether as results or to park them. "+nameResults,
+			notation.Counted(s.UnclearResults, "good message")), result.Unknown
 	case s.AckedAtCrash > 0:
 		return fmt.Sprintf("had acked %s in the second before it went down, and an ack does not show that the work was done. Give done a stronger proof: dependency, log or publish.",
 			notation.Counted(s.AckedAtCrash, "message")), result.Unknown
@@ -180,6 +183,17 @@ func noProof(_ evidence, s *result.Service, _ *result.Consumer) (string, result.
 	default:
 		return "", ""
 	}
+}
+
+const nameResults = "If they are results, set done to publish, with their exchange."
+
+// resultsAssumed stands until a failure has shown that the service parks elsewhere.
+func resultsAssumed(_ evidence, s *result.Service, _ *result.Consumer) (string, result.Verdict) {
+	if s.Results == 0 || s.PoisonAtLast > 0 {
+		return "", ""
+	}
+	return fmt.Sprintf("published and acked %s, which count as processed. It put no poison aside, so that may be how it parks. "+nameResults,
+		notation.Counted(s.Results, "good message")), result.Unknown
 }
 
 func unlimitedPrefetch(_ evidence, s *result.Service, c *result.Consumer) (string, result.Verdict) {

@@ -46,6 +46,10 @@ func TestEachFindingOfAServiceAndItsVerdict(t *testing.T) {
 		{name: "transient republish", service: service{Republishes: republishes{Transient: 3}}, code: result.NotPersistent, says: "delivery mode 2"},
 		{name: "lost at stop", service: service{LostAtStop: 3}, code: result.LostAtStop, says: "3 messages"},
 
+		{name: "results, and no failure", service: service{Results: 9}, code: result.ResultsAssumed, says: "9 good messages", verdict: result.Unknown},
+		{name: "results, and poison elsewhere", service: service{Results: 9, PoisonAtLast: 1}},
+		{name: "results or parked", service: service{UnclearResults: 2}, code: result.NoProof, says: "2 good messages", verdict: result.Unknown},
+
 		{name: "two kills", service: service{PoisonKills: 2}},
 		{name: "crash loop that ended", service: service{PoisonKills: 3}, code: result.CrashLoop},
 		{name: "crash loop explains the rest", service: service{PoisonKills: 3, PoisonOpen: 1, Exits: 3, Away: 20}, code: result.CrashLoop, verdict: result.Fail},

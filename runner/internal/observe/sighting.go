@@ -204,7 +204,7 @@ func (r *Reporter) Counted(d *Delivery, q *Queue) {
 // Found enters a message that the census met in q, and returns false if it had met it there before.
 func (r *Reporter) Found(m *Message, q *Queue, redelivered bool) bool {
 	r.Census.Sightings.Add(1)
-	if q.holdsOutput() && m.Processed() {
+	if m.mayBeOutputIn(q) {
 		return false
 	}
 	where := ledger.Pending

@@ -63,6 +63,11 @@ func (o *Observer) SentOutput(hop routing.Hop) {
 	}
 }
 
+// mayBeOutputIn tells whether what the census has met is, or may be, only what a service made of the message.
+func (m *Message) mayBeOutputIn(q *Queue) bool {
+	return q.holdsOutput() && (m.Processed() || m.diedIn == nil) || q.output.Load() && m.lastFlow.Move == result.MoveAck && m.cell.Read().Has(ledger.InDoubt)
+}
+
 // Took adds to the trace what a service did with a failed attempt.
 func (r *Reporter) Took(m *Message, step *scenarios.Step, at time.Duration) {
 	r.traceSettlement(m, at, result.Move(step.Do))

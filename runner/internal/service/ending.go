@@ -75,6 +75,13 @@ func (t *tracker) total(final bool) result.Service {
 		return out
 	}
 	out.PoisonAtLast, out.PoisonOpen, out.PoisonDiscarded = t.report.PoisonOf(t.report.Group())
+	for _, to := range t.outlets {
+		if to.failures {
+			out.UnclearResults += to.results
+		} else {
+			out.Results += to.results
+		}
+	}
 	out.TransientQueues = t.report.TransientQueues(t.report.Group())
 	for v := range t.unproven {
 		switch t.report.FateOf(&v.Message) {

@@ -27,7 +27,7 @@ func (v *visit) published(m *proxy.Message, step *scenarios.Step, returns bool, 
 		}
 		v.prove(now)
 	}
-	if !returns && (isProof || v.sentOn || v.succeeded || v.proven && !v.onlyAcked()) {
+	if !returns && (isProof || v.sentOn || v.succeeded || v.proven && !v.onlyAcked() || v.Done.By == scenarios.ByAck && v.noteAside(m, step)) {
 		v.report.SentOutput(v.report.Route(&v.Message, step))
 		return nil
 	}
@@ -149,7 +149,7 @@ func (t *tracker) returned(m *proxy.Message) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, token := range m.Tokens {
-		if v := t.visitOf(token); v != nil && !v.proven {
+		if v := t.visitOf(token); v != nil && !v.proven && (v.sentOn || v.aside == asRepublish) {
 			t.report.RepublishReturned(v.Marker)
 		}
 	}

@@ -37,6 +37,7 @@ type tracker struct {
 	frozen     bool            // the run is over, and nothing more may pass
 	subscribed map[string]bool // the queues that it has taken from
 	takers     map[string]int
+	outlets    map[string]*outlet
 
 	visits     map[proxy.Token]*visit
 	justAcked  fifo.Ring[*visit]
@@ -57,7 +58,7 @@ func newTracker(spec *scenarios.Service, l *learner, prefix string) *tracker {
 	return &tracker{
 		Service: spec, learner: l, prefix: prefix, subscribed: map[string]bool{}, takers: map[string]int{}, visits: map[proxy.Token]*visit{},
 		unproven: map[*visit]bool{}, failedAt: map[ledger.ID]time.Duration{}, kills: map[ledger.ID]int64{},
-		totals: result.Service{Name: spec.Name, Done: string(spec.Done.By)},
+		outlets: map[string]*outlet{}, totals: result.Service{Name: spec.Name, Done: string(spec.Done.By)},
 	}
 }
 
@@ -170,7 +171,7 @@ func (t *tracker) logged(line []byte) {
 // age concludes the visits that were acked before a time.
 func (t *tracker) age(before time.Duration) {
 	for t.justAcked.Size > 0 && (*t.justAcked.First()).ackedAt < before {
-		if v := t.justAcked.Pop(); v.proven || v.parking != nil {
+		if v := t.justAcked.Pop(); v.proven || v.parking != nil || v.aside == asUnclear {
 			v.end()
 		}
 	}

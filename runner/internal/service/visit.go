@@ -33,6 +33,8 @@ type visit struct {
 	ackedAt   time.Duration
 	// parking is a publish that leads aside, from a message that is not known to have failed. If proof follows, it was an output.
 	parking     *republish
+	aside       reading // the least certain of its publishes that were not taken for republishes
+	resultTo    *outlet
 	unconfirmed int
 	commit      proxy.Commit // of its latest republish
 	story       *story       // only for a message that a crash point may strike
@@ -134,7 +136,10 @@ func (v *visit) Settled(s proxy.Settlement) proxy.Verdict {
 	}
 	// Some clients get rid of the original of a republish by a reject, where that leads nowhere.
 	discards := s.Method != "ack" && !s.Requeue && v.queue.DeadLetter == nil
-	if v.queue.Held.Add(-1); s.Method == "ack" || discards && (v.sentOn || v.proven || v.parking != nil) {
+	if discards && v.aside == asResult {
+		v.aside = asUnclear
+	}
+	if v.queue.Held.Add(-1); s.Method == "ack" || discards && (v.sentOn || v.proven || v.parking != nil || v.aside == asUnclear && !v.doomed()) {
 		v.ack(now)
 		return verdict
 	}
@@ -163,6 +168,8 @@ func (v *visit) ack(now time.Duration) {
 	}
 	switch {
 	case v.proven || v.sentOn:
+	case v.aside == asUnclear && !v.doomed() && !v.succeeded:
+		v.report.AckedUnproven(&v.Message)
 	case v.Done.By == scenarios.ByAck && !v.doomed() && v.parking == nil:
 		v.prove(now)
 	default:
@@ -217,6 +224,7 @@ func (v *visit) end() {
 	if v.over = true; v.parking != nil {
 		v.parking.enter(v.report.Now())
 	}
+	v.concludeAside()
 	if first := v.visits[v.token]; first != v {
 		for ; first != nil; first = first.twin {
 			if first.twin == v {
