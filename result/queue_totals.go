@@ -24,7 +24,8 @@ type Queue struct {
 	Growth   *float64         `json:"growth" unit:"rate" merge:"sum,every"`
 	Fit      *Fit             `json:"fit,omitempty" merge:"derived"`
 	Reasons  map[string]int64 `json:"reasons,omitempty" unit:"count" merge:"sum" is:"census,accrues"`
-	Gone     bool             `json:"gone,omitempty" merge:"any"` // the census found no such queue
+	Gone     bool             `json:"gone,omitempty" merge:"any"`    // the census found no such queue
+	Rekeyed  bool             `json:"rekeyed,omitempty" merge:"any"` // its dead letters took another way, by a key that it does not set
 	Load     Load             `json:"load,omitempty" merge:"same"`
 	Chain    float64          `json:"chain,omitempty" unit:"seconds" merge:"same" is:"untimed"` // the longest that retries take to get here
 	// Memory and Disk are nil unless the broker's clearly rose with this queue's depth.
@@ -40,6 +41,7 @@ type Queue struct {
 	MaxBytes        *int64   `json:"max_bytes,omitempty" unit:"bytes" merge:"sum,every"`
 	Overflow        string   `json:"overflow,omitempty" merge:"same"`
 	AtLeastOnce     bool     `json:"at_least_once,omitempty" merge:"same"`
+	KeepsKey        bool     `json:"keeps_key,omitempty" merge:"same"`  // it dead-letters with no key of its own
 	Redeclared      bool     `json:"redeclared,omitempty" merge:"same"` // consumers declare it again at each republish
 	DelaysRetries   bool     `json:"delays_retries,omitempty" merge:"same"`
 	ConsumerTimeout *float64 `json:"consumer_timeout,omitempty" unit:"seconds" merge:"same" is:"untimed"`

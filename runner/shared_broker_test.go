@@ -76,3 +76,30 @@ consumers:
 func sortedLines(text string) string {
 	return strings.Join(slices.Sorted(strings.SplitSeq(text, "\n")), "\n") + "\n"
 }
+
+func TestAPolicysDeadLetterKeyIsNamed(t *testing.T) {
+	t.Parallel()
+	cluster := brokertest.Shared(t)
+	ctl(t, cluster, "set_policy", "rekey", `\.rekeyed$`, `{"dead-letter-routing-key":"other"}`)
+	type route struct {
+		exchange, queue, others string
+		named                   bool
+	}
+	const rejecting = "\nconsumers: {c: {queue: rekeyed, fail: {poison: 100%}, on_failure: {steps: [{do: reject}]}}}"
+	atOnce(t, map[string]route{
+		"misrouted":        {"direct", "dead_letter: {exchange: x}", "stray: {bind: [{exchange: x, key: other}]}}" + rejecting, true},
+		"lost at a reject": {"direct", "dead_letter: {exchange: x}", "}" + rejecting, true},
+		"lost at expiry":   {"direct", "dead_letter: {exchange: x}, ttl: 1ms", "}", true},
+		"a key of its own": {"direct", "dead_letter: {exchange: x, key: k}", "}" + rejecting, false},
+		"no key matters":   {"fanout", "dead_letter: {exchange: x}", "}" + rejecting, false},
+	}, func(t *testing.T, c route) {
+		run := playWith(t.Context(), t, plan(t, "exchanges: {in: {type: direct}, x: {type: "+c.exchange+"}}\npublishers: {p: {to: {exchange: in, key: k}, rate: max, messages: 10}}\n"+
+			"queues: {rekeyed: {bind: [{exchange: in, key: k}], "+c.queue+"}, dead: {bind: [{exchange: x, key: k}]}, "+c.others), optionsFor(t, cluster))
+		named := slices.ContainsFunc(run.Findings, func(f result.Finding) bool {
+			return f.Code == result.PolicyInterference && f.Queue == "rekeyed" && strings.Contains(f.Message, "dead-letter-routing-key")
+		})
+		if named != c.named || c.named == (run.Verdict == result.Pass) {
+			t.Errorf("the verdict is %s, with %+v and %v", run.Verdict, run.Messages, run.Findings)
+		}
+	})
+}

@@ -41,7 +41,10 @@ func findMessagesLost(run evidence) []finding {
 	return deciding(result.Fail, findings, "messages.lost")
 }
 
-const lookAtBroker = "Look at the broker's log and policies, and at the limits of the queues on their way."
+const (
+	lookAtBroker = "Look at the broker's log and policies, and at the limits of the queues on their way."
+	unexplained  = "The census found them in no queue. " + lookAtBroker
+)
 
 func describeMove(route result.Route) string {
 	switch route.Move {
@@ -84,7 +87,7 @@ func explainLoss(run evidence, flow result.Flow) string {
 	if len(run.Faults) > 0 {
 		return "A fault caught them unprotected: ack only after the work or the republish is confirmed, publish persistently, and dead-letter at least once."
 	}
-	return "The census found them in no queue. " + lookAtBroker
+	return unexplained
 }
 
 func sayMessagesLost(r evidence, _ string) string {

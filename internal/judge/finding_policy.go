@@ -55,6 +55,10 @@ func (r evidence) policyEvidence(name string, q *result.Queue) (sign, key string
 		return fmt.Sprintf("overflowed at %d messages, not %d", *q.Depth, *q.MaxLength), "max-length"
 	case died[result.MoveDeliveryLimit] != nil && calm && (attempts <= limit || limit < 0):
 		return fmt.Sprintf("gave up on messages after %d attempts", attempts), "delivery-limit"
+	case q.Rekeyed && calm:
+		return "sent dead letters elsewhere, by a key that the scenario does not set", "dead-letter-routing-key"
+	case q.KeepsKey && calm && len(r.Services) == 0 && r.lostIn(name, r.vanishedAtDeath) > 0: // a service's vhost has only known policies
+		return "lost dead letters that their own key would have routed", "dead-letter-routing-key"
 	case nacked && calm:
 		return "refused publishes though the scenario does not have it reject any", "overflow"
 	case q.Gone && q.Expires == nil && !q.Fleeting && calm:
@@ -62,4 +66,12 @@ func (r evidence) policyEvidence(name string, q *result.Queue) (sign, key string
 	default:
 		return "", ""
 	}
+}
+
+// vanishedAtDeath tells whether a queue was to dead-letter a flow's messages, and nothing else explains their loss.
+func (r evidence) vanishedAtDeath(flow *result.Flow, queue string) bool {
+	q := r.Queues[queue]
+	dies := q.TTL != nil || q.Role == result.RoleWait || q.MaxLength != nil || q.MaxBytes != nil || r.moved(queue, result.MoveRequeue) > 0
+	died := flow.From == queue && (flow.Move == result.MoveReject || flow.Move.ByBroker()) || dies && slices.Contains(r.reach(flow), queue)
+	return died && explainLoss(r, *flow) == unexplained
 }

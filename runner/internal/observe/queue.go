@@ -27,6 +27,7 @@ type Queue struct {
 	Arrived       atomic.Int64                 // first deliveries to our consumers
 	LastDue       atomic.Int64                 // the latest expiry due here; kept only where a poll cannot show it
 	Gone          atomic.Bool
+	rekeyed       atomic.Bool  // a dead letter of its own went astray, with another key
 	Delayed       atomic.Int64 // put back, and waiting for a delayed retry
 	Purged        atomic.Int64 // the delayed messages that the census counted
 	// queueing is how long the message now at the head has been in the queue.
@@ -41,6 +42,9 @@ type Queue struct {
 }
 
 func (q *Queue) atLeastOnce() bool { return q.DeadLetter != nil && q.DeadLetter.AtLeastOnce }
+
+// keepsKey tells whether its dead letters should keep their routing key, which leaves a policy free to set one.
+func (q *Queue) keepsKey() bool { return q.DeadLetter != nil && q.DeadLetter.Key == nil }
 
 func (q *Queue) refuses() bool {
 	return q.Bounded() && (q.Overflow == scenarios.RejectPublish || q.Overflow == scenarios.RejectPublishDLX)

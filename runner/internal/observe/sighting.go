@@ -134,7 +134,13 @@ func (o *Observer) labelOf(m *Message, d *Delivery, key, exchange string) routin
 
 // countBrokerMove counts the death that brought a message here, if the broker caused it, and returns its flow.
 func (r *Reporter) countBrokerMove(m *Message, d *Delivery, in *Queue) *flow {
-	if m.diedIn == nil || m.reason == ReasonRejected {
+	if m.diedIn == nil {
+		return nil
+	}
+	if d.Key != d.Death.Key && m.diedIn.keepsKey() {
+		r.noteRekeyed(m, d)
+	}
+	if m.reason == ReasonRejected {
 		return nil
 	}
 	key := knownMove{from: m.diedIn, death: result.Move(m.reason), label: r.labelOf(m, d, d.Death.Key, d.Death.Exchange)}
@@ -148,6 +154,20 @@ func (r *Reporter) countBrokerMove(m *Message, d *Delivery, in *Queue) *flow {
 		f.count.Add(1)
 	}
 	return f
+}
+
+// noteRekeyed takes a dead letter whose key has changed though its queue sets none, and asks whether its way has too.
+func (o *Observer) noteRekeyed(m *Message, d *Delivery) {
+	// x-death may keep the key of an earlier death, and a republish may copy it.
+	if d.Deaths > 1 || m.lastFlow.Move == result.MoveRepublish && !m.lastFlow.leadsTo(m.diedIn.Name) {
+		return
+	}
+	to := func(key string) []string {
+		return o.Topology().DeadLetter(m.diedIn.Name, result.MoveReject, o.labelOf(m, d, key, d.Death.Exchange)).To
+	}
+	if !m.diedIn.rekeyed.Load() && !slices.Equal(to(d.Key), to(d.Death.Key)) {
+		m.diedIn.rekeyed.Store(true)
+	}
 }
 
 // Sunk takes a message from the sink: one that died with nowhere to go, or a tap's copy.

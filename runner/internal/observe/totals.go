@@ -82,7 +82,7 @@ func (q *Queue) total() *result.Queue {
 	defer q.mu.Unlock()
 	out := &result.Queue{
 		Role: string(q.Place().Role), Reasons: maps.Clone(q.reasons), Gone: q.Gone.Load(), Fleeting: q.AutoDelete || q.Exclusive, Order: q.Index, Chain: q.Place().Chain.Seconds(), Type: string(q.Type),
-		MaxLength: q.MaxLength, MaxBytes: q.MaxBytes, Overflow: string(q.Overflow),
+		MaxLength: q.MaxLength, MaxBytes: q.MaxBytes, Overflow: string(q.Overflow), KeepsKey: q.keepsKey(), Rekeyed: q.rekeyed.Load(),
 		AtLeastOnce: q.atLeastOnce(), Redeclared: q.Place().Redeclared, DelaysRetries: q.DelayedRetry != nil, DeliveryLimit: q.DeliveryLimit,
 	}
 	if q.TTL != nil {
