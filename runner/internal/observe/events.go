@@ -146,6 +146,7 @@ func (r *Reporter) Attempted(m *Message) int64 {
 // Done takes an attempt that succeeded. It returns true if an earlier one had failed.
 func (r *Reporter) Done(m *Message, at time.Duration) (retried bool) {
 	g, before := r.group, r.settle(m.ID, m.cell, ledger.Processed)
+	r.letGo(m)
 	r.traceSettlement(m, at, result.MoveAck)
 	switch {
 	case before.Has(ledger.Processed):
@@ -225,6 +226,7 @@ func (r *Reporter) Settled(m *Message, step *scenarios.Step) Move {
 		m.since.requeued = true // it keeps its first deadline
 		r.stamps.Put(m.ID, m.since)
 	}
+	r.letGo(m)
 	if q := m.in; step.Do == scenarios.Requeue && q.DelayedRetry != nil {
 		next.delay, next.scheduled = r.delayOf(m, q, step), m.Scheduled
 	}
@@ -244,6 +246,7 @@ func (r *Reporter) Abandoned(m *Message, crashed bool) {
 		// Its return may reach the delivery limit, and the queue may then hold it.
 		r.move(m.ID, m.cell, r.exit(m, q, &requeueStep))
 	}
+	r.letGo(m)
 	q.Held.Add(-1)
 }
 

@@ -30,6 +30,7 @@ type Observer struct {
 	stamps     idmap.Map[ledger.ID, stamp]
 	replayedBy idmap.Map[ledger.ID, *Replay]
 	delayed    idmap.Map[ledger.ID, delayedReturn]
+	inHand     idmap.Map[ledger.ID, bool] // copies that only their moves tell apart; in the shard of the first
 	Meters     meter.Meters
 	tracer     *tracer
 	Backlog    backlog

@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"cmp"
 	"slices"
 
 	"dlxbench/internal/retry"
@@ -50,6 +49,7 @@ type Message struct {
 
 	deliveryCount int64
 	attempted     bool // on this delivery
+	claimed       bool // it is listed in inHand
 	Attempt       int64
 }
 
@@ -83,40 +83,6 @@ func (r *Reporter) identify(m *Message, d *Delivery, in *Queue) bool {
 		m.diedIn, m.reason = r.Queue(d.Death.Queue), d.Death.Reason
 	}
 	return true
-}
-
-// copyOf tells which copy of a fan-out has come to in, having first died in firstDiedIn. Either may be nil.
-func (o *Observer) copyOf(m *Message, firstDiedIn, in *Queue) int {
-	if q := cmp.Or(firstDiedIn, in); q != nil {
-		if first := slices.Index(m.source.Flow.To, q.Name); first >= 0 {
-			return first
-		}
-	}
-	// A service has sent it on, and the death may be of an earlier round.
-	for _, q := range []*Queue{in, firstDiedIn} {
-		if i := o.copySentTo(m, q); i >= 0 {
-			return i
-		}
-	}
-	// No move leads here, so it is what a service has made of its copy.
-	return max(0, slices.IndexFunc(m.source.Flow.targets, func(q *Queue) bool { by := q.Place().Consumer; return by != nil && by.Watched }))
-}
-
-// copySentTo is the copy whose last move leads to q, or -1. Of several, it is one that is not yet accounted for.
-func (o *Observer) copySentTo(m *Message, q *Queue) int {
-	sent := -1
-	for i := 0; q != nil && i < m.source.copies; i++ {
-		c := o.Ledger.Cell(m.ID.WithCopy(i))
-		if !c.Exists() || c.Read().Flow() < 0 {
-			continue
-		}
-		if last := o.flows.all()[c.Read().Flow()]; last.Move != result.MovePublish && slices.Contains(last.Reached, q.Name) {
-			if sent = i; !c.Read().Has(ledger.Processed | ledger.Parked | ledger.Pending) {
-				break
-			}
-		}
-	}
-	return sent
 }
 
 // labelOf is what routes a message, had it come by this key and exchange.

@@ -32,7 +32,10 @@ func (o *Observer) Attempts(m *Message) int64 { return o.Ledger.Attempts(m.ID, m
 func (o *Observer) FateOf(m *Message) ledger.Fate { return o.Fate(m.cell.Read()) }
 
 // AckedUnproven takes an ack with neither proof nor a republish so far. If none follows, the message is gone.
-func (r *Reporter) AckedUnproven(m *Message) { r.move(m.ID, m.cell, r.ackFlow()) }
+func (r *Reporter) AckedUnproven(m *Message) {
+	r.move(m.ID, m.cell, r.ackFlow())
+	r.letGo(m)
+}
 
 // Undone takes back the Done of a message whose ack has turned out to prove nothing. duplicate is what Done returned.
 func (r *Reporter) Undone(m *Message, duplicate bool) {
