@@ -89,3 +89,11 @@ func TestABacklogThatGoesWithTheServiceIsNotLost(t *testing.T) {
 	equal(t, "lost", run.Messages.Lost, 0)
 	equal(t, "pending or parked", run.Messages.Pending+run.Messages.Parked, 200)
 }
+
+func TestAnAckBeforeARepublishLeavesNoLatency(t *testing.T) {
+	t.Parallel()
+	run := playService(t, "drain: 5s\npublishers: {shop: {to: orders, rate: 100, messages: 50}}\n"+worker("command: [PUPPET, ack-first, forward=failed], done: ack"))
+	// A republish that a busy machine holds up for a second is no longer tied to its ack.
+	equal(t, "some are parked", run.Messages.Parked > 0, true)
+	equal(t, "times to success", run.Good.Latency.Count-run.Good.Latency.Unfinished, run.Messages.Processed)
+}

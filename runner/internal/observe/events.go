@@ -145,6 +145,19 @@ func (r *Reporter) Attempted(m *Message) int64 {
 
 // Done takes an attempt that succeeded. It returns true if an earlier one had failed.
 func (r *Reporter) Done(m *Message, at time.Duration) (retried bool) {
+	s := r.Succeeded(m, at)
+	r.Time(m, s)
+	return s.retried
+}
+
+// Success is one that has been counted, and not yet timed.
+type Success struct {
+	at             time.Duration
+	first, retried bool
+}
+
+// Succeeded is Done with no latency, which could not be taken back.
+func (r *Reporter) Succeeded(m *Message, at time.Duration) Success {
 	g, before := r.group, r.settle(m.ID, m.cell, ledger.Processed)
 	r.letGo(m)
 	r.traceSettlement(m, at, result.MoveAck)
@@ -156,16 +169,23 @@ func (r *Reporter) Done(m *Message, at time.Duration) (retried bool) {
 	case before.Has(ledger.Poisoned): // a copy of another queue's poison
 	default:
 		g.successes.Add(1)
-		if by := r.replayOf(m.ID); by != nil {
-			by.time(&by.latency, at-m.Scheduled)
-		} else if before.Has(ledger.Failed) {
-			r.Notes.Note(meter.Retried, m.Scheduled, at)
-		} else {
-			r.Notes.Note(meter.Healthy, m.Scheduled, at)
-		}
 	}
 	r.ackFlow().count.Add(1)
-	return before.Has(ledger.Failed)
+	return Success{at, !before.Has(ledger.Processed | ledger.Poisoned), before.Has(ledger.Failed)}
+}
+
+// Time enters the latency of a message's first success.
+func (r *Reporter) Time(m *Message, s Success) {
+	if !s.first {
+		return
+	}
+	if by := r.replayOf(m.ID); by != nil {
+		by.time(&by.latency, s.at-m.Scheduled)
+	} else if s.retried {
+		r.Notes.Note(meter.Retried, m.Scheduled, s.at)
+	} else {
+		r.Notes.Note(meter.Healthy, m.Scheduled, s.at)
+	}
 }
 
 func (r *Reporter) ackFlow() *flow {

@@ -37,7 +37,7 @@ func (r *Reporter) AckedUnproven(m *Message) {
 	r.letGo(m)
 }
 
-// Undone takes back the Done of a message whose ack has turned out to prove nothing. duplicate is what Done returned.
+// Undone takes back the success of a message whose ack has turned out to prove nothing. duplicate is true if it was not the first.
 func (r *Reporter) Undone(m *Message, duplicate bool) {
 	if r.ackFlow().count.Add(-1); duplicate {
 		r.group.duplicates.Add(-1)

@@ -31,6 +31,7 @@ type visit struct {
 	settled   bool
 	over      bool
 	ackedAt   time.Duration
+	untimed   observe.Success // by an ack alone, which is timed once nothing can disprove it
 	// parking is a publish that leads aside, from a message that is not known to have failed. If proof follows, it was an output.
 	parking     *republish
 	aside       reading // the least certain of its publishes that were not taken for republishes
@@ -101,7 +102,11 @@ func (v *visit) prove(now time.Duration) {
 		v.report.SentOutput(v.report.Route(&v.Message, v.parking.step))
 		v.parking = nil
 	}
-	v.report.Done(&v.Message, now)
+	if v.onlyAcked() && !v.over {
+		v.untimed = v.report.Succeeded(&v.Message, now)
+	} else {
+		v.report.Done(&v.Message, now)
+	}
 	v.endIfWhole()
 }
 
@@ -109,7 +114,7 @@ func (v *visit) prove(now time.Duration) {
 func (v *visit) onlyAcked() bool { return v.proven && v.Done.By == scenarios.ByAck && !v.succeeded }
 
 func (v *visit) disprove() {
-	v.proven = false
+	v.proven, v.untimed = false, observe.Success{}
 	v.report.Undone(&v.Message, v.duplicate)
 }
 
@@ -225,6 +230,7 @@ func (v *visit) end() {
 		v.parking.enter(v.report.Now())
 	}
 	v.concludeAside()
+	v.report.Time(&v.Message, v.untimed)
 	if first := v.visits[v.token]; first != v {
 		for ; first != nil; first = first.twin {
 			if first.twin == v {
