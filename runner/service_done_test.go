@@ -90,6 +90,16 @@ func TestABacklogThatGoesWithTheServiceIsNotLost(t *testing.T) {
 	equal(t, "pending or parked", run.Messages.Pending+run.Messages.Parked, 200)
 }
 
+func TestABacklogThatGoesAtACrashIsLost(t *testing.T) {
+	t.Parallel()
+	atOnce(t, map[string]string{"auto-delete": "auto-delete", "exclusive": "exclusive"}, func(t *testing.T, habit string) {
+		run := playService(t, "duration: 3s\ndrain: 500ms\npublishers: {shop: {to: orders, rate: max, messages: 30}}\nfaults: [{at: 2s, do: consumer-crash}]\n"+
+			worker("command: [PUPPET, call, "+habit+"], done: dependency, work: 1m"))
+		equal(t, "the ledger", run.Messages, result.Ledger{Published: 30, Lost: 30})
+		equal(t, "the verdict", verdict(run), result.Fail)
+	})
+}
+
 func TestAnAckBeforeARepublishLeavesNoLatency(t *testing.T) {
 	t.Parallel()
 	run := playService(t, "drain: 5s\npublishers: {shop: {to: orders, rate: 100, messages: 50}}\n"+worker("command: [PUPPET, ack-first, forward=failed], done: ack"))
