@@ -26,8 +26,7 @@ type Service struct {
 	UnclearResults int64 `json:"unclear_results,omitempty" unit:"count" merge:"sum"`
 	// AckedUndone counts deliveries whose ack came before the dependency's answer or an outgoing proof.
 	AckedUndone int64 `json:"acked_undone,omitempty" unit:"count" merge:"sum"`
-	// Good messages that were acked, never proved and never sent on: after a failed attempt, at a SIGTERM, and at a crash.
-	Swallowed       int64 `json:"swallowed,omitempty" unit:"count" merge:"sum"`
+	// Good messages that were acked, never proved and never sent on: at a SIGTERM, and at a crash.
 	LostAtStop      int64 `json:"lost_at_stop,omitempty" unit:"count" merge:"sum"`
 	LostAtCrash     int64 `json:"lost_at_crash,omitempty" unit:"count" merge:"sum"`
 	PoisonAcked     int64 `json:"poison_acked,omitempty" unit:"count" merge:"sum"`     // poison that was acked and never sent on

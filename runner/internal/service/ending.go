@@ -84,12 +84,8 @@ func (t *tracker) total(final bool) result.Service {
 	}
 	out.TransientQueues = t.report.TransientQueues(t.report.Group())
 	for v := range t.unproven {
-		switch t.report.FateOf(&v.Message) {
-		case ledger.IsDropped:
+		if t.report.FateOf(&v.Message) == ledger.IsDropped {
 			out.PoisonAcked++
-		case ledger.IsLost:
-			out.Swallowed++
-		default:
 		}
 	}
 	for _, c := range t.casualties {
