@@ -2,6 +2,7 @@ package retry
 
 import (
 	"slices"
+	"time"
 
 	"dlxbench/scenarios"
 )
@@ -23,4 +24,12 @@ func (s *Slowings) Slowest() (slowest *scenarios.Fault) {
 		}
 	}
 	return slowest
+}
+
+// WorkOf is how long a group's attempts take under a slowing, which may be nil.
+func WorkOf(c *scenarios.Consumer, slowing *scenarios.Fault) (time.Duration, scenarios.Spread) {
+	if slowing != nil {
+		return slowing.Work, slowing.Spread
+	}
+	return c.Work, c.Spread
 }

@@ -18,10 +18,7 @@ func (c *consumer) finishTime(j *job) time.Duration {
 
 // workOn is how long the job's next attempt takes.
 func (c *consumer) workOn(j *job) time.Duration {
-	work, spread := c.Work, c.Spread
-	if f := c.slowest.Load(); f != nil {
-		work, spread = f.Work, f.Spread
-	}
+	work, spread := retry.WorkOf(c.Consumer, c.slowest.Load())
 	if spread.IsSet() {
 		return j.Draws().Work(spread, c.report.Attempts(&j.Message)+1)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"dlxbench/internal/retry"
 	"dlxbench/runner/internal/await"
 	"dlxbench/runner/internal/proxy"
 	"dlxbench/scenarios"
@@ -66,10 +67,7 @@ func (in *instance) beginCall(tokens []proxy.Token) (c call) {
 	if len(c.visits) > 0 {
 		c.overCapacity = !in.dependency.Admits(now)
 	}
-	work, spread := in.Work, in.Spread
-	if f := in.slowings.Slowest(); f != nil {
-		work, spread = f.Work, f.Spread
-	}
+	work, spread := retry.WorkOf(&in.Consumer, in.slowings.Slowest())
 	if spread.IsSet() && len(c.visits) > 0 {
 		work = c.visits[0].Draws().Work(spread, c.visits[0].Attempt)
 	}
