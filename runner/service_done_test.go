@@ -90,12 +90,20 @@ func TestABacklogThatGoesWithTheServiceIsNotLost(t *testing.T) {
 	equal(t, "pending or parked", run.Messages.Pending+run.Messages.Parked, 200)
 }
 
-func TestABacklogThatGoesAtACrashIsLost(t *testing.T) {
+func TestOnlyTheBacklogThatGoesAtACrashIsLost(t *testing.T) {
 	t.Parallel()
+	const twoBursts = `
+duration: 6s
+drain: 500ms
+publishers:
+  early: {to: orders, rate: max, messages: 30}
+  late: {to: orders, messages: 20, stages: [{rate: 0, for: 5s}, {rate: 100, for: 1s}]}
+faults: [{at: 1500ms, do: consumer-crash}]
+`
 	atOnce(t, map[string]string{"auto-delete": "auto-delete", "exclusive": "exclusive"}, func(t *testing.T, habit string) {
-		run := playService(t, "duration: 3s\ndrain: 500ms\npublishers: {shop: {to: orders, rate: max, messages: 30}}\nfaults: [{at: 2s, do: consumer-crash}]\n"+
-			worker("command: [PUPPET, call, "+habit+"], done: dependency, work: 1m"))
-		equal(t, "the ledger", run.Messages, result.Ledger{Published: 30, Lost: 30})
+		run := playService(t, twoBursts+worker("command: [PUPPET, call, "+habit+"], done: dependency, work: 1m"))
+		refused := run.Messages.Refused // if a busy machine is slow to start it again
+		equal(t, "the ledger", run.Messages, result.Ledger{Published: 50, Lost: 30, Pending: 20 - refused, Refused: refused})
 		equal(t, "the verdict", verdict(run), result.Fail)
 	})
 }

@@ -59,7 +59,7 @@ func (o *Observer) placePurged() {
 				continue
 			}
 			last := o.flows.all()[e.Flow()]
-			if i := slices.IndexFunc(last.Reached, func(name string) bool { return o.Queue(name).Purged.Load() > 0 }); i >= 0 {
+			if i := slices.IndexFunc(last.Reached, func(name string) bool { return o.Queue(name).Purged.Load() > 0 && o.Queue(name).mayHold(id) }); i >= 0 {
 				q, source := o.Queue(last.Reached[i]), o.Sources[id.Group()]
 				q.Purged.Add(-1)
 				scheduled := cmp.Or(since.scheduled, min(source.Schedule.Due(float64(id.Number())), o.Window.ScheduleEnd))

@@ -27,9 +27,10 @@ type Queue struct {
 	Arrived       atomic.Int64                 // first deliveries to our consumers
 	LastDue       atomic.Int64                 // the latest expiry due here; kept only where a poll cannot show it
 	Gone          atomic.Bool
-	rekeyed       atomic.Bool  // a dead letter of its own went astray, with another key
-	Delayed       atomic.Int64 // put back, and waiting for a delayed retry
-	Purged        atomic.Int64 // the delayed messages that the census counted
+	rekeyed       atomic.Bool             // a dead letter of its own went astray, with another key
+	Delayed       atomic.Int64            // put back, and waiting for a delayed retry
+	Purged        atomic.Int64            // the delayed messages that the census counted
+	madeAfter     atomic.Pointer[[]int64] // so many publishes of each source, if a service has had to make it anew
 	// queueing is how long the message now at the head has been in the queue.
 	queueing atomic.Int64
 

@@ -110,6 +110,24 @@ func (o *Observer) TransientQueues(g *Group) (names []string) {
 // GoesWithBacklog is for a queue that ending its service will delete. What was last sent there and is missing was waiting in it.
 func (q *Queue) GoesWithBacklog() { q.Purged.Store(math.MaxInt64) }
 
+// TakenUpAgain is for a queue that its service had left. If that deleted it, what was published until now is not in its backlog.
+func (o *Observer) TakenUpAgain(q *Queue) {
+	if !q.Exclusive && !q.AutoDelete {
+		return
+	}
+	sent := make([]int64, len(o.Sources))
+	for i, s := range o.Sources {
+		sent[i] = s.sent.Load()
+	}
+	q.madeAfter.Store(&sent)
+}
+
+// mayHold is false for a message that is older than the queue.
+func (q *Queue) mayHold(id ledger.ID) bool {
+	sent := q.madeAfter.Load()
+	return sent == nil || id.Number() >= (*sent)[id.Group()]
+}
+
 // DoneAlone tells whether a good message with no copies has been processed.
 func (o *Observer) DoneAlone(id ledger.ID) bool {
 	c := o.Ledger.Cell(id)

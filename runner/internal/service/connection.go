@@ -39,7 +39,10 @@ func (c connection) subscribe(s proxy.Subscription, change int) {
 		}
 		c.totals.Prefetch = &s.Prefetch
 	}
-	c.ready, c.hasLeft = true, c.hasLeft || change < 0
+	if c.subscriptions == 0 && c.report != nil {
+		c.report.TakenUpAgain(c.report.Queue(c.Queue))
+	}
+	c.ready, c.subscriptions = true, c.subscriptions+change
 }
 
 func (c connection) Delivered(m *proxy.Message, queue string, autoAck bool) (proxy.Receipt, proxy.Verdict) {

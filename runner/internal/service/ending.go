@@ -40,7 +40,7 @@ func (t *tracker) looping(now time.Duration) bool {
 
 // freeze ends the service's part in the run. What it has acked and may yet finish is unknown, not lost.
 func (t *tracker) freeze(now time.Duration) {
-	if q := t.report.Queue(t.Queue); (q.Exclusive || q.AutoDelete) && !t.hasLeft && !t.still(now) {
+	if q := t.report.Queue(t.Queue); (q.Exclusive || q.AutoDelete) && t.subscriptions > 0 && !t.still(now) {
 		q.GoesWithBacklog()
 	}
 	t.age(now + 1)

@@ -28,16 +28,16 @@ type tracker struct {
 	learner *learner
 	prefix  string
 
-	mu         sync.Mutex
-	reader     envelope.Reader
-	report     *observe.Reporter // nil until the load begins
-	pending    *observe.Reporter
-	nacks      bool            // it has requeued by basic.nack
-	hasLeft    bool            // a subscription to its queue has ended
-	frozen     bool            // the run is over, and nothing more may pass
-	subscribed map[string]bool // the queues that it has taken from
-	takers     map[string]int
-	outlets    map[string]*outlet
+	mu            sync.Mutex
+	reader        envelope.Reader
+	report        *observe.Reporter // nil until the load begins
+	pending       *observe.Reporter
+	nacks         bool            // it has requeued by basic.nack
+	subscriptions int             // to its queue, of all its instances
+	frozen        bool            // the run is over, and nothing more may pass
+	subscribed    map[string]bool // the queues that it has taken from
+	takers        map[string]int
+	outlets       map[string]*outlet
 
 	visits     map[proxy.Token]*visit
 	justAcked  fifo.Ring[*visit]
