@@ -24,7 +24,7 @@ type crashPoints struct {
 	armed       []*scenarios.Fault
 	stories     map[proxy.Token]*story
 	struck      []*story
-	withholding bool
+	withholding *visit // whose publish is
 }
 
 // story is what has passed for one message since its delivery.
@@ -65,7 +65,7 @@ func (v *visit) tell(frame string) {
 
 // armedAt finds the crash point that this visit has reached. A message is struck again only on its redelivery.
 func (v *visit) armedAt(point scenarios.Point) int {
-	if v.story == nil || v.to == nil || v.to.struck || v.points.withholding {
+	if v.story == nil || v.to == nil || v.to.struck || v.points.withholding != nil {
 		return -1
 	}
 	attempt, path := v.Attempt, scenarios.SuccessPath
@@ -130,8 +130,11 @@ func (v *visit) atPublish(m *proxy.Message, returns, confirmed bool) proxy.Verdi
 		return proxy.CutBefore
 	case v.doomed() && v.claim(scenarios.WithheldPublish):
 		v.tell(frame + ", withheld")
-		v.points.withholding = true
-		time.AfterFunc(withholdFor, v.endWithholding)
+		if v.points.withholding = v; v.settled {
+			v.endWithholding()
+		} else {
+			time.AfterFunc(withholdFor, func() { v.to.locked(v.endWithholding) })
+		}
 		return proxy.Withhold
 	default:
 		if v.tell(frame); v.strikes(scenarios.AfterPublish, "") {
@@ -143,11 +146,13 @@ func (v *visit) atPublish(m *proxy.Message, returns, confirmed bool) proxy.Verdi
 	return proxy.Pass
 }
 
-// endWithholding frees a service that rightly still waits for its confirm.
+// endWithholding frees a service that rightly still waits for its confirm. One that has acked is
+// ended at once, or it would use up the messages that the other points wait for.
 func (v *visit) endWithholding() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.points.withholding = false; !v.frozen && v.to.life == v.life {
+	if v.points.withholding != v {
+		return
+	}
+	if v.points.withholding = nil; !v.frozen && v.to.life == v.life {
 		v.kill()
 	}
 }

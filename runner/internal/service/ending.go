@@ -24,7 +24,7 @@ func (t *tracker) still(now time.Duration) bool {
 			return false
 		}
 	}
-	return t.republishing == 0 && !t.points.withholding
+	return t.republishing == 0 && t.points.withholding == nil
 }
 
 // Poison that has had so many attempts, or ended so many connections, is not waited for any more.

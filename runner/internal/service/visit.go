@@ -135,6 +135,9 @@ func (v *visit) Settled(s proxy.Settlement) proxy.Verdict {
 	verdict, now := proxy.Pass, v.report.Now()
 	if v.tell("basic." + s.Method); v.strikes(after, "") {
 		verdict = proxy.CutAfter
+	} else if v.points.withholding == v {
+		v.endWithholding()
+		verdict = proxy.CutAfter
 	}
 	if s.Commit != 0 && s.Commit == v.commit {
 		v.unconfirmed = 0 // the ack takes effect with the republish, or not at all
