@@ -100,18 +100,28 @@ func leadLines(table Table, width, room int) (lines []string, rowsLeft int) {
 	if len(rows) == 0 {
 		return nil, 0
 	}
-	shown := rows[:min(len(rows), max(room-headingLines, 1))]
+	// The line that names the columns left out may cost a row, and fewer rows may make room for a column.
+	for n := min(len(rows), max(room-headingLines, 1)); ; n-- {
+		if lines = fitColumns(table.Columns, rows[:n], width); len(lines) <= room || n == 1 {
+			return lines, len(rows) - n
+		}
+	}
+}
+
+// fitColumns writes the columns that fit, and then names the others.
+func fitColumns(titles []string, rows []Row, width int) (lines []string) {
 	labels := make([]string, headingLines)
-	for _, row := range shown {
+	for _, row := range rows {
 		labels = append(labels, shortened(row.Label, width/3))
 	}
 	lines = aligned(labels, runewidth.FillRight)
-	for i, title := range table.Columns {
+	for i, title := range titles {
 		column := heading(title)
-		for _, row := range shown {
+		for _, row := range rows {
 			column = append(column, cell(row.Cells[i]))
 		}
 		if column = aligned(column, runewidth.FillLeft); runewidth.StringWidth(lines[0]+gutter+column[0]) > width {
+			lines = append(lines, noRoomFor(titles[i:], width))
 			break
 		}
 		for n := range lines {
@@ -121,7 +131,21 @@ func leadLines(table Table, width, room int) (lines []string, rowsLeft int) {
 	for n := range lines {
 		lines[n] = strings.TrimRight(lines[n], " ")
 	}
-	return slices.DeleteFunc(lines, func(line string) bool { return line == "" }), len(rows) - len(shown)
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// noRoomFor names as many columns as one line holds, and counts the rest.
+func noRoomFor(titles []string, width int) string {
+	for n := len(titles); n > 0; n-- {
+		names := slices.Clone(titles[:n])
+		if n < len(titles) {
+			names = append(names, fmt.Sprint(len(titles)-n, " more"))
+		}
+		if line := "No room for " + Plain(english.WordSeries(names, "and")) + "."; runewidth.StringWidth(line) <= width {
+			return line
+		}
+	}
+	return "No room for " + english.Plural(len(titles), "more column", "") + "."
 }
 
 const headingLines = 2

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,4 +106,24 @@ func TestALongCardFitsAndKeepsEveryDefect(t *testing.T) {
 		audit.Trials = append(audit.Trials, trial)
 	}
 	mustSay(t, firstScreen(t, &result.Result{Audit: audit}, 80), "[fail] code-8", "[fail] code-11", "PASS 8 trials trial-0,", "--details")
+}
+
+func TestColumnsThatDoNotFitAreNamed(t *testing.T) {
+	titles := []string{"verdict", "recovery from consumer-pause", "broker CPU a message", "goodput", "rank"}
+	for width, want := range map[int]string{
+		100: "",
+		56:  "No room for goodput and rank.",
+		45:  "No room for broker CPU a message and 2 more.",
+		30:  "No room for 4 more columns.",
+	} {
+		var columns []Row
+		for _, title := range titles {
+			columns = append(columns, row(title, slices.Repeat([]*string{new("1234567890")}, 9), func(s *string) string { return *s }))
+		}
+		lines, rowsLeft := leadLines(turned(slices.Repeat([]string{"variant"}, 9), columns...), width, 8)
+		last := lines[len(lines)-1]
+		if shown := strings.Count(strings.Join(lines, ""), "variant"); len(lines) != 8 || shown+rowsLeft != 9 || want != last && (want != "" || strings.HasPrefix(last, "No room")) {
+			t.Errorf("at %d, with %d rows left:\n%s", width, rowsLeft, strings.Join(lines, "\n"))
+		}
+	}
 }
