@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"dlxbench/internal/judge"
+	"dlxbench/internal/rank"
 	"dlxbench/result"
 )
 
-// Hold says at which values of a sweep a variant held. A value holds only if it did in every repeat.
+// Hold words a rank.Hold.
 type Hold struct {
 	Candidate string
 	Name      string // without the variant, if all share it
@@ -26,37 +27,33 @@ func Holds(r *result.Result) (holds []Hold) {
 	}
 	swept := slices.DeleteFunc(slices.Clone(r.Runs), func(run *result.Run) bool { return run.Sweep == nil })
 	for _, runs := range result.GroupRuns(swept, (*result.Run).Candidate) {
-		h := holdOf(runs)
-		h.Name = r.NameOf(result.Rank{Variant: runs[0].Variant, Set: runs[0].Set})
+		h := worded(rank.HoldOf(runs))
+		h.Candidate, h.Name = runs[0].Candidate(), r.NameOf(result.Rank{Variant: runs[0].Variant, Set: runs[0].Set})
 		holds = append(holds, h)
 	}
 	return holds
 }
 
-func holdOf(runs []*result.Run) Hold {
-	ordered := !slices.ContainsFunc(runs, func(run *result.Run) bool { return run.Sweep.Number == nil })
-	if ordered {
-		slices.SortStableFunc(runs, func(a, b *result.Run) int { return cmp.Compare(a.Offered(), b.Offered()) })
-	}
-	var values, held []string
+func worded(hold rank.Hold) Hold {
+	var held []string
 	var broken []*result.Run
-	for _, repeats := range result.GroupRuns(runs, func(run *result.Run) string { return run.Sweep.Value }) {
-		values = append(values, repeats[0].Sweep.Value)
-		if i := slices.IndexFunc(repeats, func(run *result.Run) bool { return !judge.Holds(run) }); i >= 0 {
-			broken = append(broken, repeats[i])
+	for _, step := range hold.Steps {
+		if step.Broke == nil {
+			held = append(held, step.Value())
 		} else {
-			held = append(held, repeats[0].Sweep.Value)
+			broken = append(broken, step.Broke)
 		}
 	}
-	h := Hold{Candidate: runs[0].Candidate(), broke: cmp.Or(broken...)}
-	switch n := len(held); {
-	case n == len(values):
+	first, broke := hold.UpTo()
+	h := Hold{broke: broke}
+	switch {
+	case len(broken) == 0:
 		h.Phrase = "holds at every value tried"
-	case n == 0:
+	case len(held) == 0:
 		h.Phrase = "holds at no value tried"
-	case ordered && slices.Equal(held, values[:n]):
-		h.Edge, h.Phrase = held[n-1], "holds up to "+held[n-1]
-	case ordered && slices.Equal(held, values[len(values)-n:]):
+	case hold.Ordered && len(first) == len(held):
+		h.Edge, h.Phrase = held[len(held)-1], "holds up to "+held[len(held)-1]
+	case hold.Ordered && hold.Steps[len(broken)].Value() == held[0]:
 		h.Edge, h.Phrase, h.broke = held[0], "holds from "+held[0]+" up", broken[len(broken)-1]
 	default:
 		h.Phrase = "holds only at " + strings.Join(held, ", ")

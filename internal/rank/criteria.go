@@ -33,7 +33,7 @@ type criterion struct {
 }
 
 var (
-	byHold    = exactly(func(c *contender) float64 { return -cmp.Or(c.hold, &hold{}).upTo })
+	byHold    = exactly(func(c *contender) float64 { return -cmp.Or(c.hold, &rateLimit{}).upTo })
 	byVerdict = exactly(func(c *contender) float64 { return float64(c.worst.Verdict.Severity()) })
 	// A few unknown ones are the publishes that a fault happened to catch unconfirmed.
 	byGood       = byShare(unmeasured, func(p pool) (int64, int64) { return p.good.NotProcessed(), p.good.Published }, func(p pool) int64 { return p.good.Unknown })

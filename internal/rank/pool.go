@@ -15,8 +15,8 @@ import (
 // contender is a variant with the figures that it is ranked by.
 type contender struct {
 	variant string
-	played  int   // its place in the order of play
-	hold    *hold // nil unless a rate was swept
+	played  int        // its place in the order of play
+	hold    *rateLimit // nil unless a rate was swept
 	pool
 	repeats []pool // one for each repeat and broker version
 
@@ -44,7 +44,7 @@ func contenders(all []*result.Run) (field []*contender) {
 	for i, runs := range variants {
 		c := &contender{variant: runs[0].Variant, played: i}
 		if swept {
-			if c.hold = holdOf(runs); c.hold.upTo > 0 {
+			if c.hold = rateLimitOf(runs); c.hold.upTo > 0 {
 				runs = c.hold.runs
 			}
 		}
@@ -96,8 +96,8 @@ func brokerCPUOf(runs []*result.Run) (each *float64, publishes int64) {
 	return new(seconds / float64(max(publishes, 1))), publishes
 }
 
-// hold is how far up a sweep over a rate a variant held.
-type hold struct {
+// rateLimit is how far up a sweep over a rate a variant held.
+type rateLimit struct {
 	upTo  float64       // 0 if not even the lowest rate held
 	runs  []*result.Run // those up to there
 	broke *result.Run   // the first that did not hold; nil if all did
@@ -108,22 +108,17 @@ func sweepsRate(r *result.Run) bool {
 	return r.Offered() > 0 && strings.HasSuffix("."+r.Sweep.Path, ".rate")
 }
 
-// holdOf takes a rate to hold only if it did in every repeat, and so did all lower ones.
-func holdOf(runs []*result.Run) *hold {
-	runs = slices.DeleteFunc(slices.Clone(runs), func(r *result.Run) bool { return !sweepsRate(r) })
-	slices.SortStableFunc(runs, func(a, b *result.Run) int { return cmp.Compare(a.Offered(), b.Offered()) })
-	var h hold
-	for _, repeats := range result.GroupRuns(runs, (*result.Run).Offered) {
-		if i := slices.IndexFunc(repeats, func(r *result.Run) bool { return !judge.Holds(r) }); i >= 0 {
-			h.broke = repeats[i]
-			break
-		}
-		h.upTo, h.runs = repeats[0].Offered(), append(h.runs, repeats...)
+// rateLimitOf takes a rate to hold only if all lower ones did too.
+func rateLimitOf(runs []*result.Run) *rateLimit {
+	held, broke := HoldOf(slices.DeleteFunc(slices.Clone(runs), func(r *result.Run) bool { return !sweepsRate(r) })).UpTo()
+	limit := &rateLimit{broke: broke}
+	for _, step := range held {
+		limit.upTo, limit.runs = step.Runs[0].Offered(), append(limit.runs, step.Runs...)
 	}
-	return &h
+	return limit
 }
 
-func (h *hold) String() string {
+func (h *rateLimit) String() string {
 	if h.broke == nil {
 		return "holds up to " + perSecond(h.upTo) + " (the highest rate tried)"
 	}
