@@ -33,7 +33,7 @@ func Summarise(r *result.Result) (answer Answer) {
 	default:
 		labels := Label(r.Runs)
 		answer = Answer{Choice: recommendation(r), Warning: labels.missedRates(WorstFirst(r)), Verdict: labels.verdict(r), Notes: holdNotes(r)}
-		if len(answer.Notes) > 0 && !slices.ContainsFunc(r.Ranking, r.Recommends) { // then where each holds is the answer
+		if len(answer.Notes) > 0 && !slices.ContainsFunc(r.Placings(), r.Recommends) { // then where each holds is the answer
 			lead := min(len(answer.Notes), maxCosts)
 			answer.Choice, answer.Notes = strings.Join(answer.Notes[:lead], " "), answer.Notes[lead:]
 		}

@@ -15,9 +15,9 @@ func recommendation(r *result.Result) string {
 	}
 	var chosen, others []result.Rank
 	anyFit := false
-	for _, rank := range r.Ranking {
-		fit := r.Recommends(rank)
-		if rank.Variant, anyFit = r.NameOf(rank), anyFit || fit; rank.Rank == 1 && fit {
+	for _, placed := range r.Placings() {
+		rank, fit := placed.Rank, r.Recommends(placed)
+		if rank.Variant, anyFit = placed.Name, anyFit || fit; rank.Rank == 1 && fit {
 			chosen = append(chosen, rank)
 		} else {
 			others = append(others, rank)

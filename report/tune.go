@@ -84,9 +84,9 @@ func candidatesTable(r *result.Result) Table {
 	var names []string
 	inUnit := inObjectivesUnit(r)
 	place, goal := Row{Label: "rank"}, Row{Label: cmp.Or(r.Tune.Objective, "objective")}
-	for _, rank := range r.Ranking {
-		if of := r.RunsOf(rank); len(of) > 0 && (of[0].Standing() == result.Pass || len(runs) == 0) {
-			runs, names = append(runs, of[0]), append(names, r.NameOf(rank))
+	for _, placed := range r.Placings() {
+		if rank, of := placed.Rank, placed.Runs; len(of) > 0 && (of[0].Standing() == result.Pass || len(runs) == 0) {
+			runs, names = append(runs, of[0]), append(names, placed.Name)
 			place.Cells, goal.Cells = append(place.Cells, Count(int64(rank.Rank))), append(goal.Cells, Optional(rank.Value, inUnit))
 		}
 	}
@@ -97,12 +97,12 @@ func candidatesTable(r *result.Result) Table {
 func rejections(r *result.Result) (sentences []string) {
 	var reasons []string
 	names := map[string][]string{}
-	for _, rank := range r.Ranking {
-		if runs := r.RunsOf(rank); len(runs) > 0 && runs[0].Standing() != result.Pass {
-			if names[rank.Why] == nil {
-				reasons = append(reasons, rank.Why)
+	for _, placed := range r.Placings() {
+		if len(placed.Runs) > 0 && placed.Runs[0].Standing() != result.Pass {
+			if names[placed.Why] == nil {
+				reasons = append(reasons, placed.Why)
 			}
-			names[rank.Why] = append(names[rank.Why], r.NameOf(rank))
+			names[placed.Why] = append(names[placed.Why], placed.Name)
 		}
 	}
 	for _, why := range reasons {

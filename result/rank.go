@@ -21,14 +21,41 @@ type Rank struct {
 func (r Rank) Candidate() string { return candidate(r.Variant, r.Set) }
 
 // NameOf is a candidate's name, without its variant if all share that.
-func (r *Result) NameOf(rank Rank) string {
-	if len(rank.Set) > 0 && !slices.ContainsFunc(r.Ranking, func(other Rank) bool { return other.Variant != rank.Variant }) {
-		return rank.Set.Short()
-	}
-	return rank.Candidate()
+func (r *Result) NameOf(rank Rank) string { return rank.name(r.ranksOnly(rank.Variant)) }
+
+func (r *Result) ranksOnly(variant string) bool {
+	return !slices.ContainsFunc(r.Ranking, func(rank Rank) bool { return rank.Variant != variant })
 }
 
-// RunsOf lists the runs that a rank places.
-func (r *Result) RunsOf(rank Rank) []*Run {
-	return slices.DeleteFunc(slices.Clone(r.Runs), func(run *Run) bool { return run.Variant != rank.Variant || !maps.Equal(run.Set, rank.Set) })
+func (r Rank) name(variantIsShared bool) string {
+	if len(r.Set) > 0 && variantIsShared {
+		return r.Set.Short()
+	}
+	return r.Candidate()
+}
+
+// Placing is a rank with its name, and the runs that it places.
+type Placing struct {
+	Rank
+	Name string
+	Runs []*Run
+}
+
+// Placings follow the ranking. They take one pass over the runs, of which a tuning may have thousands.
+func (r *Result) Placings() (placings []Placing) {
+	if len(r.Ranking) == 0 {
+		return nil
+	}
+	runs := map[string][]*Run{}
+	for _, run := range r.Runs {
+		name := run.Candidate()
+		runs[name] = append(runs[name], run)
+	}
+	shared := r.ranksOnly(r.Ranking[0].Variant)
+	for _, rank := range r.Ranking {
+		// Short names of different paths may be alike.
+		own := slices.DeleteFunc(slices.Clone(runs[rank.Candidate()]), func(run *Run) bool { return !maps.Equal(run.Set, rank.Set) })
+		placings = append(placings, Placing{rank, rank.name(shared), own})
+	}
+	return placings
 }

@@ -35,11 +35,8 @@ func (r *Run) Standing() Verdict {
 
 // Leader is the run of the first candidate of a tuning: the winner, or else the nearest. It is nil without any.
 func (r *Result) Leader() *Run {
-	if len(r.Ranking) == 0 {
-		return nil
-	}
-	if runs := r.RunsOf(r.Ranking[0]); len(runs) > 0 {
-		return runs[0]
+	if placings := r.Placings(); len(placings) > 0 && len(placings[0].Runs) > 0 {
+		return placings[0].Runs[0]
 	}
 	return nil
 }

@@ -74,13 +74,13 @@ const TieMark = " (a tie)"
 func (r Rank) Phrase() string { return strings.TrimSuffix(r.Why, TieMark) }
 
 // Recommends tells whether a ranked variant is fit for use, whatever its place.
-func (r *Result) Recommends(rank Rank) bool {
+func (r *Result) Recommends(rank Placing) bool {
 	switch {
 	case r.Searched():
 		return slices.ContainsFunc(r.Capacity, func(c Capacity) bool { return c.Variant == rank.Variant && c.Verdict == Pass })
 	case rank.HoldsUpTo != nil:
 		return *rank.HoldsUpTo > 0
 	default:
-		return !slices.ContainsFunc(r.RunsOf(rank), func(run *Run) bool { return run.Verdict != Pass })
+		return !slices.ContainsFunc(rank.Runs, func(run *Run) bool { return run.Verdict != Pass })
 	}
 }

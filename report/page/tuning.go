@@ -36,10 +36,10 @@ func (v *view) tuning(whole *result.Result) section {
 		lines[i] = s.bar
 	}
 	lines[0].Colour = v.colours[cmp.Or(whole.Leader(), &result.Run{}).Candidate()]
-	for _, rank := range whole.Ranking {
-		for _, run := range whole.RunsOf(rank) {
+	for _, placed := range whole.Placings() {
+		for _, run := range placed.Runs {
 			at, number := float64(len(names)), strconv.Itoa(len(names)+1)
-			names, c.X.Ticks = append(names, number+". "+whole.NameOf(rank)), append(c.X.Ticks, tick{at, number})
+			names, c.X.Ticks = append(names, number+". "+placed.Name), append(c.X.Ticks, tick{at, number})
 			value, atLeast := goal.of(run), goal.atLeast != nil && goal.of(run) != nil && goal.atLeast(run)
 			cell, standing := report.Optional(value, goal.axis.write), ""
 			if atLeast {
@@ -54,7 +54,7 @@ func (v *view) tuning(whole *result.Result) section {
 				}
 			}
 			if run.Standing() != result.Pass {
-				standing += ": " + rank.Phrase()
+				standing += ": " + placed.Phrase()
 			}
 			if run.Standing() == result.Fail {
 				out.Spans = append(out.Spans, stretch{at - 0.5, at + 0.5})
