@@ -100,9 +100,9 @@ func slowestRecovery(run *result.Run, faults []result.Fault) string {
 func (s *strikes) recovery() string { return slowestRecovery(s.run, s.faults) }
 
 // Faults builds the part of Variants that tells of faults and blocked publishes.
-func Faults(r *result.Result) Table {
+func (labels Labels) Faults(r *result.Result) Table {
 	runs := grouped(r.Runs)
-	return Label(runs).sideBySide(runs, faultSections(runs))
+	return labels.sideBySide(runs, faultSections(runs))
 }
 
 // faultKinds leave out the targets, since a leader's node differs from run to run.

@@ -50,6 +50,15 @@ func Label(runs []*result.Run) Labels {
 	return labels
 }
 
+// LabelFocus labels the runs of a result's Focus. The first of a tuning keeps the name that
+// it has among all the candidates, though it is then alone.
+func LabelFocus(r *result.Result) Labels {
+	if leader := r.Leader(); r.Tune != nil && leader != nil {
+		return Labels{leader: r.NameOf(r.Ranking[0])}
+	}
+	return Label(r.Focus().Runs)
+}
+
 func (labels Labels) of(runs []*result.Run) (names []string) {
 	for _, run := range runs {
 		names = append(names, labels[run])

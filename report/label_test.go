@@ -27,3 +27,15 @@ func TestLabelsHoldOnlyWhatDiffers(t *testing.T) {
 		}
 	}
 }
+
+func TestATuningsWinnerKeepsItsNameInEveryReport(t *testing.T) {
+	r := &result.Result{Tune: &result.Tune{}}
+	for _, variant := range []string{"ladder", "delay"} {
+		run := judged(variant, parking(0, 12))
+		run.Set = result.Set{"c.retries": "3"}
+		r.Runs, r.Ranking = append(r.Runs, run), append(r.Ranking, result.Rank{Variant: variant, Set: run.Set})
+	}
+	mustSay(t, firstScreen(t, r, 100), "dlq-growing (ladder retries=3)")
+	mustSay(t, exported(t, Details, r), "The first candidate: ladder retries=3 Good", "dlq-growing (ladder retries=3)")
+	mustSay(t, exported(t, Markdown, r), "| | ladder retries=3 |", "(ladder retries=3)")
+}

@@ -30,8 +30,8 @@ func Markdown(w io.Writer, r *result.Result) error {
 	if r.Searched() {
 		writeMarkdownTable(&out, "variant", Trials(r))
 	}
-	r = r.Focus()
-	title, labels := "## Findings\n\n", Label(r.Runs)
+	labels, r := LabelFocus(r), r.Focus()
+	title := "## Findings\n\n"
 	for _, finding := range Fold(r.Runs...) {
 		fmt.Fprintf(&out, "%s- **%s** (%s): %s\n", title, markdownText(finding.Heading()), markdownText(labels.where(finding)), markdownText(finding.Message))
 		title = ""
@@ -41,7 +41,7 @@ func Markdown(w io.Writer, r *result.Result) error {
 	}
 	if len(r.Runs) > 0 && len(r.Runs) <= maxSideBySide {
 		out.WriteString("## All figures\n\n")
-		writeMarkdownTable(&out, "", Variants(r, textQueues))
+		writeMarkdownTable(&out, "", labels.Variants(r, textQueues))
 	}
 	_, err := io.WriteString(w, strings.TrimRight(out.String(), "\n")+"\n")
 	return err

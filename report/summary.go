@@ -32,11 +32,11 @@ func Summary(w io.Writer, r *result.Result, width int) error {
 	if r.Audit != nil {
 		return writeLines(w, briefAudit(r, width))
 	}
-	answer, focus := Summarise(r), r.Focus()
+	answer := Summarise(r)
 	lines := answerLines(r, answer, width, answerRoom)
 
-	entries, labels := slices.Clone(answer.Notes), Label(focus.Runs)
-	for _, f := range Fold(focus.Runs...) {
+	entries, labels := slices.Clone(answer.Notes), LabelFocus(r)
+	for _, f := range Fold(r.Focus().Runs...) {
 		entries = append(entries, fmt.Sprintf("%s (%s): %s", f.Heading(), labels.where(f), f.Message))
 	}
 	text := make([][]string, len(entries))

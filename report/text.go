@@ -42,11 +42,11 @@ func Details(w io.Writer, r *result.Result) error {
 	if r.Tune != nil {
 		out.WriteString("The first candidate:\n\n")
 	}
-	r = r.Focus()
+	labels, r := LabelFocus(r), r.Focus()
 	for runs := range slices.Chunk(grouped(r.Runs), maxSideBySide) {
-		writeTable(&out, variantsOf(r, runs, textQueues))
+		writeTable(&out, labels.variantsOf(r, runs, textQueues))
 	}
-	title, labels := "Findings\n", Label(r.Runs)
+	title := "Findings\n"
 	for _, finding := range Findings(r.Runs...) {
 		out.WriteString(title + Wrap(fmt.Sprintf("%s (%s): %s", finding.Heading(), labels[finding.Run], finding.Message), gutter, gutter+gutter))
 		title = ""

@@ -27,7 +27,7 @@ func tuneAnswer(r *result.Result) Answer {
 	switch r.Verdict() {
 	case result.Pass:
 		answer.Choice, answer.Paste = fmt.Sprintf("Use %s: %s.", name, winnersMerit(r)), flagsOf(r, first)
-		answer.Verdict = strings.TrimSpace("PASS: " + tally + ", and the winner was confirmed alone. " + Labels{leader: name}.keptAside([]*result.Run{leader}))
+		answer.Verdict = strings.TrimSpace("PASS: " + tally + ", and the winner was confirmed alone. " + LabelFocus(r).keptAside([]*result.Run{leader}))
 	case result.Fail:
 		answer.Choice = fmt.Sprintf("No candidate met the checks. The nearest is %s, which %s.", name, whyOf(first, leader))
 		answer.Verdict = "FAIL: " + tally + "."

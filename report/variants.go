@@ -8,18 +8,18 @@ import (
 
 // Variants builds the table of a result's runs. It details at most maxQueues wait queues,
 // and as many dead-letter queues and consumer groups, the worst of each.
-func Variants(r *result.Result, maxQueues int) Table {
-	return variantsOf(r, grouped(r.Runs), maxQueues)
+func (labels Labels) Variants(r *result.Result, maxQueues int) Table {
+	return labels.variantsOf(r, grouped(r.Runs), maxQueues)
 }
 
-func variantsOf(r *result.Result, runs []*result.Run, maxQueues int) Table {
+func (labels Labels) variantsOf(r *result.Result, runs []*result.Run, maxQueues int) Table {
 	judged := checks(runs)
 	if r.Audit != nil { // the card has the verdict, which need not be the run's
 		judged.Rows = judged.Rows[:len(judged.Rows)-1]
 	} else if ranks := rankRow(r, runs); ranks.measured() {
 		judged.Rows = append(judged.Rows, ranks)
 	}
-	return Label(r.Runs).sideBySide(runs, slices.Concat(
+	return labels.sideBySide(runs, slices.Concat(
 		[]Section{throughput(runs), goodSection(runs), healthyLatency(runs), poisonLoop(runs)},
 		groupSections(runs, maxQueues),
 		serviceSections(runs),

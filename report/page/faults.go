@@ -1,7 +1,6 @@
 package page
 
 import (
-	"dlxbench/report"
 	"dlxbench/result"
 )
 
@@ -10,7 +9,7 @@ func (v *view) faults() section {
 		ID: "faults", Title: "Faults",
 		Intro: "Recovery runs from the end of a fault until goodput and backlog are back. Each fault has a bar above every chart over time, and is shaded if all the runs met it alike." + v.chartedNote(),
 	}
-	figures := v.newTable("", report.Faults(v.Result))
+	figures := v.newTable("", v.labels.Faults(v.Result))
 	if figures == nil {
 		return s
 	}

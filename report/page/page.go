@@ -79,8 +79,10 @@ type view struct {
 // colours is the size of the palette in page.css.
 const colours = 8
 
-func newView(r *result.Result) *view {
-	v := &view{Result: r, labels: report.Label(r.Runs), colours: map[string]int{}, charted: r.Runs}
+// newView is of a result's Focus.
+func newView(whole *result.Result) *view {
+	r := whole.Focus()
+	v := &view{Result: r, labels: report.LabelFocus(whole), colours: map[string]int{}, charted: r.Runs}
 	for i, runs := range result.GroupRuns(r.Runs, (*result.Run).Candidate) {
 		v.colours[runs[0].Candidate()] = i % colours
 	}
@@ -109,10 +111,9 @@ func Write(w io.Writer, r *result.Result) error {
 	if r.Audit != nil {
 		return auditDocument(r).write(w)
 	}
-	v := newView(r.Focus())
+	v := newView(r)
 	var scope string
 	if r.Tune != nil && r.Leader() != nil {
-		v.labels[r.Leader()] = r.NameOf(r.Ranking[0])
 		scope = "The findings, and the sections from “Fate of every message” on, are those of " + v.labels[r.Leader()] + " alone."
 	}
 	d := document{

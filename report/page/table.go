@@ -90,9 +90,6 @@ func (v *view) newTable(corner string, from report.Table) *table {
 	t := &table{Table: from, Corner: corner, colours: map[string]*int{}}
 	for run, label := range v.labels {
 		t.colours[label] = v.heading(run).Colour
-		if len(v.labels) == 1 && corner == "" && len(t.Columns) == 1 { // a tuning's winner is named by its values
-			t.Columns = []string{label}
-		}
 	}
 	return t
 }
@@ -115,5 +112,5 @@ func (v *view) lead(whole *result.Result) *table {
 const maxTabled = 24
 
 func (v *view) figures() section {
-	return section{ID: "figures", Title: "All figures", Parts: []part{{Table: v.newTable("", report.Variants(v.Result, maxTabled))}}}
+	return section{ID: "figures", Title: "All figures", Parts: []part{{Table: v.newTable("", v.labels.Variants(v.Result, maxTabled))}}}
 }

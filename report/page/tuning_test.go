@@ -15,7 +15,7 @@ func TestTuningShowsCandidatesThatAreOutAsOut(t *testing.T) {
 			{Variant: "sound", Value: new(0.25)}, {Variant: "fast", Value: new(0.01), Why: "lost 3"}, {Variant: "stopped", Why: "failed lost == 0"},
 		},
 	}
-	s := newView(r.Focus()).tuning(r)
+	s := newView(r).tuning(r)
 	got := fmt.Sprintln(s.Parts[1].Table.Sections[0].Rows)
 	for _, l := range s.Parts[0].Charts[0].Lines {
 		got += fmt.Sprintln(l.Label, l.X, l.Text)
