@@ -49,9 +49,9 @@ func capacityAnswer(r *result.Result) Answer {
 func capacityTable(r *result.Result) Table {
 	var section Section
 	for _, c := range r.Capacity {
-		section.Rows = append(section.Rows, Row{c.Variant, []string{
-			verdictText(c.Verdict, c.Outcome()), Optional(c.Rate, Rate), Optional(c.FailedAt, Rate), cmp.Or(string(c.LimitedBy), NotMeasured), Count(int64(c.Trials)),
-		}})
+		section.Rows = append(section.Rows, Row{c.Variant, append([]Cell{verdictCell(verdictText(c.Verdict, c.Outcome()))}, Texts(
+			Optional(c.Rate, Rate), Optional(c.FailedAt, Rate), cmp.Or(string(c.LimitedBy), NotMeasured), Count(int64(c.Trials)),
+		)...)})
 	}
 	return Table{Columns: []string{"verdict", "capacity", "failed at", "limited by", "trials"}, Sections: []Section{section}}
 }
@@ -64,9 +64,9 @@ func Trials(r *result.Result) Table {
 		if run.Sweep != nil {
 			rate = Optional(run.Sweep.Number, Rate)
 		}
-		section.Rows = append(section.Rows, Row{run.Variant, []string{
+		section.Rows = append(section.Rows, Row{run.Variant, Texts(
 			rate, goodputCell(run), HealthyP99(run), latenessCell(run), cmp.Or(run.Trial, run.Stopped, NotMeasured),
-		}})
+		)})
 	}
 	return Table{Columns: []string{"offered", "goodput", "p99", "late p99", "outcome"}, Sections: []Section{section}}
 }

@@ -66,13 +66,12 @@ func CheckVerdict(run *result.Run, check result.Check) string {
 	return string(check.Verdict)
 }
 
-// checkCell begins with the verdict, by which the HTML report colours it.
-func checkCell(run *result.Run, check result.Check) string {
-	verdict := CheckVerdict(run, check)
-	if check.Value == nil {
-		return verdict
+func checkCell(run *result.Run, check result.Check) Cell {
+	cell := verdictCell(CheckVerdict(run, check))
+	if check.Value != nil {
+		cell.Text += " (" + CheckValue(check) + ")"
 	}
-	return verdict + " (" + CheckValue(check) + ")"
+	return cell
 }
 
 // at writes the figure at a path of a run, as a check would read it.

@@ -20,7 +20,7 @@ func TestChecksShowTheirValues(t *testing.T) {
 		}
 		judge.Run(run)
 		runs := []*result.Run{run}
-		if cell, sentence := checks(runs).Rows[0].Cells[0], Summarise(&result.Result{Runs: runs}).Verdict; cell != tc.cell || sentence != tc.sentence {
+		if cell, sentence := checks(runs).Rows[0].Cells[0].Text, Summarise(&result.Result{Runs: runs}).Verdict; cell != tc.cell || sentence != tc.sentence {
 			t.Errorf("%s: got %q and %q", tc.check, cell, sentence)
 		}
 	}

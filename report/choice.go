@@ -25,11 +25,11 @@ func Choice(r *result.Result) Table {
 	served := only(runs, func(r *result.Run) bool { return r.Good != nil && r.Good.Published > 0 })
 	poisoned := only(runs, func(r *result.Run) bool { return r.Poison.Ledger != nil && r.Poison.Published > 0 })
 	return turned(Label(runs).of(runs), slices.Concat([]Row{
-		row("verdict", runs, RunVerdict),
-		row("lost", ifAny(func(r *result.Run) bool { return r.Lost() == nil || r.Messages.Lost > 0 }), lostCell),
+		tonedRow("verdict", runs, runVerdictCell),
+		tonedRow("lost", ifAny(func(r *result.Run) bool { return r.Lost() == nil || r.Messages.Lost > 0 }), lostCell),
 	}, goodRows(pick(served, goodOf)), []Row{
-		row("all not processed", ifAny(hasUnserved), func(r *result.Run) string { return fatesCell(r, r.Messages) }),
-		row("poison", poisoned, func(r *result.Run) string { return fatesCell(r, *r.Poison.Ledger) }),
+		tonedRow("all not processed", ifAny(hasUnserved), func(r *result.Run) Cell { return fatesCell(r, r.Messages) }),
+		tonedRow("poison", poisoned, func(r *result.Run) Cell { return fatesCell(r, *r.Poison.Ledger) }),
 	}, recoveryRows(runs), []Row{
 		row("duplicates", ifAny(func(r *result.Run) bool { return r.Messages.Duplicates > 0 }), at("messages.duplicates")),
 		row("publishers blocked", ifAny(wasBlocked), blocked),
@@ -52,22 +52,23 @@ func hasUnserved(run *result.Run) bool {
 }
 
 // fatesCell is for a ledger that only a finished census makes final.
-func fatesCell(run *result.Run, ledger result.Ledger) string {
+func fatesCell(run *result.Run, ledger result.Ledger) Cell {
 	if !run.Census.Finished && ledger.Unknown == 0 {
-		return NotMeasured
+		return Cell{Text: NotMeasured}
 	}
 	return unprocessed(ledger)
 }
 
 // unprocessed names the fates of the messages that were not processed, the worst first: "3 lost, 760 parked".
-func unprocessed(ledger result.Ledger) string {
+func unprocessed(ledger result.Ledger) (cell Cell) {
 	var fates []string
 	for _, fate := range slices.Backward(ledger.Fates()[1:]) {
 		if fate.Count > 0 {
-			fates = append(fates, Count(fate.Count)+" "+fate.Name)
+			fates, cell = append(fates, Count(fate.Count)+" "+fate.Name), cell.counting(fate)
 		}
 	}
-	return cmp.Or(strings.Join(fates, ", "), Count(ledger.NotProcessed()))
+	cell.Text = cmp.Or(strings.Join(fates, ", "), Count(ledger.NotProcessed()))
+	return cell
 }
 
 // WorstLateness is the highest p99 of lateness among a run's queues, or nil.

@@ -62,15 +62,42 @@ func Decision(d compare.Decision) string {
 
 // PairTable builds a table with a row for each figure of a pair.
 func PairTable(pair compare.Pair) Table {
-	section := Section{Rows: []Row{{"runs", []string{Count(int64(pair.Baseline.Runs)), Count(int64(pair.Other.Runs)), "", ""}}}}
+	section := Section{Rows: []Row{{"runs", Texts(Count(int64(pair.Baseline.Runs)), Count(int64(pair.Other.Runs)), "", "")}}}
 	for _, f := range pair.Figures {
 		outcome := string(f.Outcome)
 		if f.Outcome == compare.Worse || f.Outcome == compare.Better {
 			outcome += fmt.Sprintf(" (p=%.3f)", *f.P)
 		}
-		section.Rows = append(section.Rows, Row{f.Path, []string{estimateCell(f, f.Baseline), estimateCell(f, f.Other), changeCell(f), outcome}})
+		section.Rows = append(section.Rows, Row{f.Path, []Cell{
+			sideCell(f, f.Baseline), sideCell(f, f.Other), {Text: changeCell(f), Tone: ChangeTone(f)}, {Text: outcome, Tone: ChangeTone(f)},
+		}})
 	}
 	return Table{Columns: []string{pair.Baseline.Name, pair.Other.Name, "change", "outcome"}, Sections: []Section{section}}
+}
+
+// ChangeTone is that of a figure's change and outcome.
+func ChangeTone(f compare.Figure) Tone {
+	switch {
+	case f.Outcome == compare.Worse, f.Outcome == compare.WorseInSome:
+		return Harm
+	case f.Outcome == compare.Better:
+		return Passed
+	case f.Outcome != compare.NoDifference && f.MedianIsWorse():
+		return Undecided
+	default:
+		return ""
+	}
+}
+
+// sideCell has no tone, which is kept for changes.
+func sideCell(f compare.Figure, e compare.Estimate) Cell {
+	cell := Cell{Text: estimateCell(f, e)}
+	for _, fate := range (result.Ledger{}).Fates() {
+		if fate.Name == result.PathEnd(f.Path) {
+			cell.Fates = []string{fate.Name}
+		}
+	}
+	return cell
 }
 
 func estimateCell(f compare.Figure, e compare.Estimate) string {

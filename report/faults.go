@@ -77,7 +77,7 @@ func (s *strikes) lateness() string {
 }
 
 // slowestRecovery is the longest among faults. A run that was cut short cannot say "never".
-func slowestRecovery(run *result.Run, faults []result.Fault) string {
+func slowestRecovery(run *result.Run, faults []result.Fault) Cell {
 	slowest, missing := 0.0, 0
 	for _, f := range faults {
 		if f.Recovery == nil {
@@ -88,16 +88,16 @@ func slowestRecovery(run *result.Run, faults []result.Fault) string {
 	}
 	switch {
 	case len(faults) == 0 || missing > 0 && !run.Complete:
-		return NotMeasured
+		return Cell{Text: NotMeasured}
 	case missing == len(faults):
-		return never
+		return Cell{Text: never, Tone: Harm}
 	case missing > 0:
-		return fmt.Sprintf("%s (%d of %d)", never, missing, len(faults))
+		return Cell{Text: fmt.Sprintf("%s (%d of %d)", never, missing, len(faults)), Tone: Harm}
 	}
-	return Seconds(slowest)
+	return Cell{Text: Seconds(slowest)}
 }
 
-func (s *strikes) recovery() string { return slowestRecovery(s.run, s.faults) }
+func (s *strikes) recovery() Cell { return slowestRecovery(s.run, s.faults) }
 
 // Faults builds the part of Variants that tells of faults and blocked publishes.
 func (labels Labels) Faults(r *result.Result) Table {
@@ -153,7 +153,7 @@ func faultSection(kind string, each []*strikes) Section {
 		row(when+", as written", each, func(s *strikes) string { return AsWritten(s.run, s.faults[0].At) }),
 		row(worst+"length", each, (*strikes).length),
 		row("length, as written", each, func(s *strikes) string { return AsWritten(s.run, FaultEnd(s.run, s.faults[0])-s.faults[0].At) }),
-		row(worst+"recovery", each, (*strikes).recovery),
+		tonedRow(worst+"recovery", each, (*strikes).recovery),
 		row(worst+"late p99 across it", each, (*strikes).lateness),
 	)
 	return Section{Title: "Fault: " + kind, Rows: whereMeasured(rows...)}
@@ -167,14 +167,16 @@ func recoveryRows(runs []*result.Run) (rows []Row) {
 	kinds := faultKinds(runs)
 	if len(kinds) <= maxRecoveryColumns {
 		for _, kind := range kinds {
-			rows = append(rows, row("recovery from "+kind, strikesOf(runs, kind), (*strikes).recovery))
+			rows = append(rows, tonedRow("recovery from "+kind, strikesOf(runs, kind), (*strikes).recovery))
 		}
 		return rows
 	}
-	return []Row{row("slowest recovery", only(runs, func(r *result.Run) bool { return len(r.Faults) > 0 }), func(run *result.Run) string {
+	return []Row{tonedRow("slowest recovery", only(runs, func(r *result.Run) bool { return len(r.Faults) > 0 }), func(run *result.Run) Cell {
 		slowest := slices.MaxFunc(run.Faults, func(a, b result.Fault) int {
 			return cmp.Compare(*cmp.Or(a.Recovery, new(math.Inf(1))), *cmp.Or(b.Recovery, new(math.Inf(1))))
 		})
-		return slowestRecovery(run, []result.Fault{slowest}) + " (" + slowest.Do + ")"
+		cell := slowestRecovery(run, []result.Fault{slowest})
+		cell.Text += " (" + slowest.Do + ")"
+		return cell
 	})}
 }

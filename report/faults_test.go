@@ -24,7 +24,7 @@ func TestSummaryGivesTheWorstOfRepeatedFaults(t *testing.T) {
 }
 
 func TestRunCutShortDoesNotSayNever(t *testing.T) {
-	if got := slowestRecovery(&result.Run{}, []result.Fault{{Do: "broker-kill"}}); got != NotMeasured {
+	if got := slowestRecovery(&result.Run{}, []result.Fault{{Do: "broker-kill"}}).Text; got != NotMeasured {
 		t.Errorf("got %q", got)
 	}
 }

@@ -68,19 +68,19 @@ func writeMarkdownTable(out *strings.Builder, corner string, table Table) {
 	if len(table.Columns) == 0 {
 		return
 	}
-	line := func(label string, cells []string) {
+	line := func(label string, cells []Cell) {
 		out.WriteString("| " + label + " |")
-		for _, text := range cells {
-			out.WriteString(" " + markdownText(text) + " |")
+		for _, cell := range cells {
+			out.WriteString(" " + markdownText(cell.Text) + " |")
 		}
 		out.WriteString("\n")
 	}
-	line(corner, table.Columns)
+	line(corner, Texts(table.Columns...))
 	out.WriteString("|---|" + strings.Repeat("--:|", len(table.Columns)) + "\n")
 	var notes []string
 	for _, section := range table.Sections {
 		if section.Title != "" {
-			line("**"+markdownText(strings.TrimSpace(section.Title))+"**", make([]string, len(table.Columns)))
+			line("**"+markdownText(strings.TrimSpace(section.Title))+"**", make([]Cell, len(table.Columns)))
 		}
 		for _, row := range section.Rows {
 			line(markdownText(row.Label), row.Cells)

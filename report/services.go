@@ -78,7 +78,7 @@ func retryGap(gap result.RetryGap) string {
 // ServiceFacts lists what is known so far of one service of a run, such as "prefetch: 10". They are not yet escaped.
 func ServiceFacts(run *result.Run, name string) (facts []string) {
 	for _, r := range serviceSection([]*result.Run{run}, name).Rows {
-		facts = append(facts, r.Label+": "+r.Cells[0])
+		facts = append(facts, r.Label+": "+r.Cells[0].Text)
 	}
 	return facts
 }

@@ -118,7 +118,7 @@ func fitColumns(titles []string, rows []Row, width int) (lines []string) {
 	for i, title := range titles {
 		column := heading(title)
 		for _, row := range rows {
-			column = append(column, cell(row.Cells[i]))
+			column = append(column, cell(row.Cells[i].Text))
 		}
 		if column = aligned(column, runewidth.FillLeft); runewidth.StringWidth(lines[0]+gutter+column[0]) > width {
 			lines = append(lines, noRoomFor(titles[i:], width))

@@ -24,7 +24,7 @@ type Section struct {
 // Row is one measurement, with a cell for each column.
 type Row struct {
 	Label string
-	Cells []string
+	Cells []Cell
 }
 
 // Slice keeps the columns from i up to j, and the sections that measured something in them.
@@ -43,14 +43,18 @@ func (t Table) Slice(i, j int) Table {
 }
 
 func (r Row) measured() bool {
-	return slices.ContainsFunc(r.Cells, func(cell string) bool { return cell != NotMeasured })
+	return slices.ContainsFunc(r.Cells, func(cell Cell) bool { return cell.Text != NotMeasured })
 }
 
 // row has a cell for each item; a nil item was not measured.
-func row[T any](label string, items []*T, cell func(*T) string) Row {
-	cells := make([]string, len(items))
+func row[T any](label string, items []*T, text func(*T) string) Row {
+	return tonedRow(label, items, func(item *T) Cell { return Cell{Text: text(item)} })
+}
+
+func tonedRow[T any](label string, items []*T, cell func(*T) Cell) Row {
+	cells := make([]Cell, len(items))
 	for i, item := range items {
-		cells[i] = NotMeasured
+		cells[i].Text = NotMeasured
 		if item != nil {
 			cells[i] = cell(item)
 		}

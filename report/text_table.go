@@ -19,8 +19,8 @@ func writeTable(out *strings.Builder, table Table) {
 	for _, section := range table.Sections {
 		for _, row := range section.Rows {
 			labelWidth = max(labelWidth, runewidth.StringWidth(cell(row.Label)))
-			for i, text := range row.Cells {
-				widths[i] = max(widths[i], runewidth.StringWidth(cell(text)))
+			for i, c := range row.Cells {
+				widths[i] = max(widths[i], runewidth.StringWidth(cell(c.Text)))
 			}
 		}
 	}
@@ -35,12 +35,12 @@ func writeTable(out *strings.Builder, table Table) {
 func writeColumns(out *strings.Builder, table Table, labelWidth int, widths []int) {
 	line := func(row Row) {
 		out.WriteString(gutter + runewidth.FillRight(cell(row.Label), labelWidth))
-		for i, text := range row.Cells {
-			out.WriteString(gutter + runewidth.FillLeft(cell(text), widths[i]))
+		for i, c := range row.Cells {
+			out.WriteString(gutter + runewidth.FillLeft(cell(c.Text), widths[i]))
 		}
 		out.WriteString("\n")
 	}
-	line(Row{Cells: table.Columns})
+	line(Row{Cells: Texts(table.Columns...)})
 	for _, section := range table.Sections {
 		out.WriteString(Wrap(section.Title, "", ""))
 		for _, row := range section.Rows {
@@ -69,10 +69,10 @@ func shortened(text string, limit int) string {
 func writePairTable(out *strings.Builder, table Table) {
 	var lines strings.Builder
 	columns := tabwriter.NewWriter(&lines, 0, 0, len(gutter), ' ', 0)
-	for _, row := range slices.Concat([]Row{{Cells: table.Columns}}, table.Sections[0].Rows) {
+	for _, row := range slices.Concat([]Row{{Cells: Texts(table.Columns...)}}, table.Sections[0].Rows) {
 		line := gutter + cell(row.Label)
-		for _, text := range row.Cells {
-			line += "\t" + cell(text)
+		for _, c := range row.Cells {
+			line += "\t" + cell(c.Text)
 		}
 		_, _ = fmt.Fprintln(columns, line) // a Builder cannot fail
 	}

@@ -87,7 +87,7 @@ func candidatesTable(r *result.Result) Table {
 	for _, placed := range r.Placings() {
 		if rank, of := placed.Rank, placed.Runs; len(of) > 0 && (of[0].Standing() == result.Pass || len(runs) == 0) {
 			runs, names = append(runs, of[0]), append(names, placed.Name)
-			place.Cells, goal.Cells = append(place.Cells, Count(int64(rank.Rank))), append(goal.Cells, Optional(rank.Value, inUnit))
+			place.Cells, goal.Cells = append(place.Cells, Cell{Text: Count(int64(rank.Rank))}), append(goal.Cells, Cell{Text: Optional(rank.Value, inUnit)})
 		}
 	}
 	return turned(names, slices.Concat([]Row{place, goal}, goodRows(pick(runs, goodOf)), []Row{row("deliveries a message", runs, at("deliveries.amplification"))})...)

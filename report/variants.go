@@ -78,17 +78,28 @@ func ledger(runs []*result.Run) Section {
 	}
 	return Section{Title: "Ledger", Note: note, Rows: []Row{
 		row("published", runs, at("messages.published")),
-		row("processed", runs, at("messages.processed")),
-		row("parked", runs, func(r *result.Run) string { return found(r, r.Messages.Parked) }),
-		row("pending", runs, func(r *result.Run) string { return found(r, r.Messages.Pending) }),
-		row("dropped", runs, func(r *result.Run) string { return found(r, r.Messages.Dropped) }),
-		row("refused", runs, at("messages.refused")),
-		row("unknown", runs, at("messages.unknown")),
-		row("lost", runs, lostCell),
+		fateRow("processed", runs, exactly),
+		fateRow("parked", runs, found),
+		fateRow("pending", runs, found),
+		fateRow("dropped", runs, found),
+		fateRow("refused", runs, exactly),
+		fateRow("unknown", runs, exactly),
+		tonedRow("lost", runs, lostCell),
 		row("duplicates", runs, at("messages.duplicates")),
 		row("extra copies in queues", runs, at("census.copies")),
 	}}
 }
+
+// fateRow counts the messages of each run that met a fate.
+func fateRow(name string, runs []*result.Run, write func(*result.Run, int64) string) Row {
+	return tonedRow(name, runs, func(run *result.Run) Cell {
+		fates := run.Messages.Fates()
+		fate := fates[slices.IndexFunc(fates, func(fate result.Fate) bool { return fate.Name == name })]
+		return Cell{Text: write(run, fate.Count)}.counting(fate)
+	})
+}
+
+func exactly(_ *result.Run, n int64) string { return Count(n) }
 
 // found writes a count that only a finished census makes final.
 func found(run *result.Run, n int64) string {
@@ -108,15 +119,17 @@ func checks(runs []*result.Run) Section {
 		for _, check := range run.Checks {
 			n := slices.IndexFunc(rows, func(r Row) bool { return r.Label == check.Check })
 			if n < 0 {
-				n, rows = len(rows), append(rows, Row{check.Check, slices.Repeat([]string{NotMeasured}, len(runs))})
+				n, rows = len(rows), append(rows, Row{check.Check, slices.Repeat(Texts(NotMeasured), len(runs))})
 			}
 			rows[n].Cells[i] = checkCell(run, check)
 		}
 	}
-	return Section{Title: "Checks", Rows: append(rows, row("verdict", runs, RunVerdict))}
+	return Section{Title: "Checks", Rows: append(rows, tonedRow("verdict", runs, runVerdictCell))}
 }
 
-func lostCell(run *result.Run) string { return Optional(run.Lost(), Count) }
+func lostCell(run *result.Run) Cell {
+	return Cell{Text: Optional(run.Lost(), Count)}.counting(result.Fate{Name: "lost", Count: run.Messages.Lost})
+}
 
 func latenessCell(run *result.Run) string { return Optional(WorstLateness(run), Seconds) }
 
@@ -132,7 +145,9 @@ func goodLedger(run *result.Run) *result.Ledger {
 
 func poisonLedger(run *result.Run) *result.Ledger { return run.Poison.Ledger }
 
-func notProcessed(good *result.Good) string { return Count(good.NotProcessed()) }
+func notProcessed(good *result.Good) Cell {
+	return Cell{Text: Count(good.NotProcessed())}.harmIf(good.NotProcessed() > 0)
+}
 
 func goodP99(good *result.Good) string { return latencyP99(good.Latency) }
 
@@ -145,7 +160,10 @@ func latencyP99(l *result.Latency) string {
 
 // goodRows are the two figures of good messages that a choice rests on.
 func goodRows(goods []*result.Good) []Row {
-	return []Row{row("good not processed", goods, func(g *result.Good) string { return unprocessed(g.Ledger) }), row("good p99 with retries", goods, goodP99)}
+	return []Row{
+		tonedRow("good not processed", goods, func(g *result.Good) Cell { return unprocessed(g.Ledger).harmIf(g.NotProcessed() > 0) }),
+		row("good p99 with retries", goods, goodP99),
+	}
 }
 
 func goodSection(runs []*result.Run) Section {
@@ -153,7 +171,7 @@ func goodSection(runs []*result.Run) Section {
 	return Section{Title: "Good messages (all but poison)", Rows: slices.Concat(
 		[]Row{
 			row("published", goods, func(g *result.Good) string { return Count(g.Published) }),
-			row("not processed", goods, notProcessed),
+			tonedRow("not processed", goods, notProcessed),
 		},
 		fateRows(runs, goodLedger, "processed"),
 		[]Row{row("p99, retries included", goods, goodP99)},
@@ -164,9 +182,9 @@ func goodSection(runs []*result.Run) Section {
 func fateRows(runs []*result.Run, ledgerOf func(*result.Run) *result.Ledger, except ...string) (rows []Row) {
 	runs = only(runs, func(r *result.Run) bool { return ledgerOf(r) != nil })
 	for i, fate := range (result.Ledger{}).Fates() {
-		count := func(r *result.Run) int64 { return ledgerOf(r).Fates()[i].Count }
-		if !slices.Contains(except, fate.Name) && slices.ContainsFunc(runs, func(r *result.Run) bool { return r != nil && count(r) > 0 }) {
-			rows = append(rows, row(fate.Name, runs, func(r *result.Run) string { return found(r, count(r)) }))
+		met := func(r *result.Run) result.Fate { return ledgerOf(r).Fates()[i] }
+		if !slices.Contains(except, fate.Name) && slices.ContainsFunc(runs, func(r *result.Run) bool { return r != nil && met(r).Count > 0 }) {
+			rows = append(rows, tonedRow(fate.Name, runs, func(r *result.Run) Cell { return Cell{Text: found(r, met(r).Count)}.counting(met(r)) }))
 		}
 	}
 	return rows

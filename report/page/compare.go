@@ -9,7 +9,6 @@ import (
 
 	"dlxbench/internal/compare"
 	"dlxbench/report"
-	"dlxbench/result"
 )
 
 const comparisonKey = "Red got worse and green better. Amber is a worse median that cannot be told from noise with these runs. " +
@@ -53,28 +52,10 @@ func worseTable(c *compare.Comparison) *table {
 	worse := report.Table{Columns: []string{"baseline", "other", "change", "outcome"}}
 	for _, pair := range c.Pairs {
 		t := pairTable(pair)
-		rows := slices.DeleteFunc(t.Sections[0].Rows, func(row report.Row) bool { return changeTone(t.figures[row.Label]) != bad })
+		rows := slices.DeleteFunc(t.Sections[0].Rows, func(row report.Row) bool { return report.ChangeTone(t.figures[row.Label]) != report.Harm })
 		if len(rows) > 0 && len(c.Pairs) > 1 {
 			worse.Sections = append(worse.Sections, report.Section{Title: pair.Title(), Rows: rows})
 		}
 	}
-	t := new(view).newTable("", worse)
-	if t != nil {
-		t.allWorse = true
-	}
-	return t
-}
-
-// changeTone is the class of a figure's change and outcome.
-func changeTone(f compare.Figure) string {
-	switch {
-	case f.Outcome == compare.Worse, f.Outcome == compare.WorseInSome:
-		return bad
-	case f.Outcome == compare.Better:
-		return string(result.Pass)
-	case f.Outcome != compare.NoDifference && f.MedianIsWorse():
-		return string(result.Unknown)
-	default:
-		return ""
-	}
+	return new(view).newTable("", worse)
 }

@@ -25,7 +25,7 @@ var layout = sync.OnceValue(func() *template.Template {
 	}
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
 		"plain": report.Plain,
-		"tone":  tone,
+		"tone":  report.VerdictTone,
 		"text":  read,
 		"style": func(name string) (template.CSS, error) { text, err := read(name); return template.CSS(text), err },
 		"code":  func(name string) (template.JS, error) { text, err := read(name); return template.JS(text), err },

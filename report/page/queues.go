@@ -104,9 +104,9 @@ func (v *view) waits(queue string) *table {
 		if d.Actual != nil && d.Actual.Count > 0 {
 			actual = []string{report.Seconds(d.Actual.P50), report.Seconds(d.Actual.P99)}
 		}
-		rows = append(rows, report.Row{Label: v.labels[run], Cells: slices.Concat(
+		rows = append(rows, report.Row{Label: v.labels[run], Cells: report.Texts(slices.Concat(
 			[]string{report.Seconds(d.Late.P50), report.Seconds(d.Late.P99), nominalOf(run, queue)}, actual, []string{report.Count(d.Late.Count)},
-		)})
+		)...)})
 	}
 	return v.newTable("variant", report.Table{
 		Columns: []string{"late p50", "late p99", "nominal", "actual p50", "actual p99", "waits timed"}, Sections: []report.Section{{Rows: rows}},
@@ -228,7 +228,7 @@ func (v *view) outlooks() *table {
 				}
 			}
 			cells := []string{name, report.Optional(q.Depth, report.Count), report.Optional(q.Growth, report.Growth)}
-			rows = append(rows, report.Row{Label: v.labels[run], Cells: append(cells, hourly...)})
+			rows = append(rows, report.Row{Label: v.labels[run], Cells: report.Texts(append(cells, hourly...)...)})
 		}
 	}
 	t.Sections = []report.Section{{Rows: rows}}

@@ -12,22 +12,10 @@ import (
 // table is one of report's, in which the headings that name a run have its colour.
 type table struct {
 	report.Table
-	Corner   string                    // what the rows are; "" if they are measures, and the columns runs
-	colours  map[string]*int           // by label
-	figures  map[string]compare.Figure // by label, in the table of a pair
-	allWorse bool                      // every row is one of a pair's that got worse
+	Corner  string                    // what the rows are; "" if they are measures, and the columns runs
+	colours map[string]*int           // by label
+	figures map[string]compare.Figure // by label, in the table of a pair
 }
-
-// measure names what a cell measures.
-func (t *table) measure(row report.Row, column int) string {
-	if t.Corner == "" {
-		return row.Label
-	}
-	return t.Columns[column]
-}
-
-// sides is the number of columns of a pair's table that come before its change and outcome.
-const sides = 2
 
 // Drawn is for the template: whether a last column has intervals.
 func (t *table) Drawn() bool { return len(t.figures) > 0 }
@@ -39,14 +27,9 @@ func (t *table) Intervals(row report.Row) []interval { return intervalsOf(t.figu
 const longCell = 22
 
 // Class is for the template: the tone of a cell, and whether it may wrap.
-func (t *table) Class(row report.Row, column int) string {
-	class := cellTone(t.measure(row, column), row.Cells[column])
-	if f, compared := t.figures[row.Label]; compared && column >= sides {
-		class = changeTone(f)
-	} else if t.allWorse && column >= sides {
-		class = bad
-	}
-	if len(row.Cells[column]) >= longCell {
+func (t *table) Class(cell report.Cell) string {
+	class := string(cell.Tone)
+	if len(cell.Text) >= longCell {
 		class += " long"
 	}
 	return strings.TrimSpace(class)
@@ -57,20 +40,30 @@ func (t *table) Span() int { return len(t.Columns) + 1 }
 
 // Fates is for the template: those that the table names, to be defined under it.
 func (t *table) Fates() []result.Fate {
-	var words []string
+	var names []string
 	for _, s := range t.Sections {
 		for _, row := range s.Rows {
-			for i, cell := range row.Cells {
-				measure := t.measure(row, i)
-				words = append(append(words, result.PathEnd(measure)), fatesCountedIn(cell)...)
+			for _, cell := range row.Cells {
+				names = append(names, cell.Fates...)
 			}
 		}
 	}
-	return fatesAmong(words)
+	return fatesAmong(names)
 }
 
-// Heading is for the template.
-func (t *table) Heading(text string) heading { return heading{text, t.colours[text]} }
+// ColumnHeading is for the template.
+func (t *table) ColumnHeading(text string) heading { return t.heading(text, t.Corner == "") }
+
+// RowHeading is for the template.
+func (t *table) RowHeading(text string) heading { return t.heading(text, t.Corner != "") }
+
+// heading gives no colour to a measure, though a variant may have its name.
+func (t *table) heading(text string, ofRun bool) heading {
+	if !ofRun {
+		return heading{Text: text}
+	}
+	return heading{text, t.colours[text]}
+}
 
 // heading names a row or column; one that stands for a run has its colour.
 type heading struct {

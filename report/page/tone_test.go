@@ -1,35 +1,56 @@
 package page
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
 	"dlxbench/internal/compare"
-	"dlxbench/report"
 	"dlxbench/result"
 )
 
-func TestOnlyHarmIsColouredBad(t *testing.T) {
-	for _, c := range [][3]string{
-		{"lost", "10", bad}, {"lost", "0", ""}, {"lost", "-", ""}, {"good not processed", "760 parked", bad},
-		{"poison", "12 parked", ""}, {"poison", "3 lost, 9 parked", bad}, {"recovery from pause", "never (1 of 2)", bad}, {"queue", "never", ""},
+func TestOnlyHarmAndVerdictsAreColoured(t *testing.T) {
+	// Its names read like a verdict, a count of lost messages and a measure.
+	sound := &result.Run{
+		Variant: "goodput", Verdict: result.Pass, Complete: true, Census: result.Census{Finished: true},
+		Good: &result.Good{Ledger: result.Ledger{Published: 9, Processed: 9}}, Poison: result.Poison{Ledger: &result.Ledger{Published: 12, Parked: 12}},
+		Faults: []result.Fault{{Do: "exec", Target: "fail fast", Recovery: new(1.0)}}, Services: []result.Service{{Name: "s", Output: "3 lost"}},
+	}
+	hurt := &result.Run{
+		Variant: "hurt", Verdict: result.Fail, Expect: result.Fail, Complete: true, Census: result.Census{Finished: true}, Messages: result.Ledger{Lost: 3},
+		Good: &result.Good{Ledger: result.Ledger{Published: 760, Parked: 760}}, Poison: result.Poison{Messages: 12, Ledger: &result.Ledger{Published: 12, Parked: 9, Lost: 3}},
+		Faults: []result.Fault{{Do: "exec"}},
+	}
+	for run, want := range map[*result.Run]string{
+		sound: "pass pass|pass pass",
+		hurt:  "expected fail (expected)|bad 3|bad 760 parked|bad 3 lost, 9 parked|bad never|bad never|bad 760|bad 3|bad never|bad 3|expected fail (expected)",
 	} {
-		if got := cellTone(c[0], c[1]); got != c[2] {
-			t.Errorf("%s %q is %q, want %q", c[0], c[1], got, c[2])
+		var html strings.Builder
+		if err := Write(&html, &result.Result{Runs: []*result.Run{run}}); err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, match := range regexp.MustCompile(`<td class="([a-z]+)">([^<]*)`).FindAllStringSubmatch(html.String(), -1) {
+			got = append(got, match[1]+" "+match[2])
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%s colours %q", run.Variant, got)
+		}
+		if strings.Contains(html.String(), `<th scope="row"><span><i class="swatch c0"></i>goodput</span></th><td>`) {
+			t.Error("a measure has the colour of a variant")
 		}
 	}
 }
 
-func TestATableDefinesTheFatesThatItNames(t *testing.T) {
-	lead := new(view).newTable("variant", report.Table{
-		Columns:  []string{"verdict", "lost", "poison"},
-		Sections: []report.Section{{Rows: []report.Row{{Label: "dropped", Cells: []string{"unknown", "0", "3 refused, 9 parked"}}}}},
-	})
+func TestATableDefinesTheFatesThatItCounts(t *testing.T) {
+	r := &result.Result{Runs: []*result.Run{{
+		Variant: "dropped", Verdict: result.Unknown, Poison: result.Poison{Ledger: &result.Ledger{Published: 13, Unknown: 1, Refused: 3, Parked: 9}},
+	}}}
 	var names []string
-	for _, fate := range lead.Fates() {
+	for _, fate := range newView(r).lead(r).Fates() {
 		names = append(names, fate.Name)
 	}
-	if got := strings.Join(names, " "); got != "parked refused lost" {
+	if got := strings.Join(names, " "); got != "parked refused unknown" {
 		t.Errorf("it defines %s", got)
 	}
 	for _, fate := range (result.Ledger{}).Fates() {

@@ -59,7 +59,7 @@ func (v *view) tuning(whole *result.Result) section {
 			if run.Standing() == result.Fail {
 				out.Spans = append(out.Spans, stretch{at - 0.5, at + 0.5})
 			}
-			rows = append(rows, report.Row{Label: names[len(names)-1], Cells: []string{cell, standing}})
+			rows = append(rows, report.Row{Label: names[len(names)-1], Cells: report.Texts(cell, standing)})
 		}
 	}
 	for _, l := range lines {

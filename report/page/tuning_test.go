@@ -16,12 +16,17 @@ func TestTuningShowsCandidatesThatAreOutAsOut(t *testing.T) {
 		},
 	}
 	s := newView(r).tuning(r)
-	got := fmt.Sprintln(s.Parts[1].Table.Sections[0].Rows)
+	got := ""
+	for _, row := range s.Parts[1].Table.Sections[0].Rows {
+		got += fmt.Sprintf("%s|%s|%s\n", row.Label, row.Cells[0].Text, row.Cells[1].Text)
+	}
 	for _, l := range s.Parts[0].Charts[0].Lines {
 		got += fmt.Sprintln(l.Label, l.X, l.Text)
 	}
 	got += fmt.Sprintln(s.Parts[0].Charts[0].Marks[0].Spans)
-	const want = `[{1. sound [250 ms met the checks]} {2. fast [10 ms out: lost 3]} {3. stopped [- out: failed lost == 0]}]
+	const want = `1. sound|250 ms|met the checks
+2. fast|10 ms|out: lost 3
+3. stopped|-|out: failed lost == 0
 met the checks [0] [250 ms]
 out [1] [10 ms]
 [[0.5 1.5] [1.5 2.5]]
