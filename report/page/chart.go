@@ -117,6 +117,11 @@ func (l *line) addBound(x, y float64, atLeast bool) {
 	l.X, l.Y = append(l.X, x), append(l.Y, &y)
 }
 
+// hasCourse tells whether a line has more than one point.
+func hasCourse(l line) bool {
+	return len(slices.DeleteFunc(slices.Clone(l.Y), func(y *float64) bool { return y == nil })) > 1
+}
+
 // add keeps a line only if it has a point, so that no chart is left with empty axes. It writes
 // each value's text first, and then drops the digits that no chart can draw.
 func (c *chart) add(l line) {

@@ -127,16 +127,20 @@ func Write(w io.Writer, r *result.Result) error {
 	return d.write(w)
 }
 
-// settle leaves out what is empty, and numbers the charts that remain.
+// number leaves out a part's empty charts, and numbers those that remain.
+func (d *document) number(p *part) {
+	p.Charts = slices.DeleteFunc(p.Charts, func(c *chart) bool { return len(c.Lines) == 0 })
+	for _, c := range p.Charts {
+		c.Index, d.Charts = len(d.Charts), append(d.Charts, c)
+	}
+}
+
+// settle leaves out what is empty.
 func (d *document) settle(sections []section) []section {
 	for i := range sections {
 		s := &sections[i]
 		for j := range s.Parts {
-			p := &s.Parts[j]
-			p.Charts = slices.DeleteFunc(p.Charts, func(c *chart) bool { return len(c.Lines) == 0 })
-			for _, c := range p.Charts {
-				c.Index, d.Charts = len(d.Charts), append(d.Charts, c)
-			}
+			d.number(&s.Parts[j])
 		}
 		s.Parts = slices.DeleteFunc(s.Parts, func(p part) bool {
 			return p.Table == nil && len(p.Bars)+len(p.Charts)+len(p.Diagrams)+len(p.Facts) == 0

@@ -11,15 +11,26 @@ import (
 // fastest is where a logarithmic axis of latency begins.
 const fastest = 1e-6
 
+const wasteTitle = "Useful against wasted attempts"
+
 func (v *view) poison() section {
-	s := section{
+	var waste []*chart
+	for _, run := range v.charted {
+		if run.Deliveries.Count > 0 {
+			waste = append(waste, v.usefulAgainstWasted(run))
+		}
+	}
+	return section{
 		ID: "poison", Title: "What failures cost",
 		Intro: "Each failed attempt takes a consumer's time from healthy messages: those that never fail." + v.chartedNote(),
+		Parts: []part{{Title: wasteTitle, Charts: waste}, {Title: "Healthy messages and attempts", Charts: v.healthyCharts()}},
 	}
+}
+
+func (v *view) healthyCharts() []*chart {
 	latency := axis{Label: "latency", Unit: unitSeconds, Log: true}
 	tail := &chart{Title: "Healthy latency by percentile", X: percentileAxis, Y: latency}
 	history := v.timeChart("Healthy latency over time, p99", latency, v.charted...)
-	var waste []*chart
 	for _, run := range v.charted {
 		if run.Latency != nil && run.Latency.Count > 0 {
 			l := v.lineOf(run)
@@ -36,12 +47,8 @@ func (v *view) poison() section {
 			}
 			return max(s.Latency.P99, fastest), true
 		}))
-		if run.Deliveries.Count > 0 {
-			waste = append(waste, v.usefulAgainstWasted(run))
-		}
 	}
-	s.Parts = []part{{Title: "Useful against wasted attempts", Charts: waste}, {Title: "Healthy messages and attempts", Charts: []*chart{tail, history, v.attempts()}}}
-	return s
+	return []*chart{tail, history, v.attempts()}
 }
 
 func (v *view) usefulAgainstWasted(run *result.Run) *chart {

@@ -157,9 +157,6 @@ func (v *view) distribution(runs []*result.Run, queue string) *chart {
 
 func (v *view) depths() section {
 	dead, deadNote := v.depthCharts(true)
-	if len(dead) > 0 {
-		deadNote = "A pale band is a line fitted from the end of the longest retry chain to the end of publishing." + deadNote
-	}
 	others, othersNote := v.depthCharts(false)
 	return section{
 		ID: "depths", Title: "Queue growth", Intro: v.chartedNote(),
@@ -190,6 +187,7 @@ func (v *view) depthCharts(dead bool) (charts []*chart, note string) {
 				return float64(depth), polled
 			}))
 			if dead && q.Fit != nil && q.Growth != nil {
+				c.Note = "A pale band is a line fitted from the end of the longest retry chain to the end of publishing."
 				fit := v.lineOf(run)
 				fit.Label, fit.Style = fit.Label+", fitted "+report.Growth(*q.Growth), fitted
 				c.add(overTime(fit, run, func(s *result.Sample) (float64, bool) {
