@@ -54,7 +54,10 @@ func open(browser context.Context, t *testing.T, r *result.Result, width int64, 
 	must(t, err)
 	must(t, page.Write(file, r))
 	must(t, file.Close())
+	return openFile(browser, t, path, width, withScript)
+}
 
+func openFile(browser context.Context, t *testing.T, path string, width int64, withScript bool) tab {
 	ctx, cancel := chromedp.NewContext(browser)
 	console, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
 	var listening sync.WaitGroup
@@ -79,7 +82,7 @@ func open(browser context.Context, t *testing.T, r *result.Result, width int64, 
 			t.Errorf("the page requested %q", urls)
 		}
 	})
-	_, err = chromedp.Call(ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !withScript})
+	_, err := chromedp.Call(ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !withScript})
 	must(t, err)
 	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(width, 5000), chromedp.Navigate("file://"+path)))
 	return tab{t, ctx}

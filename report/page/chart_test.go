@@ -66,7 +66,7 @@ func (c shownChart) hover(x float64) string {
 		u.syncRect();
 		window.moved = new Promise((done) => u.over.addEventListener("mousemove", () => done(true), {once: true}));
 		moved.then(() => moved = true);
-		return [box.left + Math.min(u.valToPos(%v, "x"), box.width - 2), box.top + 20];
+		return [box.left + Math.min(Math.max(u.valToPos(%v, "x"), 2), box.width - 2), box.top + 20];
 	})(%s)`, x, c.element))
 	must(c.t, chromedp.Do(c.ctx, chromedp.MouseEvent("mouseMoved", at[0], at[1]), chromedp.Poll[chromedp.Void](`moved === true`)))
 	return c.reading()

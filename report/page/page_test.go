@@ -3,7 +3,6 @@ package page_test
 import (
 	"bytes"
 	"math"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,8 +20,6 @@ import (
 	"dlxbench/runner"
 	"dlxbench/scenarios"
 )
-
-func TestMain(m *testing.M) { os.Exit(brokertest.Main(m)) }
 
 const hostile = `</script><b id="injected">`
 
