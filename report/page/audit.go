@@ -41,7 +41,8 @@ func auditDocument(r *result.Result) *document {
 	for i, run := range r.Runs {
 		played := trialRun{ID: fmt.Sprint("trial-", i+1), Name: run.Variant, Part: v.trialCharts(run)}
 		for _, f := range run.Findings {
-			if key := [2]string{f.Code, f.Message}; firstIn[key] == "" {
+			// Two losses of one trial may read alike.
+			if key := [2]string{f.Code, f.Message}; firstIn[key] == "" || firstIn[key] == run.Variant {
 				firstIn[key] = run.Variant
 			} else {
 				f.Message = "as under " + firstIn[key] + "."

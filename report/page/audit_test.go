@@ -36,7 +36,7 @@ func TestAnAuditSaysNothingTwice(t *testing.T) {
 		r.Runs = append(r.Runs, &result.Run{
 			Variant: name, Messages: result.Ledger{Published: 9, Processed: 9}, Deliveries: result.Deliveries{Count: 9},
 			Queues:   map[string]*result.Queue{"q": {}},
-			Findings: []result.Finding{{Code: "code", Message: "It acks too soon."}},
+			Findings: []result.Finding{{Code: "code", Message: "It acks too soon."}, {Code: "lost", Message: name}, {Code: "lost", Message: name}},
 			Attempts: []result.Attempts{{From: 1, To: 1, Messages: 9}},
 			Series:   []result.Sample{{T: 1, Span: 1, Processed: 4}, {T: 2, Span: 1, Processed: 5}},
 		})
@@ -46,7 +46,7 @@ func TestAnAuditSaysNothingTwice(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, want := range map[string]int{
-		"It acks too soon.": 1, "as under first.": 2, "Each arrow has": 1, ">extra copies in queues<": 1, "<h2>Fate of every message": 1,
+		"It acks too soon.": 1, "as under": 2, "as under first.": 2, "Each arrow has": 1, ">extra copies in queues<": 1, "<h2>Fate of every message": 1,
 		"Topology of": 3, "<figcaption>Useful against wasted attempts": 3, "Attempts a message": 0,
 	} {
 		if got := strings.Count(out.String(), text); got != want {

@@ -37,8 +37,12 @@ const pastTheEdge = `[...document.querySelectorAll("th, td, canvas, svg, pre")].
 	e.checkVisibility() && e.getBoundingClientRect().left + Math.max(e.scrollWidth, e.getBoundingClientRect().width) > innerWidth).map((e) => e.tagName + " " + e.textContent)`
 
 // figures lists every figure in sight with its row and column, however the tables are split.
-const figures = `[...document.querySelectorAll(".scroll tr:not(.note) td")].filter((e) => e.checkVisibility()).map((e) =>
+const figures = `[...document.querySelectorAll(".scroll tr:not(.note) td:not(.none)")].filter((e) => e.checkVisibility()).map((e) =>
 	[e.parentElement.cells[0], e.closest("table").rows[0].cells[e.cellIndex], e].map((cell) => cell.textContent).join("|")).sort()`
+
+// emptyGroups lists the groups of rows in sight that have nothing but dashes.
+const emptyGroups = `[...document.querySelectorAll("tbody:has(.group)")].filter((e) => e.checkVisibility() &&
+	[...e.querySelectorAll("tr:not(.note) td")].every((cell) => cell.textContent === "-")).map((e) => e.rows[0].textContent)`
 
 func checkPrint(browser context.Context, t *testing.T, r *result.Result) {
 	page := open(browser, t, r, 1600, true)
@@ -56,6 +60,9 @@ func checkPrint(browser context.Context, t *testing.T, r *result.Result) {
 	if printed := read[[]string](page, figures); len(printed) == 0 || !slices.Equal(printed, onScreen) {
 		t.Errorf("the %d figures on paper are not the %d on the screen", len(printed), len(onScreen))
 	}
+	if empty := read[[]string](page, emptyGroups); len(empty) > 0 {
+		t.Errorf("%q have no figure", empty)
+	}
 	if closed := read[int](page, `document.querySelectorAll("details:not([open])").length`); closed > 0 {
 		t.Errorf("%d folds are closed", closed)
 	}
@@ -69,6 +76,11 @@ func checkLayout(browser context.Context, t *testing.T, r *result.Result) {
 	many := manyRuns(r, 18)
 	t.Run("a few runs on paper", func(t *testing.T) { checkPrint(browser, t, r) })
 	t.Run("18 runs on paper", func(t *testing.T) { checkPrint(browser, t, many) })
+	t.Run("an audit on paper", func(t *testing.T) {
+		audit := manyRuns(r, 10)
+		audit.Audit, audit.Runs[0].Faults = &result.Audit{}, []result.Fault{{Do: "consumer-stop", At: 1}}
+		checkPrint(browser, t, audit)
+	})
 
 	t.Run("the lead table hides no row on a laptop", func(t *testing.T) {
 		page := open(browser, t, many, 1280, true)

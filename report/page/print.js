@@ -6,12 +6,15 @@
   const sheet = document.getElementById("paper");
   let undo = [];
 
-  // A copy of a table with its row headings, and the columns from one up to another.
+  // A copy of a table with its row headings, and the columns from one up to another. It leaves out the groups that have no figure there.
   function columns(frame, from, to) {
     const copy = frame.cloneNode(true);
     for (const row of copy.querySelectorAll("tr")) {
       if (row.matches(".group, .note")) row.cells[0].colSpan = to - from + 1;
       else [...row.cells].forEach((cell, i) => i > 0 && (i < from || i >= to) && cell.remove());
+    }
+    for (const group of copy.querySelectorAll("tbody:has(.group)")) {
+      if (!group.querySelector("tr:not(.note) td:not(.none)")) group.remove();
     }
     return copy;
   }

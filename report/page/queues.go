@@ -108,7 +108,7 @@ func (v *view) waits(queue string) *table {
 			[]string{report.Seconds(d.Late.P50), report.Seconds(d.Late.P99), nominalOf(run, queue)}, actual, []string{report.Count(d.Late.Count)},
 		)...)})
 	}
-	return v.newTable("variant", report.Table{
+	return v.newTable(v.runNoun(), report.Table{
 		Columns: []string{"late p50", "late p99", "nominal", "actual p50", "actual p99", "waits timed"}, Sections: []report.Section{{Rows: rows}},
 	})
 }
@@ -233,5 +233,5 @@ func (v *view) outlooks() *table {
 	if leftOut > 0 {
 		t.Sections[0].Note = fmt.Sprintf("These are the first %d such queues of each run; result.json has the other %d.", maxTabled, leftOut)
 	}
-	return v.newTable("variant", t)
+	return v.newTable(v.runNoun(), t)
 }

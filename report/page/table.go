@@ -26,9 +26,12 @@ func (t *table) Intervals(row report.Row) []interval { return intervalsOf(t.figu
 // longCell is the length from which a cell may wrap.
 const longCell = 22
 
-// Class is for the template: the tone of a cell, and whether it may wrap.
+// Class is for the template: the tone of a cell, whether it is empty, and whether it may wrap.
 func (t *table) Class(cell report.Cell) string {
 	class := string(cell.Tone)
+	if cell.Text == report.NotMeasured {
+		class += " none"
+	}
 	if len(cell.Text) >= longCell {
 		class += " long"
 	}
@@ -73,6 +76,14 @@ type heading struct {
 
 func (v *view) heading(run *result.Run) heading {
 	return heading{v.labels[run], new(v.colours[run.Candidate()])}
+}
+
+// runNoun heads a column of runs.
+func (v *view) runNoun() string {
+	if v.Audit != nil {
+		return "trial"
+	}
+	return "variant"
 }
 
 // newTable is nil for a table without rows.

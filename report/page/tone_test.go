@@ -30,7 +30,7 @@ func TestOnlyHarmAndVerdictsAreColoured(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got []string
-		for _, match := range regexp.MustCompile(`<td class="([a-z]+)">([^<]*)`).FindAllStringSubmatch(html.String(), -1) {
+		for _, match := range regexp.MustCompile(`<td class="([a-z]+)">([^<-]+)`).FindAllStringSubmatch(html.String(), -1) {
 			got = append(got, match[1]+" "+match[2])
 		}
 		if strings.Join(got, "|") != want {
