@@ -38,7 +38,7 @@ func Summarise(r *result.Result) (answer Answer) {
 			answer.Choice, answer.Notes = strings.Join(answer.Notes[:lead], " "), answer.Notes[lead:]
 		}
 	}
-	if cost := costNote(r.Focus().Runs); cost != "" && r.Audit == nil {
+	if cost := costNote(r); cost != "" && r.Audit == nil {
 		answer.Notes = append(answer.Notes, cost)
 	}
 	answer.Scale = scaleNote(r)

@@ -23,8 +23,14 @@ func BrokerNote(runs []*result.Run) string {
 	return ""
 }
 
-// costNote gives the most that any of the runs cost the broker.
-func costNote(runs []*result.Run) string {
+// costNote gives the most that any run of a result's Focus cost the broker.
+func costNote(r *result.Result) string {
+	runs, opening := r.Focus().Runs, "The"
+	if r.Tune != nil {
+		opening = "With the first candidate, the"
+	} else if r.Searched() {
+		opening = "At capacity, the"
+	}
 	var parts []string
 	for _, cost := range [][2]string{{"broker.cpu_per_message", " of CPU a message"}, {"broker.max_memory", " of memory"}, {"broker.max_disk", " of disk"}} {
 		path := figure.MustParsePath(cost[0])
@@ -36,7 +42,7 @@ func costNote(runs []*result.Run) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return strings.TrimSpace("The broker's peak cost was " + english.WordSeries(parts, "and") + ". " + BrokerNote(runs))
+	return strings.TrimSpace(opening + " broker's peak cost was " + english.WordSeries(parts, "and") + ". " + BrokerNote(runs))
 }
 
 // brokerSection has the footprint of each queue that showed one.

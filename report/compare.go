@@ -52,12 +52,15 @@ func ComparisonAnswer(c *compare.Comparison) (headline string, notes []string) {
 }
 
 // Decision writes a gate's answer as a sentence.
-func Decision(d compare.Decision) string {
+func Decision(d compare.Decision) string { return string(d.Verdict) + " " + Grounds(d) }
+
+// Grounds is Decision without its verdict.
+func Grounds(d compare.Decision) string {
 	of := d.Of
 	if d.Path != "" && !strings.HasPrefix(d.Gate, d.Path+"=") {
 		of += ", " + d.Path
 	}
-	return fmt.Sprintf("%s %s (%s): %s.", d.Verdict, d.Gate, of, d.Reason)
+	return fmt.Sprintf("%s (%s): %s.", d.Gate, of, d.Reason)
 }
 
 // PairTable builds a table with a row for each figure of a pair.

@@ -127,3 +127,19 @@ func TestColumnsThatDoNotFitAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestTheBrokersCostSaysWhichRunsItIsOf(t *testing.T) {
+	light, heavy := judged("a"), judged("b")
+	light.Broker.MaxMemory, heavy.Broker.MaxMemory = new(int64(1e6)), new(int64(9e6))
+	light.Sweep = &result.Sweep{Number: new(100.0)}
+	runs := []*result.Run{light, heavy}
+	for want, r := range map[string]*result.Result{
+		"The broker's peak cost was 9 MB of memory.":                           {Runs: runs},
+		"With the first candidate, the broker's peak cost was 1 MB of memory.": {Runs: runs, Tune: &result.Tune{}, Ranking: []result.Rank{{Variant: "a"}}},
+		"At capacity, the broker's peak cost was 1 MB of memory.":              {Runs: runs, Capacity: []result.Capacity{{Variant: "a", Rate: new(100.0)}}},
+	} {
+		if got := costNote(r); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

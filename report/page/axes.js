@@ -50,6 +50,8 @@ function axisOptions(axis, vertical) {
   if (axis.log) {
     options.splits = within(Array.from({ length: 24 }, (_, i) => +`1e${i - 9}`));
     options.filter = (_, splits) => splits;
+    // The axis starts under 1 so that a bar of 1 shows, but there is no tenth of a message.
+    if (axis.unit === "count") options.values = (_, splits) => splits.map((v) => (v < 1 ? "" : write(v)));
   }
   return options;
 }

@@ -108,6 +108,13 @@ func TestChartsInABrowser(t *testing.T) {
 		wantTexts(t, []string{c.hover(-0.3)}, "1|300")
 	})
 
+	t.Run("an axis counts whole messages", func(t *testing.T) {
+		run := steadyRun("sound", 4)
+		run.Attempts = []result.Attempts{{From: 1, To: 1, Messages: 30}, {From: 2, To: 2, Messages: 1}}
+		c := chartOf(show(t, 1300, result.Result{Runs: []*result.Run{run}}), "poison", "Attempts a message")
+		wantTexts(t, read[[]string](c.tab, `plots.find((p) => p.root.parentElement === `+c.element+`).axes[1]._values`), "", "1", "10", "100")
+	})
+
 	t.Run("a fit, a gap and an ended run have their own value or none", func(t *testing.T) {
 		short, long := steadyRun("short", 4), steadyRun("long", 8)
 		long.Queues["dead"].Fit, long.Queues["dead"].Growth = &result.Fit{From: 2, To: 6, Depth: 1000}, new(10.0)

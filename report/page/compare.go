@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -26,7 +25,7 @@ func WriteComparison(w io.Writer, c *compare.Comparison) error {
 	}
 	var gates []fact
 	for _, decision := range c.Gates {
-		gates = append(gates, fact{string(decision.Verdict), fmt.Sprintf("%s (%s, %s): %s", decision.Gate, decision.Of, cmp.Or(decision.Path, "all"), decision.Reason)})
+		gates = append(gates, fact{string(decision.Verdict), report.Grounds(decision)})
 	}
 	d.Sections = []section{{ID: "gates", Title: "Gates", Parts: []part{{Facts: gates}}}}
 	for i, pair := range c.Pairs {

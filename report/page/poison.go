@@ -54,7 +54,7 @@ func (v *view) healthyCharts() []*chart {
 func (v *view) usefulAgainstWasted(run *result.Run) *chart {
 	c := v.timeChart(v.labels[run], axis{Label: "attempts a second", Unit: unitRate}, run)
 	c.add(overTime(line{Label: "useful", Colour: v.colours[run.Candidate()], Style: area}, run, goodputIn))
-	c.add(overTime(line{Label: "wasted", Colour: neutral, Style: area}, run, func(s *result.Sample) (float64, bool) {
+	c.add(overTime(line{Label: "wasted", Colour: neutral, Dash: 1, Style: area}, run, func(s *result.Sample) (float64, bool) {
 		return float64(s.Failed) / s.Span, true
 	}))
 	return c

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"dlxbench/internal/notation"
 	"dlxbench/report"
@@ -187,7 +188,7 @@ func (v *view) depthCharts(dead bool) (charts []*chart, note string) {
 				return float64(depth), polled
 			}))
 			if dead && q.Fit != nil && q.Growth != nil {
-				c.Note = "A pale band is a line fitted from the end of the longest retry chain to the end of publishing."
+				c.Note = "A pale band is the line whose slope is the growth, over the time that it was fitted to."
 				fit := v.lineOf(run)
 				fit.Label, fit.Style = fit.Label+", fitted "+report.Growth(*q.Growth), fitted
 				c.add(overTime(fit, run, func(s *result.Sample) (float64, bool) {
@@ -204,7 +205,7 @@ func (v *view) depthCharts(dead bool) (charts []*chart, note string) {
 func (v *view) outlooks() *table {
 	t := report.Table{Columns: []string{"queue", "depth at the end", "growth", "messages an hour", "bodies an hour", "full after"}}
 	var rows []report.Row
-	leftOut := 0
+	leftOut, withFaults := 0, false
 	for _, run := range v.Runs {
 		shown := 0
 		for name, q := range run.QueuesInOrder() {
@@ -219,6 +220,8 @@ func (v *view) outlooks() *table {
 			hourly := []string{report.NotMeasured, report.NotMeasured, report.NotMeasured}
 			if outlook, growing := run.Outlook(name); outlook.Full {
 				hourly[2] = "full already"
+			} else if growing && len(run.Faults) > 0 { // what a fault parked is no trend
+				withFaults = true
 			} else if growing {
 				hourly = []string{report.Number(outlook.MessagesPerHour), humanize.IBytes(uint64(outlook.BytesPerHour)), "no limit"}
 				if outlook.FullIn != nil {
@@ -232,6 +235,9 @@ func (v *view) outlooks() *table {
 	t.Sections = []report.Section{{Rows: rows}}
 	if leftOut > 0 {
 		t.Sections[0].Note = fmt.Sprintf("These are the first %d such queues of each run; result.json has the other %d.", maxTabled, leftOut)
+	}
+	if withFaults {
+		t.Sections[0].Note = strings.TrimSpace(t.Sections[0].Note + " Growth in a run with faults is not projected.")
 	}
 	return v.newTable(v.runNoun(), t)
 }

@@ -52,7 +52,7 @@ type boxLine struct {
 type exit struct {
 	label, class string
 	to           []string
-	ending       string
+	ending, loss string
 }
 
 type edge struct {
@@ -91,6 +91,7 @@ func (v *view) diagram(run *result.Run) diagram {
 			if e.to = e.to[:min(len(e.to), maxTargets)]; len(e.to) == 0 && e.ending != "" {
 				e.label += " → " + e.ending
 			}
+			e.label += e.loss
 			labelsEnd = max(labelsEnd, boxWidth+8+letterWidth*runewidth.StringWidth(e.label))
 		}
 	}
@@ -132,12 +133,12 @@ func (l *lanes) take(s span) int {
 }
 
 func exitOf(flow result.Flow, lost int64) exit {
-	e := exit{fmt.Sprintf("%s %s", flow.Move, report.Count(flow.Count)), "flow", flow.To, ending(flow)}
+	e := exit{label: fmt.Sprintf("%s %s", flow.Move, report.Count(flow.Count)), class: "flow", to: flow.To, ending: ending(flow)}
 	if flow.Returned > 0 {
 		e.label += " · " + report.Count(flow.Returned) + " returned"
 	}
 	if lost > 0 {
-		e.label, e.class = e.label+" · ✕ "+report.Count(lost)+" lost", "loss"
+		e.loss, e.class = " · ✕ "+report.Count(lost)+" lost", "loss"
 	}
 	return e
 }
