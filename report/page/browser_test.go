@@ -2,6 +2,7 @@ package page_test
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,12 +50,17 @@ type tab struct {
 }
 
 func open(browser context.Context, t *testing.T, r *result.Result, width int64, withScript bool) tab {
+	return openFile(browser, t, written(t, func(w io.Writer) error { return page.Write(w, r) }), width, withScript)
+}
+
+// written returns the path of a page.
+func written(t *testing.T, write func(io.Writer) error) string {
 	path := filepath.Join(t.TempDir(), "report.html")
 	file, err := os.Create(path)
 	must(t, err)
-	must(t, page.Write(file, r))
+	must(t, write(file))
 	must(t, file.Close())
-	return openFile(browser, t, path, width, withScript)
+	return path
 }
 
 func openFile(browser context.Context, t *testing.T, path string, width int64, withScript bool) tab {

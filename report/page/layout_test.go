@@ -3,12 +3,15 @@ package page_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"dlxbench/internal/compare"
+	"dlxbench/report/page"
 	"dlxbench/result"
 )
 
@@ -100,4 +103,20 @@ func checkLayout(browser context.Context, t *testing.T, r *result.Result) {
 		}
 		must(t, chromedp.Do(page.ctx, chromedp.Poll[chromedp.Void](`document.querySelector("#choice .sideways").checkVisibility()`)))
 	})
+}
+
+func TestAComparisonPrintsEachDrawingBesideItsFigures(t *testing.T) {
+	var sides []result.Named
+	for _, name := range []string{"results/last-release", "results/candidate"} {
+		run := steadyRun("v", 4)
+		run.Deliveries.Amplification, run.Broker.MaxMemory, run.Broker.CPUPerMessage = new(1.04), new(int64(168054784)), new(0.000488)
+		sides = append(sides, result.Named{Name: name, Result: &result.Result{Runs: []*result.Run{run}}})
+	}
+	c, err := compare.Results(sides, nil)
+	must(t, err)
+	shown := openFile(newBrowser(t), t, written(t, func(w io.Writer) error { return page.WriteComparison(w, c) }), 1280, true)
+	read[bool](shown, `dispatchEvent(new Event("beforeprint"))`)
+	if parts := read[int](shown, `document.querySelectorAll(".scroll:not([hidden])").length`); parts != 1 {
+		t.Errorf("the table is in %d parts", parts)
+	}
 }
