@@ -228,3 +228,18 @@ func TestAnAuditIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestDroppingOrStallingIsNoWayToParkLess(t *testing.T) {
+	side := func(ledger result.Ledger) *result.Result {
+		return withEachRun(repeatsOf(1, 1, 1, 1), func(run *result.Run) { run.Messages = ledger })
+	}
+	var worse []string
+	for _, f := range compared(t, "latency.p50=10%", side(result.Ledger{Parked: 26}), side(result.Ledger{Pending: 6, Dropped: 20})).Pairs[0].Figures {
+		if f.Outcome == Worse {
+			worse = append(worse, f.Path)
+		}
+	}
+	if got := strings.Join(worse, " "); got != "messages.pending messages.dropped" {
+		t.Errorf("worse: %q", got)
+	}
+}

@@ -21,7 +21,8 @@ const capacityRate = "capacity.rate"
 
 var defaultPaths = []string{
 	"deliveries.goodput", "latency.p50", "latency.p99", "retried_latency.p99", "delays[*].late.p99",
-	"deliveries.amplification", "poison.share", "queues[*].growth", "good.latency.p99", "good.parked", "messages.parked", "messages.lost", "faults[*].recovery",
+	"deliveries.amplification", "poison.share", "queues[*].growth", "good.latency.p99", "good.parked",
+	"messages.parked", "messages.pending", "messages.dropped", "messages.lost", "faults[*].recovery",
 	"broker.cpu_per_message", "broker.max_memory",
 }
 
