@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"dlxbench/internal/definitions"
@@ -195,6 +196,7 @@ func (r *run) play(interrupt, connected context.Context, brokerVersion string, d
 	if censusErr != nil {
 		disconnect()
 	}
+	debug.FreeOSMemory() // or encoding the histograms would add to the garbage of the load, and set the peak
 	outcome := r.complete(r.FinalTotals(r.clients.Dismiss(disconnect) && censusErr == nil), (*result.Recorder).Dist)
 	r.services.Complete(outcome, true)
 	outcome.Expanded, outcome.Series = r.plan.Whole().Stored().YAML(), r.progress.series.Samples
