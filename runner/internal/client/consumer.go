@@ -28,6 +28,9 @@ const consumerTag = "d"
 // stampProbe is how many deliveries share one timing of our own delay. It is prime, so as to fall anywhere in a batch.
 const stampProbe = 7
 
+// floodProbe is how many deliveries share one count of those to come.
+const floodProbe = 32
+
 const noCrash = 0
 
 var errCancelled = errors.New("the broker cancelled the consumer")
@@ -40,7 +43,7 @@ type consumer struct {
 	report  *observe.Reporter
 	spec    namespace.QueueSpec
 	wake    chan struct{} // signalled when the run's mode changes
-	timer   *time.Timer
+	timer   await.Timer
 	// crashBy is the time by which a fault wants it crashed, or noCrash.
 	crashBy atomic.Int64
 	serving atomic.Bool
@@ -54,10 +57,7 @@ type consumer struct {
 	flushedAt time.Duration
 	lastTag   uint64
 
-	// Reused for every republish, since the client has encoded them when it returns.
-	outgoing amqp.Publishing
-	draft    field.Draft
-	carrier  amqp.Table
+	outgoing outgoing // reused for every republish, since it is encoded when Publish returns
 }
 
 // job is a delivery that waits for the handler.
@@ -126,6 +126,7 @@ func (c *consumer) serve(context.Context) (err error) {
 	defer c.Consumes.Subscribers.Add(-1)
 	c.serving.Store(true)
 	defer c.serving.Store(false)
+	defer c.timer.Release()
 	defer func() { c.disconnect(errors.Is(err, errCrash)) }()
 	for err == nil {
 		if c.control.mode() == counting {
@@ -143,7 +144,7 @@ func (c *consumer) serve(context.Context) (err error) {
 
 // turn takes one event, and sends what has piled up once nothing more is at hand.
 func (c *consumer) turn() error {
-	wake := await.Never
+	wake, slack := await.Never, await.Never
 	if c.batch.size() > 0 {
 		if c.batch.size() < c.batchLimit() {
 			if took, err := c.takeAtHand(); took {
@@ -159,7 +160,10 @@ func (c *consumer) turn() error {
 		}
 	}
 	if c.canWork() {
-		wake = min(wake, c.finishTime(c.jobs.First()))
+		if finish := c.finishTime(c.jobs.First()); finish < wake {
+			// A late ack idles the handler only if it runs out of work first.
+			wake, slack = finish, time.Duration(c.jobs.Size-1)*c.workOn(c.jobs.First())/2
+		}
 	}
 	if crashBy := time.Duration(c.crashBy.Load()); crashBy != noCrash {
 		if crashBy <= c.control.Now() {
@@ -169,8 +173,7 @@ func (c *consumer) turn() error {
 	}
 	var workDone <-chan time.Time
 	if wake != await.Never {
-		c.timer.Reset(wake - c.control.Now())
-		workDone = c.timer.C
+		workDone = c.timer.At(c.control.Start.Add(wake), slack)
 	}
 	select {
 	case d, open := <-c.inbox:
@@ -224,23 +227,37 @@ func (c *consumer) receive(d *amqp.Delivery, open bool) error {
 			c.report.Notes.Note(meter.StampLag, at.Sub(c.control.Start), now)
 		}
 	}
+	if d.DeliveryTag%floodProbe == 0 {
+		c.link.Wire.Expect(c.coming())
+	}
 	m, ours := c.report.Delivered(c.control.Read(d, new(observe.Delivery)), c.Consumes, now)
 	if !ours {
 		c.batch.settle(d.DeliveryTag, ack)
 		return nil
 	}
-	j := job{Message: m, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered, headers: link.HeadersIn(d.Headers)}
+	j := job{Message: m, tag: d.DeliveryTag, readyAt: now, redelivered: d.Redelivered}
+	j.headers, _ = link.Content(d.Headers, d.Body)
 	if c.republishes {
 		j.forwarded = new(envelope.Forwarded(d))
 	}
 	if !c.loopsPoison || !d.Redelivered || !m.Draws().Poison(c.Fail.Poison) {
 		c.progress.Add(1)
+		if c.loopsPoison && !c.Consumes.Bounded() && len(c.control.Plan.Faults) == 0 && m.Draws().Poison(c.Fail.Poison) {
+			c.looping.Add(1)
+		}
 		if j.busy = c.loopsPoison; j.busy {
 			c.busy.Add(1)
 		}
 	}
 	c.jobs.Push(j)
 	return c.work(now)
+}
+
+// coming is how many deliveries are sure to follow, and fit in the prefetch. A paced publisher's never count.
+func (c *consumer) coming() int64 {
+	q := c.Consumes
+	forAll := c.control.Flooding(q) + c.looping.Load() - q.Held.Load()
+	return min(forAll/max(q.Subscribers.Load(), 1), int64(c.Prefetch-c.jobs.Size))
 }
 
 // serveCensus enters all that the consumer holds or is still sent as found in its queue.

@@ -11,8 +11,6 @@ import (
 	"dlxbench/runner/internal/namespace"
 	"dlxbench/runner/internal/observe"
 
-	amqp "github.com/rabbitmq/amqp091-go"
-
 	"dlxbench/internal/retry"
 	"dlxbench/scenarios"
 )
@@ -30,6 +28,7 @@ type consumerGroup struct {
 
 	loopsPoison bool         // nothing will ever take requeued poison away
 	progress    atomic.Int64 // deliveries that were not turns of a poison loop
+	looping     atomic.Int64 // where poison loops and no limit or fault can take it away: how many messages do
 	busy        atomic.Int64 // where poison loops: those of them that are at hand
 
 	// What faults do to it.
@@ -58,8 +57,8 @@ func (c *control) newConsumerGroup(observed *observe.Group) *consumerGroup {
 	}
 	for range g.Count {
 		g.members = append(g.members, &consumer{
-			consumerGroup: g, control: c, report: c.NewReporter(observed), spec: c.specs[q.Index], carrier: amqp.Table{},
-			wake: make(chan struct{}, 1), timer: time.NewTimer(await.Never),
+			consumerGroup: g, control: c, report: c.NewReporter(observed), spec: c.specs[q.Index],
+			wake: make(chan struct{}, 1),
 		})
 	}
 	return g

@@ -42,7 +42,8 @@ type control struct {
 func (c *control) mode() mode { return mode(c.currentMode.Load()) }
 
 func (c *control) markerOf(r *amqp.Return) (ledger.Marker, bool) {
-	return c.Marker(link.HeadersIn(r.Headers), nil, r.Body)
+	headers, body := link.Content(r.Headers, r.Body)
+	return c.Marker(headers, nil, body)
 }
 
 func (c *control) returnedRepublish(r *amqp.Return) {

@@ -42,7 +42,7 @@ type publisher struct {
 	report  *observe.Reporter
 	pacer   *pace.Pacer
 	out     *link.Outbox[firstPublish]
-	timer   *time.Timer
+	timer   await.Timer
 
 	exchange    string
 	expirations []string
@@ -65,7 +65,7 @@ func (c *control) newPublisher(s *observe.Source, member int) *publisher {
 	}
 	p := &publisher{
 		Source: s, control: c, report: c.NewReporter(nil), Writer: c.NewWriter(s),
-		pacer: pace.NewPacer(s.Schedule, first, stride, chance), timer: time.NewTimer(await.Never), exchange: c.Names.Exchange(s.To.Exchange),
+		pacer: pace.NewPacer(s.Schedule, first, stride, chance), exchange: c.Names.Exchange(s.To.Exchange),
 	}
 	for _, expiration := range s.Expiration {
 		p.expirations = append(p.expirations, milliseconds(expiration))
@@ -85,6 +85,7 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 // serve publishes until all is sent and answered, or the connection fails.
 func (p *publisher) serve(ctx context.Context) error {
 	defer func() {
+		p.timer.Release()
 		p.out.Close()
 		p.collectAnswers()
 	}()
@@ -99,8 +100,11 @@ func (p *publisher) serve(ctx context.Context) error {
 		}
 		var due <-chan time.Time
 		if wake != await.Never {
-			p.timer.Reset(wake - p.control.Now())
-			due = p.timer.C
+			slack := await.Never // in a stream of writes, the next confirm comes soon enough
+			if !p.Max && wake > p.nextWrite {
+				slack = 0
+			}
+			due = p.timer.At(p.control.Start.Add(wake), slack)
 		}
 		stopped := p.control.StopSending
 		if p.finished {
@@ -174,7 +178,7 @@ func (p *publisher) send(due, now time.Duration) error {
 		p.Message.Priority = p.Priority[turn%int64(len(p.Priority))]
 	}
 	p.Write(p.report.Published(p.Source, number, size, expiration, due, now), size)
-	err := p.out.Publish(p.exchange, p.To.Key, &p.Message, firstPublish{number, now})
+	err := p.out.Publish(p.exchange, p.To.Key, &p.Message, nil, firstPublish{number, now})
 	if err != nil {
 		p.report.Answered(p.Source, number, ledger.Unanswered, now, now)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"dlxbench/runner/internal/field"
 	"dlxbench/runner/internal/ledger"
 	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/observe"
@@ -18,23 +19,26 @@ type republish struct {
 	observe.Move
 	tag     uint64
 	step    *scenarios.Step
-	message *amqp.Publishing // nil once sent
+	message *outgoing // nil once sent
+}
+
+type outgoing struct {
+	amqp.Publishing
+	headers field.Draft
 }
 
 // republish sends a job on, with count as the application's own count of its failures.
 func (c *consumer) republish(j *job, step *scenarios.Step, next observe.Move, count int64) error {
 	r := republish{Move: next, tag: j.tag, step: step}
-	c.outgoing = *j.forwarded
+	c.outgoing.Publishing = *j.forwarded
 	c.draftHeaders(j, step, count)
-	r.Round = c.control.Remark(ledger.Marker{ID: j.ID, Scheduled: j.Scheduled, Stripped: j.Stripped || step.DropHeaders, Round: uint8(j.Attempt)}, c.outgoing.Body, &c.draft)
-	c.outgoing.Headers = link.Carrying(c.carrier, c.draft)
+	r.Round = c.control.Remark(ledger.Marker{ID: j.ID, Scheduled: j.Scheduled, Stripped: j.Stripped || step.DropHeaders, Round: uint8(j.Attempt)}, c.outgoing.Body, &c.outgoing.headers)
 	if step.Expiration != nil {
 		r.Expiration = j.Draws().Expiration(step, j.Attempt)
 		c.outgoing.Expiration = milliseconds(r.Expiration)
 	}
 	if step.AckFirst {
-		r.message = new(c.outgoing)
-		r.message.Headers = link.Carrying(amqp.Table{}, slices.Clone(c.draft))
+		r.message = &outgoing{c.outgoing.Publishing, slices.Clone(c.outgoing.headers)}
 		c.batch.settle(j.tag, ack)
 		c.batch.afterAcks = append(c.batch.afterAcks, r)
 		c.control.republishing.Add(1)
@@ -46,11 +50,11 @@ func (c *consumer) republish(j *job, step *scenarios.Step, next observe.Move, co
 }
 
 func (c *consumer) draftHeaders(j *job, step *scenarios.Step, count int64) {
-	if c.draft.Reset(j.headers); step.DropHeaders {
-		c.draft.Reset("")
+	if c.outgoing.headers.Reset(j.headers); step.DropHeaders {
+		c.outgoing.headers.Reset("")
 	}
 	if c.OnFailure.Counter == scenarios.CountHeader {
-		c.draft.SetInteger(retriesHeader, count)
+		c.outgoing.headers.SetInteger(retriesHeader, count)
 	}
 }
 
@@ -62,7 +66,7 @@ func (c *consumer) send(r *republish) error {
 		return err
 	}
 	c.report.Written(&r.Move, c.control.Now())
-	if err := c.out.Publish(c.exchanges[r.step], r.step.To.Key, message, *r); err != nil {
+	if err := c.out.Publish(c.exchanges[r.step], r.step.To.Key, &message.Publishing, message.headers, *r); err != nil {
 		c.conclude(r, ledger.Unanswered)
 		return err
 	}

@@ -136,11 +136,11 @@ func (s *shovel) forward(d *amqp.Delivery) error {
 	message := envelope.Forwarded(d)
 	var headers field.Draft
 	if s.CopyHeaders {
-		headers.Reset(link.HeadersIn(d.Headers))
+		own, _ := link.Content(d.Headers, d.Body)
+		headers.Reset(own)
 	}
 	s.control.Remark(next, message.Body, &headers)
-	message.Headers = link.Carrying(amqp.Table{}, headers)
-	if err := s.out.Publish(s.control.Names.Exchange(s.To.Exchange), s.To.Key, &message, shovelled{d.DeliveryTag, written}); err != nil {
+	if err := s.out.Publish(s.control.Names.Exchange(s.To.Exchange), s.To.Key, &message, headers, shovelled{d.DeliveryTag, written}); err != nil {
 		return err
 	}
 	return s.out.Wire.Flush()

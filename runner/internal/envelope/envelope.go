@@ -63,8 +63,8 @@ func (r Reader) Read(from *amqp.Delivery, d *observe.Delivery) *observe.Delivery
 	if r.Tokens != nil {
 		properties = []string{from.MessageId, from.CorrelationId}
 	}
-	headers := link.HeadersIn(from.Headers)
-	m, ours := r.Marker(headers, properties, from.Body)
+	headers, body := link.Content(from.Headers, from.Body)
+	m, ours := r.Marker(headers, properties, body)
 	if !ours {
 		return nil
 	}

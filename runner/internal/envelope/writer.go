@@ -10,6 +10,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"dlxbench/runner/internal/ledger"
+	"dlxbench/runner/internal/link"
 	"dlxbench/runner/internal/observe"
 	"dlxbench/scenarios"
 )
@@ -96,8 +97,9 @@ func randomUUID() string {
 
 // Forwarded is a delivery as an application sends it on: with its body and properties, and no headers or expiration.
 func Forwarded(d *amqp.Delivery) amqp.Publishing {
+	_, body := link.Content(d.Headers, d.Body)
 	return amqp.Publishing{
-		Body: d.Body, DeliveryMode: d.DeliveryMode, Priority: d.Priority, ContentType: d.ContentType, ContentEncoding: d.ContentEncoding,
+		Body: body, DeliveryMode: d.DeliveryMode, Priority: d.Priority, ContentType: d.ContentType, ContentEncoding: d.ContentEncoding,
 		MessageId: d.MessageId, CorrelationId: d.CorrelationId, ReplyTo: d.ReplyTo, Type: d.Type, AppId: d.AppId,
 	}
 }

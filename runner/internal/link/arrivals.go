@@ -19,10 +19,10 @@ type socketRead struct {
 	at   time.Time
 }
 
-func (a *arrivals) note(last uint64) {
+func (a *arrivals) note(last uint64, at time.Time) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.reads.Push(socketRead{last, time.Now()})
+	a.reads.Push(socketRead{last, at})
 }
 
 // ReadAt is when the delivery with this tag had come whole. Tags must be asked for in rising order.

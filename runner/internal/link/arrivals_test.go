@@ -3,6 +3,7 @@ package link
 import (
 	"encoding/binary"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -22,12 +23,12 @@ func TestArrivalsFindsTheReadThatCompletedEachDelivery(t *testing.T) {
 			ends = append(ends, len(stream))
 		}
 		var a arrivals
-		f := frames{edit: wrapHeaders}
+		f := frames{edit: moveHeaders}
 		for read := 0; read < len(stream); {
 			size := rapid.IntRange(1, len(stream)-read).Draw(t, "read")
 			before := f.bodyOf
 			if f.append(nil, stream[read:read+size]); f.bodyOf > before {
-				a.note(f.bodyOf)
+				a.note(f.bodyOf, time.Time{})
 			}
 			read += size
 			for i, end := range ends {

@@ -71,10 +71,10 @@ func (f *frames) append(out, data []byte) []byte {
 			break
 		}
 		f.messages++
-		start := len(out)
-		if out, data = f.edit(out, data[:size]), data[size:]; f.short != nil {
-			f.short.announce(out[start:])
+		if f.short != nil {
+			f.short.announce(data[:size])
 		}
+		out, data = f.edit(out, data[:size]), data[size:]
 	}
 	f.held = append(f.held[:0], data...)
 	return out

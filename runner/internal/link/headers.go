@@ -10,65 +10,64 @@ import (
 )
 
 // The client takes 168 allocations to decode x-death, and as many to send it on: more than all else that a
-// retry costs. So a message's headers pass through it whole, as the bytes of one entry with no name. The
-// wire wraps them on the way in and unwraps them on the way out, so the broker never sees that entry.
+// retry costs. So it is spared headers. On the way in, the wire moves a message's table, with its length, to
+// the start of the body, and leaves an empty one. On the way out, it puts in the table given to Outbox.Publish.
+
+// Places in a content header frame.
 const (
-	carrierStart = "\x00x"
-	carrierSize  = len(carrierStart) + 4
+	bodySizeAt = frameHead + 4
+	flagsAt    = bodySizeAt + 8
+	hasHeaders = 0x20
 )
 
-// HeadersIn gives the headers of a delivery or a return.
-func HeadersIn(carrier amqp.Table) field.Table {
-	raw, _ := carrier[""].([]byte)
-	return field.Table(unsafe.String(unsafe.SliceData(raw), len(raw))) // the client made them for this message, and nothing changes them
+// Content gives the real headers and body of a delivery or a return, from those that the client has.
+func Content(headers amqp.Table, body []byte) (field.Table, []byte) {
+	if headers == nil {
+		return "", body
+	}
+	end := 4 + int(binary.BigEndian.Uint32(body))
+	table := body[4:end]
+	return field.Table(unsafe.String(unsafe.SliceData(table), len(table))), body[end:] // nothing changes those bytes
 }
 
-// Carrying fills in a carrier, and returns what to publish as a message's headers.
-func Carrying(carrier amqp.Table, headers field.Draft) amqp.Table {
-	if len(headers) == 0 {
-		return nil
-	}
-	carrier[""] = []byte(headers)
-	return carrier
-}
-
-// tableIn finds where the entries of a content header frame's table lie. It returns 0, 0 without any.
-func tableIn(frame []byte) (from, to int) {
-	const flagsAt, hasHeaders = frameHead + 12, 0x20
-	if len(frame) < flagsAt+2 || frame[flagsAt]&hasHeaders == 0 {
-		return 0, 0
-	}
+// tableAt is where a content header frame has its table, or would have one.
+func tableAt(frame []byte) int {
 	at := flagsAt + 2
 	for _, comesFirst := range []byte{0x80, 0x40} { // the content's type and encoding
-		if frame[flagsAt]&comesFirst != 0 && at < len(frame) {
+		if at < len(frame) && frame[flagsAt]&comesFirst != 0 {
 			at += 1 + int(frame[at])
 		}
 	}
-	if from = at + 4; from > len(frame) || int64(binary.BigEndian.Uint32(frame[at:])) > int64(len(frame)-from) {
-		return 0, 0
-	}
-	return from, from + int(binary.BigEndian.Uint32(frame[at:]))
+	return at
 }
 
-// appendUpTo appends a frame up to its table's entries, with the lengths of both changed by as much.
-func appendUpTo(out, frame []byte, from, to, change int) []byte {
-	out = binary.BigEndian.AppendUint32(append(out, frame[:3]...), uint32(len(frame)-frameHead-1+change))
-	return binary.BigEndian.AppendUint32(append(out, frame[frameHead:from-4]...), uint32(to-from+change))
-}
+// resize makes the head of a whole frame tell its size.
+func resize(frame []byte) { binary.BigEndian.PutUint32(frame[3:], uint32(len(frame)-frameHead-1)) }
 
-func wrapHeaders(out, frame []byte) []byte {
-	from, to := tableIn(frame)
-	if from == to {
+// moveHeaders leaves a malformed frame for the client to refuse.
+func moveHeaders(out, frame []byte) []byte {
+	at := tableAt(frame)
+	if at+4 >= len(frame) || frame[flagsAt]&hasHeaders == 0 || int64(binary.BigEndian.Uint32(frame[at:])) >= int64(len(frame)-at-4) {
 		return append(out, frame...)
 	}
-	out = append(appendUpTo(out, frame, from, to, carrierSize), carrierStart...)
-	return append(binary.BigEndian.AppendUint32(out, uint32(to-from)), frame[from:]...)
+	table := frame[at : at+4+int(binary.BigEndian.Uint32(frame[at:]))]
+	start := len(out)
+	out = append(append(append(out, frame[:at]...), 0, 0, 0, 0), frame[at+len(table):]...)
+	resize(out[start:])
+	binary.BigEndian.PutUint64(out[start+bodySizeAt:], binary.BigEndian.Uint64(frame[bodySizeAt:])+uint64(len(table)))
+	out = binary.BigEndian.AppendUint32(append(out, bodyFrame, frame[1], frame[2]), uint32(len(table)))
+	return append(append(out, table...), frameEnd)
 }
 
-func unwrapHeaders(out, frame []byte) []byte {
-	from, to := tableIn(frame)
-	if to-from < carrierSize || string(frame[from:from+len(carrierStart)]) != carrierStart {
+// addHeaders is for a frame of the client's that has none.
+func addHeaders(out, frame []byte, headers field.Draft) []byte {
+	if len(headers) == 0 {
 		return append(out, frame...)
 	}
-	return append(appendUpTo(out, frame, from, to, -carrierSize), frame[from+carrierSize:]...)
+	at, start := tableAt(frame), len(out)
+	out = binary.BigEndian.AppendUint32(append(out, frame[:at]...), uint32(len(headers)))
+	out = append(append(out, headers...), frame[at:]...)
+	out[start+flagsAt] |= hasHeaders
+	resize(out[start:])
+	return out
 }

@@ -6,36 +6,38 @@ import (
 	"slices"
 	"testing"
 
+	amqp "github.com/rabbitmq/amqp091-go"
 	"pgregory.net/rapid"
 )
 
-func TestHeadersAreWrappedAndUnwrappedHoweverTheStreamIsCut(t *testing.T) {
+func TestHeadersAreMovedAndAddedHoweverTheStreamIsCut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		some := func(name string) []byte { return rapid.SliceOfN(rapid.Byte(), 0, 20).Draw(t, name) }
-		long := func(to, data []byte) []byte {
-			return append(binary.BigEndian.AppendUint32(to, uint32(len(data))), data...)
+		long := func(data []byte) []byte {
+			return append(binary.BigEndian.AppendUint32(nil, uint32(len(data))), data...)
 		}
-		frame := func(to []byte, kind byte, payload []byte) []byte {
-			return append(long(append(to, kind, 0, 1), payload), 0xCE)
+		frame := func(kind byte, payload ...[]byte) []byte {
+			return slices.Concat([]byte{kind, 0, 1}, long(slices.Concat(payload...)), []byte{frameEnd})
 		}
-		var plain, wrapped []byte
+		table := append(some("table"), 1)
+		var without, with, moved []byte
 		for range rapid.IntRange(1, 5).Draw(t, "messages") {
-			flags := rapid.Byte().Draw(t, "flags")
-			start := append(make([]byte, 12), flags, 0)
+			flags, rest, body := rapid.Byte().Draw(t, "flags")&^hasHeaders, some("rest"), some("body")
+			var texts []byte
 			for _, flag := range []byte{0x80, 0x40} {
 				if text := some("text"); flags&flag != 0 {
-					start = append(append(start, byte(len(text))), text...)
+					texts = append(append(texts, byte(len(text))), text...)
 				}
 			}
-			before, after := bytes.Clone(start), bytes.Clone(start)
-			if table := some("table"); flags&0x20 != 0 {
-				if before, after = long(before, table), long(after, table); len(table) > 0 {
-					after = long(bytes.Clone(start), long([]byte{0, 'x'}, table))
-				}
+			header := func(bodySize int, flags byte, table []byte) []byte {
+				return frame(contentHeaderFrame, binary.BigEndian.AppendUint64(make([]byte, 4), uint64(bodySize)), []byte{flags, 0}, texts, table, rest)
 			}
-			rest, body := some("rest"), some("body")
-			plain = frame(frame(plain, contentHeaderFrame, append(before, rest...)), bodyFrame, body)
-			wrapped = frame(frame(wrapped, contentHeaderFrame, append(after, rest...)), bodyFrame, body)
+			without = slices.Concat(without, header(len(body), flags, nil), frame(bodyFrame, body))
+			with = slices.Concat(with, header(len(body), flags|hasHeaders, long(table)), frame(bodyFrame, body))
+			moved = slices.Concat(moved, header(4+len(table)+len(body), flags|hasHeaders, long(nil)), frame(bodyFrame, long(table)), frame(bodyFrame, body))
+			if headers, own := Content(amqp.Table{}, append(long(table), body...)); string(headers) != string(table) || !bytes.Equal(own, body) {
+				t.Fatalf("the content is %x and %x", headers, own)
+			}
 		}
 		through := func(f frames, data []byte) (out []byte) {
 			for len(data) > 0 {
@@ -49,11 +51,15 @@ func TestHeadersAreWrappedAndUnwrappedHoweverTheStreamIsCut(t *testing.T) {
 			}
 			return out
 		}
-		if got := through(frames{edit: wrapHeaders}, plain); !bytes.Equal(got, wrapped) {
-			t.Fatalf("wrapped as %x, want %x", got, wrapped)
-		}
-		if got := through(frames{edit: unwrapHeaders}, wrapped); !bytes.Equal(got, plain) {
-			t.Fatalf("unwrapped as %x, want %x", got, plain)
+		add := func(out, frame []byte) []byte { return addHeaders(out, frame, table) }
+		for name, c := range map[string]struct{ got, want []byte }{
+			"with no headers": {through(frames{edit: moveHeaders}, without), without},
+			"moved":           {through(frames{edit: moveHeaders}, with), moved},
+			"added":           {through(frames{edit: add}, without), with},
+		} {
+			if !bytes.Equal(c.got, c.want) {
+				t.Fatalf("%s: got %x, want %x", name, c.got, c.want)
+			}
 		}
 	})
 }
@@ -72,7 +78,7 @@ func TestAShortenedBodyComesOnlyOnceAllOfItHas(t *testing.T) {
 			}
 			return stream
 		}
-		f := frames{edit: wrapHeaders, short: &shortener{keep: keep}}
+		f := frames{edit: moveHeaders, short: &shortener{keep: keep}}
 		for _, body := range rapid.SliceOfN(rapid.SliceOfN(rapid.Byte(), 0, 30), 1, 4).Draw(t, "bodies") {
 			var got []byte
 			want := message(body[:min(len(body), keep)])

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"dlxbench/runner/internal/field"
 	"dlxbench/runner/internal/fifo"
 	"dlxbench/runner/internal/ledger"
 
@@ -45,9 +46,9 @@ func OpenOutbox[T any](ctx context.Context, d *Dialer, purpose string, returned 
 	return o, nil
 }
 
-// Publish holds the message back until the wire is flushed.
-func (o *Outbox[T]) Publish(exchange, key string, message *amqp.Publishing, note T) error {
-	o.Wire.Cork()
+// Publish holds the message back until the wire is flushed. It may have its own headers or these, and not both.
+func (o *Outbox[T]) Publish(exchange, key string, message *amqp.Publishing, headers field.Draft, note T) error {
+	o.Wire.corkWith(headers)
 	// Deferred confirmations, because NotifyPublish reports some nacks as acks.
 	confirmation, err := o.PublishWithDeferredConfirm(exchange, key, true, false, *message)
 	if err != nil {

@@ -12,10 +12,9 @@ type shortener struct {
 
 // announce changes the size in a content header frame.
 func (s *shortener) announce(header []byte) {
-	const sizeAt = frameHead + 4
-	if s.frame = s.frame[:0]; len(header) >= sizeAt+8 {
-		s.left = int64(binary.BigEndian.Uint64(header[sizeAt:]))
-		binary.BigEndian.PutUint64(header[sizeAt:], uint64(min(s.left, int64(s.keep))))
+	if s.frame = s.frame[:0]; len(header) >= bodySizeAt+8 {
+		s.left = int64(binary.BigEndian.Uint64(header[bodySizeAt:]))
+		binary.BigEndian.PutUint64(header[bodySizeAt:], uint64(min(s.left, int64(s.keep))))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"dlxbench/runner/internal/await"
+	"dlxbench/runner/internal/field"
 	"dlxbench/runner/internal/socket"
 )
 
@@ -32,8 +33,12 @@ type wire struct {
 	writing           sync.Mutex
 	corked, Unbatched bool
 	unsent            []byte
+	headers           field.Draft // of the message being published
 
 	buffer, edited, unread []byte
+	received               uint64 // bytes
+	expected               atomic.Int64
+	gathering              int       // the bytes that a waiting read is woken by; 0 for any
 	Arrivals               *arrivals // nil unless the connection is a consumer's
 	deadlineSet            time.Time
 	Begun                  atomic.Uint64 // how many messages have begun to arrive
@@ -42,16 +47,19 @@ type wire struct {
 }
 
 func newWire(conn, raw net.Conn) *wire {
-	return &wire{
-		conn: conn, raw: raw, stream: socket.Stream(conn), buffer: make([]byte, minReadAhead), Drained: make(chan struct{}, 1),
-		in: frames{edit: wrapHeaders}, out: frames{edit: unwrapHeaders, passing: protocolHeader},
-	}
+	w := &wire{conn: conn, raw: raw, stream: socket.Stream(conn), buffer: make([]byte, minReadAhead), Drained: make(chan struct{}, 1)}
+	w.in.edit, w.out.passing = moveHeaders, protocolHeader
+	w.out.edit = func(out, frame []byte) []byte { return addHeaders(out, frame, w.headers) }
+	return w
 }
 
 // Cork holds writes back until flush.
-func (w *wire) Cork() {
+func (w *wire) Cork() { w.corkWith(nil) }
+
+// corkWith also gives the next message its headers.
+func (w *wire) corkWith(headers field.Draft) {
 	w.writing.Lock()
-	w.corked = !w.Unbatched
+	w.corked, w.headers = !w.Unbatched, headers
 	w.writing.Unlock()
 }
 
@@ -99,23 +107,18 @@ func (w *wire) Read(p []byte) (int, error) {
 }
 
 func (w *wire) fill() error {
-	if now := time.Now(); now.Sub(w.deadlineSet) > time.Second {
-		w.deadlineSet = now
-		if err := w.conn.SetReadDeadline(now.Add(silenceLimit)); err != nil {
-			return err
-		}
-	}
 	w.Awaiting.Store(true)
 	await.Signal(w.Drained)
-	n, err := w.stream.Read(w.buffer)
+	n, came, err := w.receive()
 	w.Awaiting.Store(false)
+	w.received += uint64(n)
 	before := w.in.bodyOf
 	if w.unread = w.buffer[:n]; !w.in.skips(n) {
 		w.edited = w.in.append(w.edited[:0], w.unread)
 		w.unread = w.edited
 	}
 	if w.Begun.Store(w.in.messages); w.Arrivals != nil && w.in.bodyOf > before {
-		w.Arrivals.note(w.in.bodyOf)
+		w.Arrivals.note(w.in.bodyOf, came)
 	}
 	// Only busy connections get a large buffer, so that thousands of quiet ones stay small.
 	if n == len(w.buffer) && n < maxBatch {

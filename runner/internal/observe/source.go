@@ -57,6 +57,16 @@ func (o *Observer) Unconfirmed(onlyAtMax bool) (count int64) {
 	return count
 }
 
+// Flooding is the number of publishes to a queue that publishers at max have sent, and the broker has yet to confirm.
+func (o *Observer) Flooding(q *Queue) (count int64) {
+	for _, s := range o.Sources {
+		if s.Max && s.Flow.leadsTo(q.Name) {
+			count += s.unconfirmed.Load()
+		}
+	}
+	return count
+}
+
 // mostUnsentTimed bounds the work on a schedule that was far out of reach; beyond it, one message stands for several.
 const mostUnsentTimed = 100_000
 

@@ -31,12 +31,8 @@ type rawCall struct {
 
 // Stream is the cheapest way to read and write a connection.
 func Stream(conn net.Conn) io.ReadWriter {
-	tcp, plain := conn.(*net.TCPConn)
-	if !plain {
-		return conn
-	}
-	raw, err := tcp.SyscallConn()
-	if err != nil {
+	raw := rawOf(conn)
+	if raw == nil {
 		return conn
 	}
 	s := &rawStream{conn: raw, read: rawCall{trap: syscall.SYS_READ}, write: rawCall{trap: syscall.SYS_WRITE}}
