@@ -117,3 +117,35 @@ func TestHundredsOfQueues(t *testing.T) {
 	equal(t, "the ledger", run.Messages, result.Ledger{Published: 1000, Parked: 1000})
 	equal(t, "queues timed", len(run.Delays), 200)
 }
+
+// A quorum queue marks as redelivered a message that has been away in a wait queue.
+func TestEachExpiryIsCountedOnceOnItsWayBack(t *testing.T) {
+	t.Parallel()
+	const scenario = `
+queues:
+  q: {type: %s, dead_letter: {queue: w}}
+  w: {type: %s, ttl: 30ms, dead_letter: {queue: q}}
+consumers: {c: {queue: q, fail: {transient: 100%%, times: %d}, on_failure: {counter: memory, steps: [%s]}}}` + burstToQ
+	for name, c := range map[string]struct {
+		steps    string
+		failures int
+	}{
+		"rejected":                {"{do: reject}", 2},
+		"and requeued in between": {"{do: reject}, {do: requeue}, {do: reject}, {do: requeue}", 4},
+	} {
+		for _, types := range [][2]string{{"classic", "classic"}, {"classic", "quorum"}, {"quorum", "classic"}, {"quorum", "quorum"}} {
+			t.Run(fmt.Sprint(name, types), func(t *testing.T) {
+				t.Parallel()
+				run := play(t, fmt.Sprintf(scenario, types[0], types[1], c.failures, c.steps))
+				equal(t, "processed", run.Messages.Processed, 100)
+				var expired int64
+				for _, flow := range run.Flows {
+					if flow.Move == result.MoveExpired {
+						expired += flow.Count
+					}
+				}
+				equal(t, "expired", expired, 200)
+			})
+		}
+	}
+}

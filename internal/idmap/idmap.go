@@ -42,12 +42,17 @@ func (m *Map[K, V]) Get(id K) V {
 	return part.Values[id]
 }
 
-// Delete removes a value.
-func (m *Map[K, V]) Delete(id K) {
+// Take removes a value and returns it.
+func (m *Map[K, V]) Take(id K) V {
 	part := m.Lock(id)
+	defer part.Unlock()
+	value := part.Values[id]
 	delete(part.Values, id)
-	part.Unlock()
+	return value
 }
+
+// Delete removes a value.
+func (m *Map[K, V]) Delete(id K) { m.Take(id) }
 
 // Clear removes all.
 func (m *Map[K, V]) Clear() {

@@ -35,11 +35,10 @@ func (r *Reporter) beginDelay(m *Move, now time.Duration) {
 }
 
 func (r *Reporter) endDelay(m *Message, q *Queue, now time.Duration) {
-	since := r.delayed.Get(m.ID)
+	since := r.delayed.Take(m.ID)
 	if since.delay == 0 {
 		return
 	}
-	r.delayed.Delete(m.ID)
 	if q.Delayed.Add(-1); !r.Window.workOver.Load() {
 		r.Notes.AddWait(meter.Wait{Queue: q.Name, Start: since.at, Nominal: since.delay, Arrival: now, Backlog: -1})
 	}

@@ -109,16 +109,15 @@ func (r *Reporter) Delivered(d *Delivery, q *Queue, now time.Duration) (m Messag
 		return m, false
 	}
 	r.traceSighting("deliver", &m, now, q.traced.queue)
-	if !d.Redelivered || q.Type == scenarios.Classic && m.diedIn != nil && m.diedIn.Type == scenarios.Quorum && m.lastFlow.From != q.Name && len(r.Plan.Faults) == 0 {
+	arrives := r.arrives(&m, d, q)
+	if arrives {
 		q.Arrived.Add(1)
 		r.countBrokerMove(&m, d, q)
 	} else if q.DelayedRetry != nil {
 		r.endDelay(&m, q, now)
 	}
-	if len(m.lastFlow.Waits) > 0 {
-		if m.since = r.endWait(&m, d.Redelivered); !m.since.requeued || !d.Redelivered {
-			r.timeWait(&m, m.since, now, time.Duration(q.queueing.Load()))
-		}
+	if m.since.flow != nil && (arrives || !m.since.requeued) {
+		r.timeWait(&m, m.since, now, time.Duration(q.queueing.Load()))
 	}
 	return m, true
 }
@@ -246,7 +245,9 @@ func (r *Reporter) Settled(m *Message, step *scenarios.Step) Move {
 		m.since.requeued = true // it keeps its first deadline
 		r.stamps.Put(m.ID, m.since)
 	}
-	r.letGo(m)
+	if r.letGo(m); step.Do == scenarios.Requeue {
+		r.goesBack(m)
+	}
 	if q := m.in; step.Do == scenarios.Requeue && q.DelayedRetry != nil {
 		next.delay, next.scheduled = r.delayOf(m, q, step), m.Scheduled
 	}
@@ -267,6 +268,7 @@ func (r *Reporter) Abandoned(m *Message, crashed bool) {
 		r.move(m.ID, m.cell, r.exit(m, q, &requeueStep))
 	}
 	r.letGo(m)
+	r.goesBack(m)
 	q.Held.Add(-1)
 }
 

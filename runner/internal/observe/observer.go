@@ -29,6 +29,7 @@ type Observer struct {
 	flows      flows
 	stamps     idmap.Map[ledger.ID, stamp]
 	replayedBy idmap.Map[ledger.ID, *Replay]
+	putBack    idmap.Map[ledger.ID, int32] // see goesBack
 	delayed    idmap.Map[ledger.ID, delayedReturn]
 	inHand     idmap.Map[ledger.ID, bool] // copies that only their moves tell apart; in the shard of the first
 	Meters     meter.Meters

@@ -15,7 +15,7 @@ type Delivery struct {
 	ledger.Marker
 	Key, Exchange string
 	Expiration    string // in milliseconds; "" for none
-	Redelivered   bool   // since 4.3 also set on the first delivery, from a classic queue, of a quorum queue's dead letter
+	Redelivered   bool   // see arrives
 	FirstDiedIn   string // needed only if its marker is for anyCopy
 	Death         Death  // the latest
 	Deaths        int32  // the sum of its x-death counts
@@ -181,7 +181,7 @@ func (r *Reporter) Counted(d *Delivery, q *Queue) {
 	if !r.Found(&m, q, d.Redelivered) {
 		return
 	}
-	if (!d.Redelivered || !q.Consumed()) && m.diedIn != nil && !m.diedIn.Tapped() {
+	if m.diedIn != nil && !m.diedIn.Tapped() && (!q.Consumed() || r.arrives(&m, d, q)) {
 		r.countBrokerMove(&m, d, q)
 	}
 	r.noteIfDoomed(&m, q, d.Expiration)
