@@ -75,7 +75,9 @@ func (p pool) deliveriesEach() float64 { return *cmp.Or(p.deliveries, &unmeasure
 func (p pool) brokerCPUEach() float64 { return *cmp.Or(p.brokerCPU, &unmeasured) }
 
 func latenciesAlike(leader, other pool) bool {
-	return other.p99()-leader.p99() <= max(latencyShare*leader.p99(), latencySeconds)+max(leader.ownDelay, other.ownDelay)+roundingOfFloats
+	// How long a node takes to start is the machine's doing, and every message behind it waits as long.
+	notTheirs := max(leader.ownDelay, other.ownDelay) + max(other.restarting-leader.restarting, 0)
+	return other.p99()-leader.p99() <= max(latencyShare*leader.p99(), latencySeconds)+notTheirs+roundingOfFloats
 }
 
 func exactly(value func(*contender) float64) *criterion {

@@ -36,6 +36,7 @@ type pool struct {
 	publishes  int64
 	brokerCPU  *float64 // for each publish
 	ownDelay   float64  // of the harness, where it was saturated
+	restarting float64  // the longest that the broker was down, of all the runs
 }
 
 func contenders(all []*result.Run) (field []*contender) {
@@ -75,6 +76,7 @@ func poolOf(runs []*result.Run) pool {
 		if run.Poison.Ledger != nil {
 			p.poison.Add(*run.Poison.Ledger)
 		}
+		p.restarting = max(p.restarting, restarting(run))
 		if run.Harness.Saturated {
 			p.ownDelay = max(p.ownDelay, run.Harness.OwnDelay())
 		}
@@ -82,6 +84,16 @@ func poolOf(runs []*result.Run) pool {
 	p.latency, p.deliveries = merge.Latencies(latencies), result.Ratio(deliveries, published)
 	p.brokerCPU, p.publishes = brokerCPUOf(runs)
 	return p
+}
+
+// restarting is the longest time for which a fault had a node down.
+func restarting(run *result.Run) (seconds float64) {
+	for _, f := range run.Faults {
+		if f.Do == "broker-restart" || f.Do == "broker-kill" {
+			seconds = max(seconds, *cmp.Or(f.End, &run.Elapsed)-f.At)
+		}
+	}
+	return seconds
 }
 
 // brokerCPUOf is nil unless every run had the broker to itself, and an undisturbed machine.

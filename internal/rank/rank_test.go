@@ -47,6 +47,10 @@ func costing(micros float64) rankEdit {
 	}
 }
 
+func restartOf(seconds float64) rankEdit {
+	return func(r *result.Run) { r.Faults = []result.Fault{{Do: "broker-restart", At: 1, End: new(1 + seconds)}} }
+}
+
 func inRepeat(n int) rankEdit { return func(r *result.Run) { r.Repeat = n } }
 
 func offering(rate float64) rankEdit {
@@ -96,6 +100,8 @@ func TestRankingOrdersAndTies(t *testing.T) {
 		{"20 ms", "1a 1b 3c", []*result.Run{run("a", taking(30, 1)), run("b"), run("c", taking(31, 1))}},
 		{"25% of the leader, not of a neighbour", "1a 1b 3c", []*result.Run{run("a", taking(1000, 1)), run("b", taking(1250, 1)), run("c", taking(1300, 1))}},
 		{"own delay", "1a 1b", []*result.Run{run("a", taking(75, 1), saturated), run("b")}},
+		{"a slower restart", "1a 1b", []*result.Run{run("a", taking(9000, 1), restartOf(8)), run("b", taking(5000, 1), restartOf(4))}},
+		{"a restart as long", "1b 2a", []*result.Run{run("a", taking(9000, 1), restartOf(4)), run("b", taking(5000, 1), restartOf(4))}},
 		{"lower bound", "1b 2a", []*result.Run{run("a", lowerBound), run("b", taking(900, 1), delivering(20000))}},
 		{"1% of deliveries", "1a 1b 3c", []*result.Run{run("a", delivering(10201)), run("b"), run("c", delivering(10202))}},
 		{"merged histograms, not a mean of p99s", "1a 2b", []*result.Run{run("b", taking(9500, 1)), run("a"), run("a", inRepeat(2), taking(9000, 1)), run("b", inRepeat(2), taking(9500, 1))}},
