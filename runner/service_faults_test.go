@@ -31,6 +31,17 @@ func TestFaultsCostASoundServiceNothing(t *testing.T) {
 	})
 }
 
+func TestACrashPointIsAFaultOnlyIfItStrikes(t *testing.T) {
+	t.Parallel()
+	run := playService(t, orders+worker("command: [EXAMPLE], fail: {poison: 10%}")+`faults:
+  - {at: 0s, do: crash-point, path: park, point: delivery, attempt: 2}
+  - {at: 0s, do: crash-point, path: park, point: delivery, attempt: 40}`)
+	equal(t, "strikes", len(run.Services[0].Strikes), 1)
+	if len(run.Faults) != 1 || run.Faults[0].At < run.Services[0].RetryGaps[0].Min {
+		t.Errorf("the faults are %+v, and the first retry came after %+v", run.Faults, run.Services[0].RetryGaps)
+	}
+}
+
 func TestTwoInstancesShareTheWork(t *testing.T) {
 	t.Parallel()
 	options := managedOptions(t)

@@ -49,7 +49,7 @@ type Service interface {
 	// Stop is Crash by SIGTERM.
 	Stop() (awaitDown func(context.Context), undo func())
 	CloseChannels()
-	Arm(crashPoint *scenarios.Fault)
+	Arm(crashPoint *scenarios.Fault, struck func())
 }
 
 func onServices(hurt func(Service, *occurrence)) injector {

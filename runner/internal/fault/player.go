@@ -28,7 +28,6 @@ var injectors = map[scenarios.FaultKind]injector{
 	scenarios.ConsumerCrash:    crashConsumers,
 	scenarios.ConsumerStop:     stopServices,
 	scenarios.ChannelClose:     onServices(func(s Service, _ *occurrence) { s.CloseChannels() }),
-	scenarios.CrashPoint:       onServices(func(s Service, b *occurrence) { s.Arm(b.Fault) }),
 	scenarios.ConsumerPause:    onConsumers(func(c Consumers, _ *occurrence) func() { return c.Pause() }),
 	scenarios.ConsumerSlow:     onConsumers(func(c Consumers, b *occurrence) func() { return c.Slow(b.Fault) }),
 	scenarios.DependencyOutage: onConsumers(func(c Consumers, _ *occurrence) func() { return c.FailDependency() }),
@@ -139,7 +138,24 @@ func (p *Player) playFault(ctx context.Context, fault *scenarios.Fault) error {
 	}
 }
 
+// arm leaves a crash point to its services. It occurs only if and when a message reaches it.
+func (p *Player) arm(b *occurrence) {
+	onEach(b.Services, b, func(s Service, b *occurrence) func() {
+		s.Arm(b.Fault, func() {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			now := p.Now()
+			p.occurrences = append(p.occurrences, &occurrence{Fault: b.Fault, Targets: b.Targets, at: now, end: now})
+		})
+		return func() {}
+	})
+}
+
 func (p *Player) strike(ctx context.Context, b *occurrence) error {
+	if b.Do == scenarios.CrashPoint {
+		p.arm(b)
+		return nil
+	}
 	if b.Do.OnBroker() || b.Do == scenarios.Exec {
 		p.Silencing.Add(1)
 		defer p.Silencing.Add(-1)

@@ -21,10 +21,15 @@ const (
 
 // crashPoints are the faults that wait for a message to reach an exact step.
 type crashPoints struct {
-	armed       []*scenarios.Fault
+	armed       []armedPoint
 	stories     map[proxy.Token]*story
 	struck      []*story
 	withholding *visit // whose publish is
+}
+
+type armedPoint struct {
+	*scenarios.Fault
+	struck func()
 }
 
 // story is what has passed for one message since its delivery.
@@ -77,7 +82,7 @@ func (v *visit) armedAt(point scenarios.Point) int {
 	} else if v.Draws().Fails(&v.Fail, attempt) {
 		path = scenarios.RetryPath
 	}
-	return slices.IndexFunc(v.points.armed, func(f *scenarios.Fault) bool {
+	return slices.IndexFunc(v.points.armed, func(f armedPoint) bool {
 		onPath := f.Path == path && v.story.point == nil || f.Path == scenarios.RedeliveryPath && v.redelivered && !v.tried && !v.Processed()
 		return f.Point == point && onPath && (f.Attempt == 0 || int64(f.Attempt) == attempt)
 	})
@@ -92,7 +97,8 @@ func (v *visit) claim(point scenarios.Point) bool {
 		v.story = &story{visit: v, frames: slices.Clone(earlier.frames), successes: earlier.successes}
 	}
 	s, points := v.story, &v.points
-	s.point, s.ackedFirst, s.failed = points.armed[i], v.settled || point == scenarios.AfterAck || point == scenarios.AfterReject, v.doomed() || point == scenarios.AfterReject
+	s.point, s.ackedFirst, s.failed = points.armed[i].Fault, v.settled || point == scenarios.AfterAck || point == scenarios.AfterReject, v.doomed() || point == scenarios.AfterReject
+	points.armed[i].struck()
 	points.armed, points.struck, points.stories[v.token] = slices.Delete(points.armed, i, i+1), append(points.struck, s), s
 	return true
 }

@@ -147,12 +147,12 @@ func (g *Group) CloseChannels() {
 }
 
 // Arm sets a crash point, which strikes once.
-func (g *Group) Arm(point *scenarios.Fault) {
+func (g *Group) Arm(point *scenarios.Fault, struck func()) {
 	g.locked(func() {
 		if len(g.Command) == 0 {
 			return
 		}
-		if g.points.armed = append(g.points.armed, point); g.points.stories == nil {
+		if g.points.armed = append(g.points.armed, armedPoint{point, struck}); g.points.stories == nil {
 			g.points.stories = map[proxy.Token]*story{}
 		}
 	})
