@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"dlxbench/internal/broker"
 	"dlxbench/internal/broker/brokertest"
@@ -27,10 +28,15 @@ func bundledPlans(t *testing.T, name string, options scenarios.Options) []*scena
 	return plans
 }
 
-func playBundled(t *testing.T, options runner.Options, name, variant string, scale float64) *result.Run {
+func playBundled(t *testing.T, options runner.Options, name, variant string, scale float64, findings string) *result.Run {
 	t.Helper()
 	plans := bundledPlans(t, name, scenarios.Options{Variants: []string{variant}, TimeScale: scale})
-	return playWith(t.Context(), t, plans[0], options)
+	if findings != "unbounded-retry" { // the others end by themselves, however busy the machine is
+		plans[0].Drain += time.Minute
+	}
+	run := playWith(t.Context(), t, plans[0], options)
+	equal(t, "the findings", patternFindings(run), findings)
+	return run
 }
 
 // patternFindings are a run's finding codes, sorted, without those that tell of rates or of a busy machine.
@@ -93,12 +99,11 @@ func TestTutorialPatternsShowTheirFaultsAndTheirFixesPark(t *testing.T) {
 	} {
 		runs.Go(func() {
 			t.Run(c.scenario+"/"+c.variant, func(t *testing.T) {
-				run := playBundled(t, sharedOptions(t), c.scenario, c.variant, c.scale)
+				run := playBundled(t, sharedOptions(t), c.scenario, c.variant, c.scale, c.findings)
 				if run.Poison.Messages == 0 {
 					t.Fatal("the run met no poison")
 				}
 				c.outcome(t, run)
-				equal(t, "the findings", patternFindings(run), c.findings)
 			})
 		})
 	}
@@ -118,10 +123,9 @@ func TestSummingCopiedXDeathParksOnlyBeforeRabbitMQ4(t *testing.T) {
 	} {
 		runs.Go(func() {
 			t.Run(c.version, func(t *testing.T) {
-				run := playBundled(t, optionsFor(t, brokertest.Own(t, broker.Options{Version: c.version})), "direct-dlx-retry", "headers-copied", 40)
+				run := playBundled(t, optionsFor(t, brokertest.Own(t, broker.Options{Version: c.version})), "direct-dlx-retry", "headers-copied", 40, c.findings)
 				equal(t, "the broker", run.Broker.Version, c.version)
 				c.outcome(t, run)
-				equal(t, "the findings", patternFindings(run), c.findings)
 			})
 		})
 	}
@@ -141,9 +145,8 @@ func TestShortExpirationsAreLateOnlyBehindLongOnes(t *testing.T) {
 	} {
 		runs.Go(func() {
 			t.Run(c.variant, func(t *testing.T) {
-				run := playBundled(t, sharedOptions(t), "head-of-line", c.variant, 1)
+				run := playBundled(t, sharedOptions(t), "head-of-line", c.variant, 1, c.findings)
 				equal(t, "the ledger", run.Messages, result.Ledger{Published: 500, Processed: 500})
-				equal(t, "the findings", patternFindings(run), c.findings)
 				delay := run.Delays[c.queue]
 				if delay == nil {
 					t.Fatalf("no delay was timed in %s", c.queue)

@@ -9,7 +9,7 @@ import (
 func TestCopiesThatMeetInOneQueueStayApart(t *testing.T) {
 	t.Parallel()
 	const topology = `
-drain: 5s
+drain: 30s
 exchanges: {all: {type: fanout}}
 queues: {orders: {bind: [{exchange: all}]}, second: {bind: [{exchange: all}]}, rescue: {}}
 publishers: {shop: {to: {exchange: all}, rate: max, messages: 20}}

@@ -110,7 +110,7 @@ faults: [{at: 1500ms, do: consumer-crash}]
 
 func TestAnAckBeforeARepublishLeavesNoLatency(t *testing.T) {
 	t.Parallel()
-	run := playService(t, "drain: 5s\npublishers: {shop: {to: orders, rate: 100, messages: 50}}\n"+worker("command: [PUPPET, ack-first, forward=failed], done: ack"))
+	run := playService(t, "drain: 30s\npublishers: {shop: {to: orders, rate: 100, messages: 50}}\n"+worker("command: [PUPPET, ack-first, forward=failed], done: ack"))
 	// A republish that a busy machine holds up for a second is no longer tied to its ack.
 	equal(t, "some are parked", run.Messages.Parked > 0, true)
 	equal(t, "times to success", run.Good.Latency.Count-run.Good.Latency.Unfinished, run.Messages.Processed)

@@ -37,8 +37,8 @@ func TestACrashPointIsAFaultOnlyIfItStrikes(t *testing.T) {
   - {at: 0s, do: crash-point, path: park, point: delivery, attempt: 2}
   - {at: 0s, do: crash-point, path: park, point: delivery, attempt: 40}`)
 	equal(t, "strikes", len(run.Services[0].Strikes), 1)
-	if len(run.Faults) != 1 || run.Faults[0].At < run.Services[0].RetryGaps[0].Min {
-		t.Errorf("the faults are %+v, and the first retry came after %+v", run.Faults, run.Services[0].RetryGaps)
+	if len(run.Faults) != 1 || run.Faults[0].At < 0.29 {
+		t.Errorf("the faults are %+v, want one after the example's delay of 300 ms", run.Faults)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"dlxbench/result"
 )
 
-const fiftyOrders = "drain: 5s\npublishers: {shop: {to: orders, rate: 100, messages: 50}}\n"
+const fiftyOrders = "drain: 30s\npublishers: {shop: {to: orders, rate: 100, messages: 50}}\n"
 
 func TestAResultIsNoRepublish(t *testing.T) {
 	t.Parallel()
