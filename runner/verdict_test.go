@@ -1,7 +1,9 @@
 package runner_test
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -139,7 +141,7 @@ replays: {back: {from: dlq, to: q, at: 3s, rate: 100}}`)
 	equal(t, "good", run.Good.Ledger, result.Ledger{Published: 130, Processed: 130})
 	equal(t, "timed: live, good, replayed; and moved", [4]int64{run.Latency.Count, run.Good.Latency.Count, replay.Latency.Count, replay.Moved}, [4]int64{100, 100, 30, 30})
 	if replay.Latency.Min > 2 || replay.Took == nil || *replay.Took < 0.29 {
-		t.Errorf("it took %v, with %+v", replay.Took, replay.Latency.Dist)
+		t.Errorf("it took %v, with %+v", *cmp.Or(replay.Took, new(math.NaN())), replay.Latency.Dist)
 	}
 }
 

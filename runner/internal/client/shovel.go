@@ -90,7 +90,7 @@ func (s *shovel) serve(context.Context) error {
 const shovelIdle = 2 * time.Second
 
 func (s *shovel) shovelAll(inbox <-chan amqp.Delivery) error {
-	pacer := pace.NewPacer(pace.Schedule{{Start: s.control.Now().Seconds(), Seconds: math.Inf(1), Rate: s.Rate}}, 0, 1, nil)
+	pacer := new(pace.Pacer) // the first message is due at once
 	timer := time.NewTimer(await.Never)
 	for s.remaining > 0 {
 		wait, next := pacer.Due-s.control.Now(), inbox
@@ -106,10 +106,13 @@ func (s *shovel) shovelAll(inbox <-chan amqp.Delivery) error {
 			if !open {
 				return errCancelled
 			}
-			pacer.Advance()
 			if err := s.forward(&d); err != nil {
 				return err
 			}
+			if pacer.Number == 0 { // the schedule starts here, or a queue that is slow to begin would cause a burst
+				pacer = pace.NewPacer(pace.Schedule{{Start: s.control.Now().Seconds(), Seconds: math.Inf(1), Rate: s.Rate}}, 0, 1, nil)
+			}
+			pacer.Advance()
 		case <-s.out.Answered():
 			if err := s.settle(); err != nil {
 				return err
