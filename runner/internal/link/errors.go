@@ -24,6 +24,9 @@ func CloseError(reason *amqp.Error) error {
 // ErrVHost matches the error of a dial whose vhost is missing, or closed to its user.
 var ErrVHost = errors.New("the vhost cannot be opened")
 
+// ErrNoAnswer matches the error of a dial that ran out of time.
+var ErrNoAnswer = errors.New("no AMQP answer")
+
 type vhostError string
 
 func (e vhostError) Error() string { return string(e) }
@@ -42,7 +45,7 @@ func explainDial(err error) error {
 	case HasCode(err, amqp.NotAllowed):
 		return fmt.Errorf("the broker refused the connection: %w", err)
 	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("no AMQP answer within %v; check the host, the port and amqp:// or amqps://", dialTimeout)
+		return fmt.Errorf("%w within %v; check the host, the port and amqp:// or amqps://", ErrNoAnswer, dialTimeout)
 	case errors.Is(err, amqp.ErrSASL):
 		return errors.New("the broker does not offer that login mechanism; check auth_mechanism, and that a client certificate is given for external")
 	case errors.As(err, &network) && network.Op == "dial":

@@ -58,6 +58,8 @@ func OpenVHost(ctx context.Context, api *management.Client, j Journal, runID str
 	return v, nil
 }
 
+const silentTries = 3
+
 // admit grants the rights, and makes sure that each node which is up opens the vhost.
 func (v *VHost) admit(ctx context.Context, runID string) error {
 	// A user from LDAP or OAuth cannot be granted anything, and may get in all the same.
@@ -68,9 +70,13 @@ func (v *VHost) admit(ctx context.Context, runID string) error {
 			granted[user], notGranted = true, cmp.Or(notGranted, v.api.Grant(ctx, v.Name, user))
 		}
 	}
-	spreading, cancel := context.WithTimeout(ctx, spreadTimeout)
-	defer cancel()
-	err := link.Persist(spreading, func() error { return v.reach(ctx, runID) })
+	err := link.ErrNoAnswer
+	// A busy node can be silent for a while, as it starts the vhost.
+	for try := 0; try < silentTries && errors.Is(err, link.ErrNoAnswer); try++ {
+		spreading, cancel := context.WithTimeout(ctx, spreadTimeout)
+		err = link.Persist(spreading, func() error { return v.reach(ctx, runID) })
+		cancel()
+	}
 	switch {
 	case !errors.Is(err, link.ErrVHost):
 		return err
