@@ -34,6 +34,8 @@ func (r Rank) name(variantIsShared bool) string {
 	return r.Candidate()
 }
 
+func (r Rank) places(run *Run) bool { return run.Variant == r.Variant && maps.Equal(run.Set, r.Set) }
+
 // Placing is a rank with its name, and the runs that it places.
 type Placing struct {
 	Rank
@@ -54,7 +56,7 @@ func (r *Result) Placings() (placings []Placing) {
 	shared := r.ranksOnly(r.Ranking[0].Variant)
 	for _, rank := range r.Ranking {
 		// Short names of different paths may be alike.
-		own := slices.DeleteFunc(slices.Clone(runs[rank.Candidate()]), func(run *Run) bool { return !maps.Equal(run.Set, rank.Set) })
+		own := slices.DeleteFunc(slices.Clone(runs[rank.Candidate()]), func(run *Run) bool { return !rank.places(run) })
 		placings = append(placings, Placing{rank, rank.name(shared), own})
 	}
 	return placings

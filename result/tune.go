@@ -35,8 +35,10 @@ func (r *Run) Standing() Verdict {
 
 // Leader is the run of the first candidate of a tuning: the winner, or else the nearest. It is nil without any.
 func (r *Result) Leader() *Run {
-	if placings := r.Placings(); len(placings) > 0 && len(placings[0].Runs) > 0 {
-		return placings[0].Runs[0]
+	for _, run := range r.Runs {
+		if len(r.Ranking) > 0 && r.Ranking[0].places(run) {
+			return run
+		}
 	}
 	return nil
 }
