@@ -8,7 +8,10 @@
 // merge is one of package merge's rules for joining shards, and is lists package figure's traits.
 package result
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Format is the version of the stored format that this release writes.
 const Format = 1
@@ -259,6 +262,9 @@ type Fault struct {
 	Recovery *float64 `json:"recovery" unit:"seconds" merge:"max,every" is:"waited"`
 	Late     *Dist    `json:"late,omitempty"` // lateness of the waits that overlapped it
 }
+
+// EndOf is when a fault was undone, or the run's end if it never was.
+func (r *Run) EndOf(f Fault) float64 { return *cmp.Or(f.End, &r.Elapsed) }
 
 // Finding explains something that the run's evidence shows.
 type Finding struct {

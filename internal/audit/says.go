@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,7 +29,7 @@ func sayPoison(_ *Audit, run *result.Run) string { return describePoison(run) }
 
 func sayOutage(a *Audit, run *result.Run) string {
 	f := run.Faults[0]
-	return fmt.Sprintf("in an outage of %s it %s", rough(*cmp.Or(f.End, &run.Elapsed)-f.At), sayGood(a, run))
+	return fmt.Sprintf("in an outage of %s it %s", rough(run.EndOf(f)-f.At), sayGood(a, run))
 }
 
 func sayStrikes(a *Audit, run *result.Run) string {

@@ -36,7 +36,7 @@ func (r evidence) publishersDisturbed() (seconds float64) {
 		onConsumers := strings.HasPrefix(f.Do, "consumer-") || f.Do == "dependency-outage" ||
 			r.Consumer(f.Target) != nil && !r.publishes(f.Target)
 		if !onConsumers {
-			seconds += *cmp.Or(f.End, &r.Elapsed) - f.At + reconnectTime
+			seconds += r.EndOf(f) - f.At + reconnectTime
 		}
 	}
 	return seconds

@@ -52,7 +52,7 @@ func (r evidence) scaledDepth(name string, q *result.Queue) string {
 		}
 	}
 	for _, f := range r.Faults {
-		longest = max(longest, *cmp.Or(f.End, &r.Elapsed)-f.At)
+		longest = max(longest, r.EndOf(f)-f.At)
 	}
 	if delay := r.Delays[name]; delay != nil && delay.Nominal != nil && !r.consumed(name) {
 		longest = max(longest, delay.Nominal.Max)

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -150,7 +149,7 @@ func noReconnect(run evidence, s *result.Service, c *result.Consumer) (string, r
 	away := s.Away
 	for _, f := range run.Faults {
 		if disconnects(f, s) || f.Do == "consumer-pause" {
-			away = min(away, run.Elapsed-*cmp.Or(f.End, &run.Elapsed))
+			away = min(away, run.Elapsed-run.EndOf(f))
 		}
 	}
 	switch {

@@ -90,7 +90,7 @@ func poolOf(runs []*result.Run) pool {
 func restarting(run *result.Run) (seconds float64) {
 	for _, f := range run.Faults {
 		if f.Do == "broker-restart" || f.Do == "broker-kill" {
-			seconds = max(seconds, *cmp.Or(f.End, &run.Elapsed)-f.At)
+			seconds = max(seconds, run.EndOf(f)-f.At)
 		}
 	}
 	return seconds
